@@ -1,0 +1,55 @@
+// The GPUs and PTX versions that LLVM's backend knows.
+
+#ifndef PTXFORGE_TARGET_GPU_H
+#define PTXFORGE_TARGET_GPU_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+#include <compare>
+#include <optional>
+#include <string>
+
+namespace ptxforge {
+
+struct PtxVersion {
+  unsigned Number = 0; ///< 78 is PTX 7.8.
+
+  /// Takes "7.8", "78" or "ptx78", if LLVM knows that version.
+  static std::optional<PtxVersion> parse(llvm::StringRef Text);
+  std::string str() const;
+  auto operator<=>(const PtxVersion &) const = default;
+};
+
+/// In ascending order.
+llvm::ArrayRef<PtxVersion> allPtxVersions();
+
+struct Gpu {
+  llvm::StringLiteral Name;
+  PtxVersion OldestPtx;
+
+  /// 90 for sm_90 and for sm_90a.
+  unsigned number() const;
+  bool isArchSpecific() const { return Name.ends_with("a"); }
+  bool isFamilySpecific() const { return Name.ends_with("f"); }
+  bool isSupported() const { return number() >= 70; }
+  /// Whether this GPU has every instruction of \p Other.
+  bool includes(const Gpu &Other) const;
+};
+
+/// Oldest first, unsupported ones too.
+llvm::ArrayRef<Gpu> allGpus();
+const Gpu &defaultGpu();
+const Gpu *findGpu(llvm::StringRef Name);
+
+/// Finds a supported GPU, or explains what to use instead. \p Source is a note
+/// on where the name came from.
+llvm::Expected<const Gpu &> parseGpu(llvm::StringRef Name,
+                                     llvm::StringRef Source = "");
+
+/// The remedy for a `core` that was built for another GPU than \p Name.
+std::string rebuildCoreHelp(llvm::StringRef Name);
+
+} // namespace ptxforge
+
+#endif

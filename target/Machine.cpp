@@ -1,0 +1,83 @@
+#include "target/Machine.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include <mutex>
+
+using namespace llvm;
+
+namespace ptxforge {
+
+/// Settings that LLVM offers only as command-line options.
+static constexpr std::pair<StringLiteral, StringLiteral> LLVMOptions[] = {
+    // Bitcode is opened as for a ThinLTO import, which reads debug info on
+    // demand; without this, that mode reduces types to declarations.
+    {"import-full-type-definitions", "true"},
+    // The readers would verify a module with debug info, and abort on a fault.
+    {"disable-auto-upgrade-debug-info", "true"},
+};
+
+void initializeLLVM() {
+  static std::once_flag Once;
+  std::call_once(Once, [] {
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+    for (auto [Name, Value] : LLVMOptions) {
+      cl::Option *Option = cl::getRegisteredOptions().lookup(Name);
+      if (!Option || Option->addOccurrence(0, Name, Value))
+        reportFatalInternalError("this LLVM lacks the option " + Name);
+    }
+  });
+}
+
+std::string dataLayout() { return Triple(TargetTriple).computeDataLayout(); }
+
+static CodeGenOptLevel codeGenLevel(OptLevel Level) {
+  switch (Level) {
+  case OptLevel::O0:
+    return CodeGenOptLevel::None;
+  case OptLevel::O1:
+    return CodeGenOptLevel::Less;
+  default:
+    return CodeGenOptLevel::Default;
+  }
+}
+
+std::unique_ptr<TargetMachine> createMachine(const MachineSpec &Spec) {
+  initializeLLVM();
+  Triple TheTriple(TargetTriple);
+  std::string Error;
+  const llvm::Target *Backend = TargetRegistry::lookupTarget(TheTriple, Error);
+  TargetOptions Options;
+  // Without comments, the only names in the PTX are ones that it can spell.
+  Options.MCOptions.AsmVerbose = false;
+  // ptxas takes a `.file` directive with one string.
+  Options.MCOptions.MCUseDwarfDirectory =
+      MCTargetOptions::DisableDwarfDirectory;
+  return std::unique_ptr<TargetMachine>(Backend->createTargetMachine(
+      TheTriple, Spec.TheGpu->Name, "+ptx" + std::to_string(Spec.Ptx.Number),
+      Options, std::nullopt, std::nullopt, codeGenLevel(Spec.Level)));
+}
+
+std::string emitPtx(Module &M, const MachineSpec &Spec) {
+  std::unique_ptr<TargetMachine> Machine = createMachine(Spec);
+  SmallString<0> Text;
+  {
+    raw_svector_ostream OS(Text);
+    legacy::PassManager Passes;
+    Passes.add(new TargetLibraryInfoWrapperPass(M.getTargetTriple()));
+    if (Machine->addPassesToEmitFile(Passes, OS, nullptr,
+                                     CodeGenFileType::AssemblyFile))
+      reportFatalInternalError("the NVPTX backend cannot write assembly");
+    Passes.run(M);
+  }
+  return std::string(Text);
+}
+
+} // namespace ptxforge

@@ -1,0 +1,39 @@
+// LLVM's NVPTX backend: setting it up, and running it.
+
+#ifndef PTXFORGE_TARGET_MACHINE_H
+#define PTXFORGE_TARGET_MACHINE_H
+
+#include "target/Gpu.h"
+#include <cstdint>
+#include <memory>
+
+namespace llvm {
+class Module;
+class TargetMachine;
+} // namespace llvm
+
+namespace ptxforge {
+
+inline constexpr llvm::StringLiteral TargetTriple = "nvptx64-nvidia-cuda";
+
+enum class OptLevel : uint8_t { O0, O1, O2, O3, Os, Oz };
+
+/// All that a TargetMachine is made from. Each thread makes its own.
+struct MachineSpec {
+  const Gpu *TheGpu;
+  PtxVersion Ptx;
+  OptLevel Level;
+};
+
+/// Registers the backend and sets LLVM's process-wide options, once.
+void initializeLLVM();
+
+std::string dataLayout();
+std::unique_ptr<llvm::TargetMachine> createMachine(const MachineSpec &Spec);
+
+/// Lowers \p M, which is of no use afterwards. Errors go to its context.
+std::string emitPtx(llvm::Module &M, const MachineSpec &Spec);
+
+} // namespace ptxforge
+
+#endif

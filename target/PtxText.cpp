@@ -1,0 +1,161 @@
+#include "target/PtxText.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+
+static bool isWordChar(char C) {
+  return isAlnum(C) || C == '_' || C == '$' || C == '.' || C == '%';
+}
+
+static void skipPast(StringRef &Text, StringRef End) {
+  Text = Text.substr(Text.find(End)).substr(End.size());
+}
+
+static void skipBlanks(StringRef &Text) {
+  while (true) {
+    Text = Text.ltrim();
+    if (Text.consume_front("//"))
+      skipPast(Text, "\n");
+    else if (Text.consume_front("/*"))
+      skipPast(Text, "*/");
+    else
+      return;
+  }
+}
+
+/// Takes a word, a string or one other character; empty at the end.
+static StringRef takeToken(StringRef &Text) {
+  skipBlanks(Text);
+  size_t Length = std::max<size_t>(Text.take_while(isWordChar).size(), 1);
+  if (Text.starts_with("\""))
+    while (Length < Text.size() && Text[Length++] != '"')
+      Length += Text[Length - 1] == '\\';
+  StringRef Token = Text.take_front(Length);
+  Text = Text.substr(Length);
+  return Token;
+}
+
+/// Takes all up to the brace that closes one just taken.
+static void skipBlock(StringRef &Text) {
+  for (size_t Depth = 1; Depth && !Text.empty();) {
+    Text = Text.substr(Text.find_first_of("{}/\""));
+    StringRef Token = takeToken(Text);
+    Depth += Token == "{";
+    Depth -= Token == "}";
+  }
+}
+
+static bool isIdentifier(StringRef Token) {
+  return isWordChar(Token[0]) && Token[0] != '.' && !isDigit(Token[0]);
+}
+
+/// Takes a statement that ends with a semicolon or with its body.
+static PtxItem takeStatement(StringRef &Text) {
+  using Kind = PtxItem::Kind;
+  PtxItem Item{Kind::Other, "", ""};
+  bool InParentheses = false;
+  while (true) {
+    StringRef Token = takeToken(Text);
+    if (Token.empty() || Token == ";")
+      return Item;
+    if (Token == "{") {
+      skipBlock(Text);
+      if (Item.TheKind == Kind::Prototype)
+        Item.TheKind = Kind::Function;
+      if (Item.TheKind != Kind::Variable)
+        return Item;
+    } else if (Token == "(" || Token == ")") {
+      InParentheses = Token == "(";
+    } else if (Item.TheKind == Kind::Other) {
+      Item.IsKernel = Token == ".entry";
+      if (Item.IsKernel || Token == ".func")
+        Item.TheKind = Kind::Prototype;
+      else if (Token == ".global" || Token == ".shared" || Token == ".const")
+        Item.TheKind = Kind::Variable;
+    } else if (Item.Name.empty() && !InParentheses && isIdentifier(Token)) {
+      Item.Name = Token;
+    }
+  }
+}
+
+std::vector<PtxItem> splitPtx(StringRef Ptx) {
+  std::vector<PtxItem> Items;
+  for (skipBlanks(Ptx); !Ptx.empty(); skipBlanks(Ptx)) {
+    StringRef Start = Ptx, Word = Ptx.take_while(isWordChar);
+    if (Word == ".file" || Word == ".version" || Word == ".target" ||
+        Word == ".address_size") {
+      Ptx = Ptx.substr(Ptx.find('\n'));
+      Items.push_back(
+          {Word == ".file" ? PtxItem::Kind::File : PtxItem::Kind::Header, "",
+           ""});
+    } else {
+      Items.push_back(takeStatement(Ptx));
+    }
+    Items.back().Text = Start.drop_back(Ptx.size());
+  }
+  return Items;
+}
+
+std::vector<StringRef> mnemonics(const PtxItem &Function) {
+  std::vector<StringRef> Found;
+  StringRef Text = Function.Text.substr(Function.Text.find('{'));
+  bool AtStart = true;
+  while (!Text.empty()) {
+    StringRef Token = takeToken(Text);
+    if (Token == ".loc") {
+      skipPast(Text, "\n");
+    } else if (Token == ";") {
+      AtStart = true;
+    } else if (AtStart && !Token.empty() && isAlpha(Token[0])) {
+      // Qualifiers such as .shared::cta hold colons; a label ends in one.
+      StringRef Rest =
+          Text.take_while([](char C) { return isWordChar(C) || C == ':'; });
+      if (Rest == ":")
+        continue;
+      Found.emplace_back(Token.data(), Token.size() + Rest.size());
+      AtStart = false;
+    } else if (Token == "@") {
+      if (takeToken(Text) == "!")
+        takeToken(Text);
+    } else if (Token.starts_with(".")) {
+      AtStart = false;
+    }
+  }
+  return Found;
+}
+
+/// Reads ".param .align 8 .b8 name[16]" or ".param .u64 .ptr .align 1 name".
+static PtxParam parseParam(StringRef Text) {
+  uint64_t Bits = 0, Count = 1, Alignment = 0;
+  while (!Text.empty()) {
+    StringRef Token = takeToken(Text);
+    if (Token == "[")
+      to_integer(takeToken(Text), Count);
+    else if (Token == ".align" && Bits == 0) // A later one is the pointee's.
+      to_integer(takeToken(Text), Alignment);
+    else if (Token.starts_with(".") && Bits == 0)
+      to_integer(Token.substr(2), Bits);
+  }
+  uint64_t Element = std::max<uint64_t>(Bits / 8, 1);
+  return {0, Element * Count, std::max(Alignment, Element)};
+}
+
+std::vector<PtxParam> kernelParams(const PtxItem &Kernel) {
+  std::vector<PtxParam> Params;
+  uint64_t End = 0;
+  for (StringRef Text :
+       split(Kernel.Text.split('(').second.split(')').first, ',')) {
+    if (!Text.contains(".param"))
+      continue;
+    PtxParam Param = parseParam(Text);
+    Param.Offset = alignTo(End, Param.Alignment);
+    End = Param.Offset + Param.Size;
+    Params.push_back(Param);
+  }
+  return Params;
+}
+
+} // namespace ptxforge
