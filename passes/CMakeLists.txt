@@ -1,0 +1,37 @@
+ptxforge_add_library(ptxforge_passes
+  AdaptCalls.cpp
+  ApplyKernelLimits.cpp
+  Atomics.cpp
+  CheckBarriers.cpp
+  CheckInstructions.cpp
+  CheckLanguage.cpp
+  CheckMemory.cpp
+  CheckSizes.cpp
+  CheckUndefined.cpp
+  Divergence.cpp
+  DropEmptyParams.cpp
+  ExpandAtomics.cpp
+  FoldReflect.cpp
+  GuardStackAtomics.cpp
+  Hotspots.cpp
+  IRUtils.cpp
+  Internalize.cpp
+  LegalizeNames.cpp
+  LegalizeVariables.cpp
+  LowerConversions.cpp
+  LowerMath.cpp
+  LowerQuadFloats.cpp
+  LowerSharedAddresses.cpp
+  MarkConvergent.cpp
+  MemoryModel.cpp
+  Pipelines.cpp
+  PlaceSections.cpp
+  RelaxFloats.cpp
+  ResolveAliases.cpp
+  RuntimeNames.cpp
+  SelectAtomics.cpp
+  Sites.cpp
+  SplitCalledKernels.cpp
+  StaticCycles.cpp
+  TrimDebugInfo.cpp)
+target_link_libraries(ptxforge_passes PUBLIC ptxforge_target LLVMPasses)

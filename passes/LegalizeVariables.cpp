@@ -1,0 +1,122 @@
+// The backend writes a variable of type i24 as `.u24`, and lays out vectors of
+// small elements wrongly. A variable that holds such a type gets an initializer
+// of the same bytes, made of byte arrays and addresses alone.
+
+#include "passes/IRUtils.h"
+#include "passes/Passes.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+
+static bool isLegal(Type *T) {
+  if (T->isAggregateType())
+    return all_of(T->subtypes(), isLegal);
+  if (T->isIntegerTy())
+    return is_contained({8U, 16U, 32U, 64U}, T->getIntegerBitWidth());
+  return !T->isVectorTy() && T->getScalarSizeInBits() <= 64;
+}
+
+namespace {
+/// Collects the fields of a packed struct, in order of offset.
+class Packer {
+public:
+  explicit Packer(const Module &M)
+      : DL(M.getDataLayout()), Context(M.getContext()) {}
+
+  Constant *pack(Constant *C) {
+    add(C, 0);
+    flushUpTo(DL.getTypeAllocSize(C->getType()));
+    if (Fields.size() == 1)
+      return Fields.front();
+    return ConstantStruct::getAnon(Context, Fields, /*Packed=*/true);
+  }
+
+private:
+  void flushUpTo(uint64_t Offset) {
+    Bytes.resize(Offset - Flushed);
+    if (!Bytes.empty())
+      Fields.push_back(ConstantDataArray::get(Context, Bytes));
+    Bytes.clear();
+    Flushed = Offset;
+  }
+
+  /// The bits of a number, or of a vector of numbers.
+  std::optional<APInt> bitsOf(Constant *C) const {
+    APInt Bits(DL.getTypeSizeInBits(C->getType()), 0);
+    if (isa<UndefValue>(C))
+      return Bits;
+    if (auto *Vector = dyn_cast<FixedVectorType>(C->getType())) {
+      for (unsigned Lane : seq(Vector->getNumElements())) {
+        Constant *Element = C->getAggregateElement(Lane);
+        std::optional<APInt> Part = Element ? bitsOf(Element) : std::nullopt;
+        if (!Part)
+          return std::nullopt;
+        Bits.insertBits(*Part, Lane * Part->getBitWidth());
+      }
+      return Bits;
+    }
+    if (auto *Integer = dyn_cast<ConstantInt>(C))
+      return Integer->getValue();
+    if (auto *Float = dyn_cast<ConstantFP>(C))
+      return Float->getValue().bitcastToAPInt();
+    return std::nullopt;
+  }
+
+  void add(Constant *C, uint64_t Offset) {
+    Type *T = C->getType();
+    if (C->isNullValue() || isa<UndefValue>(C))
+      return;
+    if (auto *Struct = dyn_cast<StructType>(T)) {
+      for (unsigned Field : seq(Struct->getNumElements()))
+        add(C->getAggregateElement(Field),
+            Offset + DL.getStructLayout(Struct)->getElementOffset(Field));
+    } else if (auto Bits = T->isArrayTy() ? std::nullopt : bitsOf(C)) {
+      uint64_t Size = DL.getTypeStoreSize(T);
+      Bytes.resize(Offset - Flushed + Size);
+      StoreIntToMemory(Bits->zext(Size * 8), &Bytes[Offset - Flushed], Size);
+    } else if (isa<ConstantAggregate, ConstantDataSequential>(C)) {
+      uint64_t Stride = DL.getTypeAllocSize(T->getContainedType(0));
+      for (unsigned Index = 0; C->getAggregateElement(Index); ++Index)
+        add(C->getAggregateElement(Index), Offset + (Index * Stride));
+    } else {
+      flushUpTo(Offset);
+      Fields.push_back(C);
+      Flushed += DL.getTypeAllocSize(T);
+    }
+  }
+
+  const DataLayout &DL;
+  LLVMContext &Context;
+  SmallVector<Constant *> Fields;
+  SmallVector<uint8_t> Bytes; ///< From offset Flushed on.
+  uint64_t Flushed = 0;
+};
+} // namespace
+
+void legalizeVariables(Module &M, PassContext &) {
+  const DataLayout &DL = M.getDataLayout();
+  for (GlobalVariable &GV : M.globals()) {
+    Type *T = GV.getValueType();
+    if (!T->isSized() || (isLegal(T) && !T->isEmptyTy()))
+      continue;
+    GV.setAlignment(DL.getPreferredAlign(&GV));
+    // An empty definition takes a byte; an empty declaration has any size.
+    Type *Bytes = ArrayType::get(
+        Type::getInt8Ty(M.getContext()),
+        std::max<uint64_t>(DL.getTypeAllocSize(T), GV.hasInitializer()));
+    Constant *Old = GV.hasInitializer() ? GV.getInitializer() : nullptr;
+    if (!Old || isa<UndefValue>(Old))
+      GV.replaceInitializer(UndefValue::get(Bytes));
+    else if (Old->isNullValue())
+      GV.replaceInitializer(Constant::getNullValue(Bytes));
+    else
+      GV.replaceInitializer(Packer(M).pack(Old));
+    if (!Old)
+      GV.setInitializer(nullptr);
+  }
+}
+
+} // namespace ptxforge

@@ -1,0 +1,37 @@
+// LLVM will not make a `convergent` call depend on a new condition, but front
+// ends do not always say so of inline PTX, or of a function that holds a
+// barrier in another module. This spreads the mark to all of those.
+
+#include "passes/IRUtils.h"
+#include "passes/Passes.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+
+void markConvergent(Module &M, PassContext &) {
+  SetVector<Function *> Holders;
+  for (Function &F : M) {
+    for (Instruction &I : instructions(F)) {
+      auto *Call = dyn_cast<CallBase>(&I);
+      if (!Call)
+        continue;
+      // Inline PTX and calls through pointers may do anything.
+      if (!Call->getCalledFunction())
+        Call->setConvergent();
+      if (Call->isConvergent())
+        Holders.insert(&F);
+    }
+  }
+  for (size_t Next = 0; Next < Holders.size(); ++Next) {
+    Holders[Next]->setConvergent();
+    for (User *U : Holders[Next]->users())
+      if (auto *Call = dyn_cast<CallBase>(U))
+        Holders.insert(Call->getFunction());
+  }
+}
+
+} // namespace ptxforge

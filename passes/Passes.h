@@ -1,0 +1,50 @@
+// A pass is a free function. Pipelines.cpp makes a new-pass-manager pass of it.
+
+#ifndef PTXFORGE_PASSES_PASSES_H
+#define PTXFORGE_PASSES_PASSES_H
+
+#include "passes/Options.h"
+#include "target/Diagnostics.h"
+#include "target/Target.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace llvm {
+class Function;
+template <typename IRUnitT, typename... ExtraArgTs> class AnalysisManager;
+} // namespace llvm
+
+namespace ptxforge {
+
+/// Marks the functions of libdevice and compiler_builtins.
+inline constexpr llvm::StringLiteral MathLibraryAttribute = "ptxforge-library";
+
+/// What a module pass may know and affect beside its module.
+struct PassContext {
+  const PassOptions &Options;
+  Target &TheTarget;
+  Diagnostics &Diag;
+
+  MachineSpec machine() const {
+    return {&TheTarget.gpu(), TheTarget.ptx(), Options.Level};
+  }
+};
+
+// Function passes run on several threads, so they report nothing. They return
+// whether they changed the function.
+#define MODULE_PASS(NAME, FUNCTION)                                            \
+  void FUNCTION(llvm::Module &M, PassContext &Ctx);
+#define FUNCTION_PASS(NAME, FUNCTION)                                          \
+  bool FUNCTION(llvm::Function &F, llvm::AnalysisManager<llvm::Function> &FAM);
+#include "passes/Passes.def"
+
+/// Gives internal linkage to every definition not named in \p Roots. Later
+/// passes know a root by its linkage.
+void internalize(llvm::Module &M, const llvm::StringSet<> &Roots,
+                 const PassOptions &Options);
+
+/// Erases what no root reaches.
+void dropDead(llvm::Module &M);
+
+} // namespace ptxforge
+
+#endif

@@ -1,0 +1,37 @@
+// Applies --fp-contract=fast, --ftz and --fast-math.
+
+#include "passes/Passes.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/Operator.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+
+/// A math library's algorithms depend on the order of their operations.
+static bool isLibraryCode(const Function &F) {
+  return F.hasFnAttribute(MathLibraryAttribute);
+}
+
+void relaxFloats(Module &M, PassContext &Ctx) {
+  const PassOptions &Options = Ctx.Options;
+  FastMathFlags Flags;
+  Flags.setAllowContract(Options.Contract);
+  // Not nnan and ninf: like nvcc's fast math, ours keeps NaN and infinity.
+  Flags.setApproxFunc(Options.FastMath);
+  Flags.setAllowReciprocal(Options.FastMath);
+
+  for (Function &F : M) {
+    if (F.isDeclaration())
+      continue;
+    if (Options.FlushToZero)
+      F.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+    if (Flags.any() && !isLibraryCode(F))
+      for (Instruction &I : instructions(F))
+        if (isa<FPMathOperator>(I))
+          I.setFastMathFlags(Flags);
+  }
+}
+
+} // namespace ptxforge
