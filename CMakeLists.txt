@@ -1,0 +1,65 @@
+cmake_minimum_required(VERSION 3.25)
+project(ptxforge VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "A compiler driver and bitcode linker for NVIDIA GPUs")
+
+set(PTXFORGE_LLVM_MAJOR 22 CACHE STRING "The LLVM version to build with")
+set(PTXFORGE_SANITIZE "" CACHE STRING "A list for -fsanitize=")
+option(PTXFORGE_PTXCC "Build ptxcc, which needs the Clang libraries" ON)
+option(PTXFORGE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(PTXFORGE_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(target/LLVM.cmake)
+
+# Compiles TARGET as all of the project is compiled.
+function(ptxforge_configure target)
+  target_include_directories(${target} PRIVATE
+    ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+  target_include_directories(${target} SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+  target_compile_definitions(${target} PRIVATE
+    PTXFORGE_VERSION="${PROJECT_VERSION}")
+  target_compile_options(${target} PRIVATE
+    -fno-exceptions -fno-rtti -ffunction-sections -fdata-sections -Wall -Wextra
+    $<$<BOOL:${PTXFORGE_WERROR}>:-Werror>)
+  if(PTXFORGE_SANITIZE)
+    # LLVM's libraries are not instrumented, so its allocators must not poison.
+    target_compile_options(${target} PRIVATE -fsanitize=${PTXFORGE_SANITIZE}
+      -fno-sanitize-recover=all -gline-tables-only
+      -include ${PROJECT_SOURCE_DIR}/test/tools/NoPoisoning.h)
+    target_link_options(${target} PRIVATE -fsanitize=${PTXFORGE_SANITIZE})
+  endif()
+endfunction()
+
+function(ptxforge_add_library name)
+  add_library(${name} STATIC ${ARGN})
+  ptxforge_configure(${name})
+endfunction()
+
+# A program is linked statically and at a fixed address: loading and relocating
+# LLVM would take longer than a small link does.
+function(ptxforge_add_program name)
+  add_executable(${name} ${ARGN})
+  ptxforge_configure(${name})
+  target_link_options(${name} PRIVATE -Wl,--gc-sections ${PTXFORGE_USE_LLD})
+  if(NOT PTXFORGE_SANITIZE)
+    target_link_options(${name} PRIVATE -static)
+  endif()
+endfunction()
+
+add_subdirectory(target)
+add_subdirectory(passes)
+add_subdirectory(linker)
+add_subdirectory(driver)
+if(PTXFORGE_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,84 @@
+#include "driver/Options.h"
+#include "driver/ResponseFiles.h"
+#include "target/Diagnostics.h"
+#include "llvm/ADT/StringTable.h"
+#include "llvm/Support/StringSaver.h"
+
+using namespace llvm;
+using namespace llvm::opt;
+
+namespace ptxforge {
+
+enum : uint8_t { LinkerOnly = 1 << 1, CompilerOnly = 1 << 2 };
+
+#define OPTTABLE_STR_TABLE_CODE
+#include "driver/Options.inc"
+#undef OPTTABLE_STR_TABLE_CODE
+
+#define OPTTABLE_PREFIXES_TABLE_CODE
+#include "driver/Options.inc"
+#undef OPTTABLE_PREFIXES_TABLE_CODE
+
+static constexpr OptTable::Info Infos[] = {
+#define OPTION(...) LLVM_CONSTRUCT_OPT_INFO(__VA_ARGS__),
+#include "driver/Options.inc"
+#undef OPTION
+};
+
+static const OptTable &table() {
+  struct Table : GenericOptTable {
+    Table() : GenericOptTable(OptionStrTable, OptionPrefixesTable, Infos) {
+      setDashDashParsing(true);
+    }
+  };
+  static const Table TheTable;
+  return TheTable;
+}
+
+static Visibility visibility(const Tool &T) {
+  unsigned Own = T.IsCompiler ? CompilerOnly : LinkerOnly;
+  return Visibility(DefaultVis | Own);
+}
+
+/// Rewrites two spellings of llvm-bitcode-linker that a table cannot hold.
+static void normalize(SmallVectorImpl<const char *> &Argv, StringSaver &Saver) {
+  for (size_t At = 0; At < Argv.size(); ++At) {
+    StringRef Word = Argv[At], Next = At + 1 < Argv.size() ? Argv[At + 1] : "";
+    if (Word == "-O" && Next.size() == 1 &&
+        StringRef("0123sz").contains(Next)) {
+      Argv[At] = Saver.save("-O" + Next).data();
+      Argv.erase(Argv.begin() + At + 1);
+    } else if (Word.starts_with("-vv") && Word.substr(1).ltrim('v').empty()) {
+      Argv[At] = "-v";
+    }
+  }
+}
+
+InputArgList parseArgs(const Tool &T, ArrayRef<const char *> Argv,
+                       StringSaver &Saver, Diagnostics &Diag) {
+  SmallVector<const char *> Words;
+  if (!Diag.check(expandResponseFiles(Argv, Saver).moveInto(Words)))
+    return {};
+  normalize(Words, Saver);
+  unsigned MissingIndex = 0, MissingCount = 0;
+  InputArgList Args =
+      table().ParseArgs(Words, MissingIndex, MissingCount, visibility(T));
+  if (MissingCount)
+    Diag.error(printable(Args.getArgString(MissingIndex)) + " needs a value");
+  for (const Arg *A : Args.filtered(OPT_UNKNOWN)) {
+    std::string Given = A->getAsString(Args), Nearest;
+    bool IsNear = table().findNearest(Given, Nearest, visibility(T), 4, 2) <= 2;
+    Diag.error("unknown option '" + printable(Given) + "'" +
+               (IsNear ? "; did you mean '" + printable(Nearest) + "'?" : ""));
+  }
+  return Args;
+}
+
+void printHelp(const Tool &T, raw_ostream &OS) {
+  std::string Usage = T.Name.str() + " [options] file... -o output";
+  table().printHelp(OS, Usage.c_str(), T.Summary.data(), /*ShowHidden=*/false,
+                    /*ShowAllAliases=*/false, visibility(T));
+  OS << "@file reads more arguments from a file.\n";
+}
+
+} // namespace ptxforge

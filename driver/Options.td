@@ -1,0 +1,160 @@
+// Every option of both programs. One with no visibility of its own is in both.
+
+include "llvm/Option/OptParser.td"
+
+def LinkerOnly : OptionVisibility;
+def CompilerOnly : OptionVisibility;
+
+class Switch<string name, string help> : Flag<["--", "-"], name>, HelpText<help>;
+
+// --name=VALUE and --name VALUE.
+multiclass Valued<string name, string value, string help> {
+  def NAME : Joined<["--", "-"], name # "=">, MetaVarName<value>, HelpText<help>;
+  def NAME # _separate : Separate<["--", "-"], name>, Alias<!cast<Joined>(NAME)>;
+}
+
+class Section<string title> : OptionGroup<title>, HelpText<title>;
+def Compiling : Section<"Compiling">;
+def Inputs : Section<"Inputs and symbols">;
+def Gpu : Section<"GPU">;
+def Output : Section<"Output">;
+def Code : Section<"Code generation">;
+def Meaning : Section<"Changing what a program means">;
+def Messages : Section<"Messages and inspection">;
+
+let Group = Inputs in {
+def L : JoinedOrSeparate<["-"], "L">, MetaVarName<"<dir>">,
+  HelpText<"Search <dir> for -l">;
+def l : JoinedOrSeparate<["-"], "l">, MetaVarName<"<name>">,
+  HelpText<"Link lib<name>.a, .rlib or .bc">;
+def whole_archive : Switch<"whole-archive",
+  "Treat the members of the archives that follow as named objects">;
+def no_whole_archive : Switch<"no-whole-archive", "End --whole-archive">;
+defm export_symbol : Valued<"export-symbol", "<symbol>",
+  "Keep <symbol>, visible to the host">;
+def allow_undefined : Switch<"allow-undefined",
+  "Leave undefined symbols to nvlink">;
+defm math : Valued<"math", "libdevice|builtins",
+  "Pin where math functions come from">;
+defm cuda_path : Valued<"cuda-path", "<dir>", "Use the CUDA toolkit in <dir>">;
+}
+
+let Group = Gpu in {
+defm target : Valued<"target", "<triple>", "Must be nvptx64-nvidia-cuda">;
+defm target_cpu : Valued<"target-cpu", "<gpu>",
+  "The GPU, such as sm_90; ptxcc also takes a list, and native">;
+defm target_feature : Valued<"target-feature", "<list>",
+  "Features, such as +ptx80">;
+defm max_ptx_version : Valued<"max-ptx-version", "<x.y>",
+  "Fail if the module needs a later PTX version">;
+def allow_cpu_mismatch : Switch<"allow-cpu-mismatch",
+  "Accept modules built for an older GPU">;
+}
+
+let Group = Output in {
+def o : JoinedOrSeparate<["-"], "o">, MetaVarName<"<file>">,
+  HelpText<"Write to <file>; - is standard output">;
+def output_eq : Joined<["--"], "output=">, Alias<o>;
+def output : Separate<["--"], "output">, Alias<o>;
+defm emit : Valued<"emit", "<kind>",
+  "ptx, cubin, fatbin, manifest, llvm-ir or llvm-bc (default: by suffix, else ptx)">;
+defm manifest : Valued<"manifest", "<file>", "Also write the JSON manifest">;
+defm Xptxas : Valued<"Xptxas", "<args>", "Pass comma-separated <args> to ptxas">;
+def MD : Flag<["-"], "MD">,
+  HelpText<"Also write a dependency file, named as the output but ending in .d">;
+def MF : JoinedOrSeparate<["-"], "MF">, MetaVarName<"<file>">,
+  HelpText<"Write the dependency file to <file>">;
+def MT : JoinedOrSeparate<["-"], "MT">, MetaVarName<"<target>">,
+  HelpText<"Name the target of the dependency file">;
+}
+
+let Group = Code in {
+def O : Joined<["-"], "O">, MetaVarName<"<level>">,
+  HelpText<"0, 1, 2, 3, s or z (default: 0 in ptxld, 3 in ptxcc)">;
+def debug : Switch<"debug", "Keep the debug info of the modules (default)">;
+def strip_debug : Switch<"strip-debug", "Drop all debug info">;
+def lto : Switch<"lto", "No effect: every link is of the whole program">;
+defm launch_bounds : Valued<"launch-bounds", "[<kernel>=]<threads>[,<blocks>]",
+  "Most threads in a block, and fewest blocks on a multiprocessor">;
+defm max_registers : Valued<"max-registers", "[<kernel>=]<n>",
+  "Most registers for a thread">;
+defm threads : Valued<"threads", "<n>", "Use <n> threads (default: all cores)">;
+}
+
+let Group = Meaning in {
+defm fp_contract : Valued<"fp-contract", "fast|off",
+  "Fuse multiplications and additions (default: off)">;
+def ftz : Switch<"ftz", "Flush float subnormals to zero">;
+def fast_math : Switch<"fast-math",
+  "Approximate float division, roots and math; implies --ftz and --fp-contract=fast">;
+def restrict : Switch<"restrict",
+  "Assume that the pointers of a kernel's parameters do not alias">;
+defm atomic_scope : Valued<"atomic-scope", "device|system",
+  "The widest scope that an atomic gets (default: system)">;
+}
+
+let Group = Messages in {
+def help : Switch<"help", "Print this">;
+def h : Flag<["-"], "h">, Alias<help>;
+def version : Switch<"version", "Print the version">;
+def V : Flag<["-"], "V">, Alias<version>;
+defm print : Valued<"print", "<what>",
+  "Print target-cpus; in ptxcc also crate-path">;
+def verbose : Flag<["--"], "verbose">,
+  HelpText<"Show commands, and what decides the GPU and PTX version; also -v">;
+def v : Flag<["-"], "v">, Alias<verbose>;
+def W : Joined<["-"], "W">, MetaVarName<"<warning>">,
+  HelpText<"[no-]divergent-barrier, [no-]duplicated-barrier, error; in ptxcc also Clang's">;
+defm color : Valued<"color", "auto|always|never", "When to colour messages">;
+defm error_limit : Valued<"error-limit", "<n>",
+  "Print at most <n> errors; 0 for all (default: 20)">;
+def report : Switch<"report", "Print what each kernel uses; needs ptxas">;
+defm why_live : Valued<"why-live", "<symbol>",
+  "Print what keeps <symbol>, which may be a glob, in the link">;
+def verify_memory_model : Switch<"verify-memory-model",
+  "Fail if the PTX weakens an atomic, a fence or a barrier">;
+def save_temps : Switch<"save-temps",
+  "Write the IR of each stage beside the output">;
+def time_trace : Flag<["--"], "time-trace">,
+  HelpText<"Write a Chrome trace to <output>.time-trace">;
+def time_trace_eq : Joined<["--"], "time-trace=">, MetaVarName<"<file>">,
+  HelpText<"Write a Chrome trace to <file>">;
+let Visibility = [LinkerOnly] in
+defm reproduce : Valued<"reproduce", "<file.tar>",
+  "Pack the inputs and the command, to replay elsewhere">;
+}
+
+let Group = Compiling, Visibility = [CompilerOnly] in {
+def c : Flag<["-"], "c">, HelpText<"Compile each source to bitcode; do not link">;
+def g : Flag<["-"], "g">,
+  HelpText<"Debug info: in full at -O0, lines alone when optimizing">;
+def lineinfo : Switch<"lineinfo", "Line info alone">;
+def I : JoinedOrSeparate<["-"], "I">, MetaVarName<"<dir>">,
+  HelpText<"Search <dir> for headers">;
+def isystem : JoinedOrSeparate<["-"], "isystem">, MetaVarName<"<dir>">,
+  HelpText<"Search <dir> for system headers">;
+def force_include : Separate<["-"], "include">, MetaVarName<"<file>">,
+  HelpText<"Include <file> first">;
+def D : JoinedOrSeparate<["-"], "D">, MetaVarName<"<macro>[=<value>]">,
+  HelpText<"Define a macro">;
+def U : JoinedOrSeparate<["-"], "U">, MetaVarName<"<macro>">,
+  HelpText<"Undefine a macro">;
+def std : Joined<["-", "--"], "std=">, MetaVarName<"<standard>">,
+  HelpText<"The C or C++ standard">;
+def w : Flag<["-"], "w">, HelpText<"Silence Clang's warnings">;
+def Xclang : Separate<["-"], "Xclang">, MetaVarName<"<arg>">,
+  HelpText<"Pass <arg> to Clang's front end">;
+def Xrustc : Separate<["-"], "Xrustc">, MetaVarName<"<arg>">,
+  HelpText<"Pass <arg> to rustc">;
+defm edition : Valued<"edition", "<year>", "The edition of .rs files (default: 2024)">;
+defm features : Valued<"features", "<list>", "Turn on features of a Cargo.toml">;
+def all_features : Switch<"all-features", "Turn on all features of a Cargo.toml">;
+def no_default_features : Switch<"no-default-features",
+  "Turn off the default features of a Cargo.toml">;
+defm cache_dir : Valued<"cache-dir", "<dir>",
+  "Keep built libraries and headers in <dir>">;
+def dry_run : Flag<["-"], "###">, HelpText<"Print the steps; run none">;
+def arch : Joined<["-", "--"], "arch=">, Alias<target_cpu>, MetaVarName<"<gpu>">,
+  HelpText<"The same as --target-cpu">;
+def arch_separate : Separate<["-", "--"], "arch">, Alias<target_cpu>;
+}

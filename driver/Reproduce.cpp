@@ -1,0 +1,127 @@
+#include "driver/Reproduce.h"
+#include "driver/ResponseFiles.h"
+#include "linker/InputFiles.h"
+#include "target/Diagnostics.h"
+#include "target/Files.h"
+#include "target/Toolkit.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Object/Archive.h"
+#include "llvm/Object/ArchiveWriter.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/TarWriter.h"
+#include <sys/mman.h>
+#include <unistd.h>
+
+using namespace llvm;
+using namespace llvm::opt;
+
+namespace ptxforge {
+
+/// A thin archive only names its members, by paths that mean nothing elsewhere.
+static Expected<std::unique_ptr<MemoryBuffer>> thicken(MemoryBufferRef Thin) {
+  auto Archive = object::Archive::create(Thin);
+  if (!Archive)
+    return Archive.takeError();
+  std::vector<NewArchiveMember> Members;
+  Error Status = Error::success();
+  for (const object::Archive::Child &Child : (*Archive)->children(Status)) {
+    if (Error E = NewArchiveMember::getOldMember(Child, /*Deterministic=*/true)
+                      .moveInto(Members.emplace_back()))
+      return joinErrors(std::move(Status), std::move(E));
+    Members.back().MemberName = sys::path::filename(Members.back().MemberName);
+  }
+  if (Status)
+    return Status;
+  return writeArchiveToBuffer(Members, SymtabWritingMode::NormalSymtab,
+                              object::Archive::K_GNU, /*Deterministic=*/true,
+                              /*Thin=*/false, consumeError);
+}
+
+static Error pack(TarWriter &Tar, StringRef Path, StringRef As) {
+  auto Buffer = readFile(Path);
+  if (!Buffer)
+    return Buffer.takeError();
+  if (!(*Buffer)->getBuffer().starts_with(object::ThinArchiveMagic)) {
+    Tar.append(As, (*Buffer)->getBuffer());
+    return Error::success();
+  }
+  auto Thick = thicken(**Buffer);
+  if (!Thick)
+    return failure(printable(Path) + ": " + toString(Thick.takeError()));
+  Tar.append(As, (*Thick)->getBuffer());
+  return Error::success();
+}
+
+/// Packs the inputs, and returns the command line that refers to them.
+static Expected<std::string> packCommand(TarWriter &Tar, const ArgList &Args,
+                                         const Config &C) {
+  std::string Lines;
+  for (const Arg *A : Args) {
+    std::string Line;
+    switch (A->getOption().getID()) {
+    case OPT_reproduce:
+    case OPT_cuda_path:
+    case OPT_L:
+      continue;
+    case OPT_INPUT:
+    case OPT_l: {
+      std::string Path;
+      if (Error E = findInput({A->getValue(), A->getOption().matches(OPT_l)}, C)
+                        .moveInto(Path))
+        return E;
+      if (Path == "-")
+        return failure("--reproduce cannot pack standard input");
+      SmallString<256> Real;
+      sys::fs::real_path(Path, Real);
+      Line = joinPath("inputs", Real);
+      if (Error E = pack(Tar, Path, Line))
+        return E;
+      break;
+    }
+    case OPT_o:
+    case OPT_MF:
+    case OPT_manifest:
+    case OPT_time_trace_eq:
+      Line = A->getOption().getPrefixedName().str() +
+             sys::path::filename(A->getValue()).str();
+      break;
+    default:
+      Line = A->getOption().getPrefixedName().str() +
+             (A->getNumValues() ? A->getValue() : "");
+    }
+    Lines += quoteForResponseFile(Line) + "\n";
+  }
+
+  // With no libdevice in it, this folder keeps the replay from finding another.
+  if (std::optional<std::string> Path = Toolkit(C.CudaPath).findLibdevice())
+    if (Error E = pack(Tar, *Path, "cuda/nvvm/libdevice/libdevice.10.bc"))
+      return E;
+  return Lines + "--cuda-path=cuda\n";
+}
+
+Error writeReproducer(const ArgList &Args, const Config &C) {
+  StringRef Path = Args.getLastArgValue(OPT_reproduce);
+  // TarWriter aborts on a failed write, so it writes to memory.
+  int Memory = memfd_create("tar", MFD_CLOEXEC);
+  scope_exit Close([&] { close(Memory); });
+  std::string MemoryPath = "/proc/self/fd/" + std::to_string(Memory);
+  std::unique_ptr<TarWriter> Tar;
+  if (Error E =
+          TarWriter::create(MemoryPath, sys::path::stem(Path)).moveInto(Tar))
+    return E;
+  Expected<std::string> Command = packCommand(*Tar, Args, C);
+  if (!Command)
+    return Command.takeError();
+  Tar->append("response.txt", *Command);
+  Tar->append("version.txt",
+              "ptxld " PTXFORGE_VERSION ", LLVM " LLVM_VERSION_STRING "\n");
+  Tar.reset();
+  auto Bytes = readFile(MemoryPath);
+  if (!Bytes)
+    return Bytes.takeError();
+  return writeFiles({{Path.str(), (*Bytes)->getBuffer().str()}});
+}
+
+} // namespace ptxforge

@@ -1,0 +1,33 @@
+// The bitcode linker.
+
+#include "driver/Main.h"
+#include "driver/Reproduce.h"
+#include "linker/Link.h"
+
+using namespace llvm;
+using namespace ptxforge;
+
+static void runLinker(Invocation &Call) {
+  const Program &P = Call.C.Programs.front();
+  Diagnostics &Diag = Call.Diag;
+  if (Call.Args.hasArg(OPT_print))
+    return Diag.error("bad value for --print: expected target-cpus");
+  if (P.Inputs.empty())
+    Diag.error("no input files");
+  if (Call.C.Output.empty())
+    Diag.error("no output file" +
+               help("name one with -o; - is standard output"));
+  if (!P.TargetCpu.empty())
+    Diag.check(parseGpu(P.TargetCpu).takeError());
+  Call.setOutput(Call.C.Output);
+  // Before the link, which may be the crash that is to be reported.
+  if (Diag.ok() && Call.Args.hasArg(OPT_reproduce))
+    Diag.check(writeReproducer(Call.Args, Call.C));
+  if (Diag.ok())
+    link(Call.C, Diag, Call.Out);
+}
+
+int main(int Argc, char **Argv) {
+  runTool({"ptxld", "links LLVM bitcode for NVIDIA GPUs", false}, Argc, Argv,
+          runLinker);
+}

@@ -1,0 +1,66 @@
+// Everything that a link depends on, beside the contents of its files.
+
+#ifndef PTXFORGE_LINKER_CONFIG_H
+#define PTXFORGE_LINKER_CONFIG_H
+
+#include "passes/Options.h"
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ptxforge {
+
+struct Input {
+  std::string Path;
+  /// Path is the NAME of -lNAME.
+  bool IsLibrary = false;
+  bool WholeArchive = false;
+  /// If set, the file is not read, and Path only names it in messages.
+  std::optional<std::string> Contents = std::nullopt;
+};
+
+/// What is linked for one GPU.
+struct Program {
+  /// Empty for the GPU that the modules name.
+  std::string TargetCpu;
+  std::vector<Input> Inputs;
+  std::vector<std::string> Exports;
+};
+
+enum class OutputKind : uint8_t { Ptx, IR, Bitcode, Cubin, Fatbin, Manifest };
+enum class MathLibrary : uint8_t { Auto, Libdevice, Builtins };
+
+struct Config {
+  /// Only a fatbin holds more than one.
+  std::vector<Program> Programs;
+  std::vector<std::string> SearchPaths;
+
+  std::string TargetFeatures;
+  std::optional<PtxVersion> MaxPtx;
+  bool AllowCpuMismatch = false;
+  std::string CudaPath;
+  MathLibrary Math = MathLibrary::Auto;
+  PassOptions Passes;
+
+  std::string Output;
+  OutputKind Emit = OutputKind::Ptx;
+  std::vector<std::string> PtxasArgs;
+  std::string ManifestPath;
+  std::string DependencyPath;
+  std::string DependencyTarget;
+  /// Files beside the inputs that the output depends on.
+  std::vector<std::string> Dependencies;
+
+  std::vector<std::string> WhyLive;
+  bool Report = false;
+  bool SaveTemps = false;
+  bool VerifyMemoryModel = false;
+
+  unsigned Threads = 0; ///< 0 means one for each core.
+  /// Skips freeing memory, for a process that is about to exit.
+  bool DisableFree = false;
+};
+
+} // namespace ptxforge
+
+#endif

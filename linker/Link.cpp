@@ -1,0 +1,260 @@
+// The pipeline. Linker::run is its table of contents.
+
+#include "linker/Link.h"
+#include "linker/BackendErrors.h"
+#include "linker/Importer.h"
+#include "linker/Outputs.h"
+#include "linker/Parallel.h"
+#include "linker/Runtime.h"
+#include "linker/SymbolTable.h"
+#include "linker/TargetClaims.h"
+#include "linker/VerifyInputs.h"
+#include "linker/WhyLive.h"
+#include "passes/MemoryModel.h"
+#include "passes/Passes.h"
+#include "passes/Sites.h"
+#include "passes/StaticCycles.h"
+#include "target/Files.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/BuryPointer.h"
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+namespace {
+
+using Pass = void (*)(Module &, PassContext &);
+
+/// The link of one program. Each step returns whether to go on.
+class Linker {
+public:
+  Linker(const Program &P, const Config &C, Diagnostics &Diag, raw_ostream &Out)
+      : P(P), C(C), Diag(Diag), Out(Out), M("ptxforge", Context),
+        TheRuntime(C, Diag), Claims(P, C, Diag) {
+    Context.setDiscardValueNames(!emitsIR() && !C.SaveTemps);
+    Context.enableDebugTypeODRUniquing();
+    collectErrors(Context, BackendErrors);
+    M.setTargetTriple(Triple(TargetTriple));
+    M.setDataLayout(dataLayout());
+  }
+
+  std::optional<LinkedProgram> run();
+
+private:
+  bool importProgram();
+  bool importRuntime(Importer &Mover);
+  bool importRuntimeAgain();
+  bool emit(LinkedProgram &Linked);
+
+  /// Runs every pass, so that a stage reports all its errors.
+  bool stage(StringRef Name, std::initializer_list<Pass> Passes);
+  bool save(StringRef Stage);
+  bool checkBackend();
+  PassContext context() { return {C.Passes, *TheTarget, Diag}; }
+  bool emitsIR() const {
+    return C.Emit == OutputKind::IR || C.Emit == OutputKind::Bitcode;
+  }
+
+  const Program &P;
+  const Config &C;
+  Diagnostics &Diag;
+  raw_ostream &Out;
+  std::vector<std::string> BackendErrors;
+  LLVMContext Context;
+  Module M;
+  InputFiles Files;
+  Runtime TheRuntime;
+  TargetClaims Claims;
+  std::optional<Target> TheTarget;
+  StringSet<> Roots;
+};
+
+} // namespace
+
+std::optional<LinkedProgram> Linker::run() {
+  Files = mapInputs(P, C, Diag);
+  if (!Diag.ok() || !importProgram())
+    return std::nullopt;
+
+  // From here on a root is whatever is not internal.
+  internalize(M, Roots, C.Passes);
+  dropDead(M);
+  for (const std::string &Pattern : C.WhyLive)
+    printWhyLive(M, Pattern, Out);
+
+  // What is wrong with the program as written is found before the optimizer
+  // can hide it, or turn it into undefined behaviour.
+  if (!stage("Check", {orderVariables, checkSizes}) ||
+      !stage("Prepare", {trimDebugInfo, checkLanguage, resolveAliases,
+                         applyKernelLimits, placeSections}) ||
+      !stage("Legalize", {checkUndefined, splitCalledKernels, adaptCalls,
+                          checkConstantStores}) ||
+      !stage("Legalize", {dropEmptyParams, legalizeNames, relaxFloats,
+                          markConvergent, checkBarriers, rememberSites}) ||
+      !save("legalized"))
+    return std::nullopt;
+
+  optimizeInParallel(M, context().machine(), C, BackendErrors);
+  if (!checkBackend() || !importRuntimeAgain())
+    return std::nullopt;
+  dropDead(M);
+
+  // What depends on the GPU is checked on the code that is left.
+  if (!stage("Finalize", {lowerSharedAddresses, legalizeVariables,
+                          legalizeNames, orderVariables}) ||
+      !stage("Validate", {checkInstructions, checkMemory}) ||
+      !save("optimized"))
+    return std::nullopt;
+
+  LinkedProgram Linked{
+      *TheTarget, TheRuntime.mathLibrary(), "", Files.Paths, {}, {}};
+  if (!TheRuntime.libdevicePath().empty())
+    Linked.FilesRead.emplace_back(TheRuntime.libdevicePath());
+  if (!emit(Linked))
+    return std::nullopt;
+  return Linked;
+}
+
+/// Dead statics of the named objects are never imported, but count, as in Rust.
+static void checkObjectsForCycles(SymbolTable &Symbols, Diagnostics &Diag) {
+  std::vector<GlobalValue *> Statics;
+  for (const OpenFile *Object : Symbols.linked())
+    for (GlobalValue &GV : Object->M->global_values())
+      if (!isa<Function>(GV) && !GV.isDeclaration())
+        Statics.push_back(&GV);
+  sortStatics(
+      Statics,
+      [&](GlobalValue &GV) {
+        return GV.hasLocalLinkage() ? &GV : Symbols.peek(GV.getName());
+      },
+      Diag);
+}
+
+bool Linker::importProgram() {
+  SymbolTable Symbols(Files, TheRuntime, Context, Diag);
+  Claims.addObjects(Symbols);
+  checkObjectsForCycles(Symbols, Diag);
+  if (!Diag.ok())
+    return false;
+
+  Importer Mover(M, Symbols, Claims, Diag);
+  Roots = Mover.importRoots(P, C);
+  Claims.addRlibs(Files, Symbols);
+  // The GPU may be named only by what was taken from an archive.
+  if (Diag.ok())
+    TheTarget = Claims.resolve();
+  if (Diag.ok())
+    verifyImported(M, Diag);
+  return Diag.ok() && importRuntime(Mover) && save("linked");
+}
+
+/// A runtime function may itself need lowering, and so another one.
+bool Linker::importRuntime(Importer &Mover) {
+  while (stage("Lower",
+               {foldReflect, lowerMath, lowerConversions, lowerQuadFloats}) &&
+         Mover.importMissing()) {
+  }
+  Mover.finish();
+  Claims.check(*TheTarget);
+  return Diag.ok();
+}
+
+/// The optimizer can create an operation that needs a library. That is rare,
+/// so the inputs are simply opened anew, and what they give is a private copy.
+bool Linker::importRuntimeAgain() {
+  auto CountFunctions = [&] {
+    return count_if(M, [](const Function &F) { return !F.isIntrinsic(); });
+  };
+  auto Before = CountFunctions();
+  if (!stage("Lower", {lowerMath, lowerConversions, lowerQuadFloats}) ||
+      CountFunctions() == Before)
+    return Diag.ok();
+
+  DenseSet<const GlobalVariable *> Known(from_range,
+                                         make_pointer_range(M.globals()));
+  for (const GlobalValue &GV : M.global_values())
+    if (!GV.hasLocalLinkage())
+      Roots.insert(GV.getName());
+  {
+    SymbolTable Symbols(Files, TheRuntime, Context, Diag);
+    Importer Mover(M, Symbols, Claims, Diag);
+    importRuntime(Mover);
+  }
+  for (const GlobalVariable &GV : M.globals())
+    if (!GV.isConstant() && !Known.contains(&GV))
+      Diag.error("a math function that only the optimized code needs uses the "
+                 "variable " +
+                 nameAndFile(GV) + help("keep math functions free of state"));
+  internalize(M, Roots, C.Passes);
+  dropDead(M);
+  return stage("Legalize", {trimDebugInfo, checkUndefined, adaptCalls});
+}
+
+bool Linker::emit(LinkedProgram &Linked) {
+  if (C.Report)
+    Linked.Found = findHotspots(M);
+  if (emitsIR()) {
+    forgetSites(M);
+    raw_string_ostream OS(Linked.Code);
+    if (C.Emit == OutputKind::IR)
+      M.print(OS, nullptr);
+    else
+      WriteBitcodeToFile(M, OS);
+    return true;
+  }
+
+  std::optional<MemoryModel> Promised;
+  if (C.VerifyMemoryModel)
+    Promised.emplace(M, C.Passes);
+  stage("Atomics", {guardStackAtomics, expandAtomics, selectAtomics});
+  Linked.Code = ptxBanner(Linked.Math) +
+                emitInParallel(M, context().machine(), C, BackendErrors);
+  if (checkBackend() && Promised)
+    Promised->verify(Linked.Code, Diag);
+  return Diag.ok();
+}
+
+bool Linker::stage(StringRef Name, std::initializer_list<Pass> Passes) {
+  TimeTraceScope Timer(Name);
+  PassContext Ctx = context();
+  for (Pass Run : Passes)
+    Run(M, Ctx);
+  return Diag.ok();
+}
+
+bool Linker::save(StringRef Stage) {
+  if (!C.SaveTemps)
+    return true;
+  OutputFile File{(C.Output + "." + Stage + ".ll").str(), ""};
+  raw_string_ostream OS(File.Contents);
+  M.print(OS, nullptr);
+  return Diag.check(writeFiles(File));
+}
+
+bool Linker::checkBackend() {
+  for (const std::string &Message : std::exchange(BackendErrors, {}))
+    Diag.error(Message);
+  return Diag.ok();
+}
+
+bool link(const Config &C, Diagnostics &Diag, raw_ostream &Out) {
+  TimeTraceScope Timer("Link");
+  initializeLLVM();
+  std::vector<LinkedProgram> Programs;
+  for (const Program &P : C.Programs) {
+    auto TheLinker = std::make_unique<Linker>(P, C, Diag, Out);
+    std::optional<LinkedProgram> Linked = TheLinker->run();
+    // After an error the IR may be too broken to take apart.
+    if (C.DisableFree && (!Linked || &P == &C.Programs.back()))
+      BuryPointer(std::move(TheLinker));
+    if (!Linked)
+      return false;
+    Programs.push_back(std::move(*Linked));
+  }
+  writeOutputs(Programs, C, Diag, Out);
+  return Diag.ok();
+}
+
+} // namespace ptxforge

@@ -1,0 +1,78 @@
+"""Configures lit. docs/testing.md lists the features and the substitutions."""
+# ruff: noqa: F821
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import lit.formats
+
+config.name = "ptxforge"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".ll", ".test", ".rs", ".cu"]
+config.excludes = ["Inputs", "bench", "tools"]
+config.test_source_root = os.path.join(config.source_dir, "test")
+config.test_exec_root = os.path.join(config.build_dir, "test")
+
+for name in (
+    "HOME",
+    "CARGO_HOME",
+    "RUSTUP_HOME",
+    "RUSTUP_TOOLCHAIN",
+    "CUDA_PATH",
+    "PTXFORGE_GPU_BUNDLE",
+):
+    if name in os.environ:
+        config.environment[name] = os.environ[name]
+path = [os.path.join(config.build_dir, "bin"), config.llvm_bin, os.environ["PATH"]]
+if "CUDA_PATH" in os.environ:
+    path.insert(0, os.path.join(os.environ["CUDA_PATH"], "bin"))
+config.environment["PATH"] = os.pathsep.join(path)
+# Sanitized and plain builds can share the libraries that ptxcc builds.
+config.environment["PTXFORGE_CACHE"] = os.environ.get(
+    "PTXFORGE_CACHE", os.path.join(config.build_dir, "cache")
+)
+config.environment["PYTHONPATH"] = os.path.join(config.test_source_root, "tools")
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+config.environment["ASAN_OPTIONS"] = "exitcode=86:detect_container_overflow=0"
+config.environment["UBSAN_OPTIONS"] = "exitcode=86:print_stacktrace=1"
+config.environment["TSAN_OPTIONS"] = "exitcode=86:halt_on_error=1"
+
+
+def output_of(*command):
+    try:
+        done = subprocess.run(
+            command, env=config.environment, capture_output=True, text=True, check=True
+        )
+    except (OSError, subprocess.CalledProcessError):
+        return ""
+    return done.stdout.strip()
+
+
+features = {
+    "cuda": shutil.which("ptxas", path=config.environment["PATH"]),
+    "nvcc": shutil.which("nvcc", path=config.environment["PATH"]),
+    "rust": Path(output_of("rustc", "--print=sysroot"), "lib/rustlib/src/rust").exists(),
+    "gpu": "PTXFORGE_GPU_BUNDLE" in os.environ or output_of("nvidia-smi", "-L"),
+    "sanitized": config.sanitize,
+}
+config.available_features.update(name for name, has in features.items() if has)
+
+config.substitutions += [
+    # The whole suite runs with the memory model verified.
+    ("%ptxld", "ptxld --verify-memory-model"),
+    ("%ptxcc", "ptxcc --verify-memory-model"),
+    # Unlike `not`, this tells a refusal from a crash or a sanitizer's report.
+    ("%fails", "sh -c '\"$@\"; test $? = 1' --"),
+    # Without a toolkit, the rest of a test still runs.
+    ("%ptxas", "ptxas -o /dev/null" if features["cuda"] else "true"),
+    ("%on-gpu", "%python %tools/on_gpu.py"),
+    ("%python", sys.executable),
+    ("%tools", os.path.join(config.test_source_root, "tools")),
+    ("%cmake", config.cmake),
+    ("%cxx", config.cxx),
+    ("%build", config.build_dir),
+    ("%root", config.source_dir),
+]

@@ -1,0 +1,111 @@
+"""Loads a module and launches its kernels through the CUDA driver API."""
+
+from __future__ import annotations
+
+import array
+import ctypes
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+
+class CudaError(RuntimeError):
+    """Its text ends with the driver's name for the error."""
+
+
+_driver = ctypes.CDLL("libcuda.so.1")
+
+
+def call(function: str, *args: Any) -> None:
+    status = getattr(_driver, function)(*args)
+    if status:
+        name = ctypes.c_char_p()
+        _driver.cuGetErrorName(status, ctypes.byref(name))
+        raise CudaError(f"{function}: {(name.value or b'').decode()}")
+
+
+def _start() -> None:
+    context = ctypes.c_void_p()
+    call("cuInit", 0)
+    call("cuDevicePrimaryCtxRetain", ctypes.byref(context), 0)
+    call("cuCtxSetCurrent", context)
+
+
+_start()
+
+
+def set_stack_size(size: int) -> None:
+    call("cuCtxSetLimit", 0, ctypes.c_size_t(size))
+
+
+class Slice(ctypes.Structure):
+    """A Rust slice as a kernel parameter."""
+
+    _fields_ = (("pointer", ctypes.c_uint64), ("length", ctypes.c_uint64))
+
+
+class Buffer:
+    """Device memory of `array` type `code`. As an argument it is a pointer."""
+
+    def __init__(self, code: str, values: Iterable[Any], address: int = 0) -> None:
+        self.host = array.array(code, values)
+        self.size = ctypes.c_size_t(len(self.host) * self.host.itemsize)
+        self.pointer = ctypes.c_uint64(address)
+        if not address:
+            room = ctypes.c_size_t(max(self.size.value, 1))
+            call("cuMemAlloc_v2", ctypes.byref(self.pointer), room)
+        self.write()
+
+    def _host(self) -> ctypes.c_void_p:
+        return ctypes.c_void_p(self.host.buffer_info()[0])
+
+    def write(self) -> None:
+        call("cuMemcpyHtoD_v2", self.pointer, self._host(), self.size)
+
+    def read(self) -> array.array[Any]:
+        result = array.array(self.host.typecode, self.host)
+        address = ctypes.c_void_p(result.buffer_info()[0])
+        call("cuMemcpyDtoH_v2", address, self.pointer, self.size)
+        return result
+
+    def slice(self, length: int | None = None) -> Slice:
+        return Slice(self.pointer.value, len(self.host) if length is None else length)
+
+
+class Module:
+    """PTX, a cubin or a fatbin."""
+
+    def __init__(self, path: str | Path) -> None:
+        self.handle = ctypes.c_void_p()
+        call("cuModuleLoadData", ctypes.byref(self.handle), Path(path).read_bytes())
+
+    def address_of(self, variable: str) -> int:
+        address = ctypes.c_uint64()
+        name = variable.encode()
+        call("cuModuleGetGlobal_v2", ctypes.byref(address), None, self.handle, name)
+        return address.value
+
+    def function(self, name: str) -> ctypes.c_void_p:
+        function = ctypes.c_void_p()
+        call("cuModuleGetFunction", ctypes.byref(function), self.handle, name.encode())
+        return function
+
+    def launch(
+        self,
+        kernel: str,
+        grid: int | tuple[int, ...],
+        block: int | tuple[int, ...],
+        *args: Any,
+        shared: int = 0,
+        wait: bool = True,
+    ) -> None:
+        """Each argument is a Buffer or a ctypes value."""
+        values = [a.pointer if isinstance(a, Buffer) else a for a in args]
+        pointers = (ctypes.c_void_p * len(values))(*map(ctypes.addressof, values))
+        shape: list[int] = []
+        for size in (grid, block):
+            shape += [*(size if isinstance(size, tuple) else (size,)), 1, 1][:3]
+        function = self.function(kernel)
+        call("cuLaunchKernel", function, *shape, shared, None, pointers, None)
+        if wait:
+            call("cuCtxSynchronize")
