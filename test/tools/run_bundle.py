@@ -20,7 +20,9 @@ def passes(commands: Path) -> bool:
         check=False,
     )
     name = commands.parent.name
-    print(f"FAIL: {name}\n{done.stdout[-2000:]}" if done.returncode else f"PASS: {name}")
+    print(
+        f"FAIL: {name}\n{done.stdout[-2000:]}" if done.returncode else f"PASS: {name}"
+    )
     return done.returncode == 0
 
 
