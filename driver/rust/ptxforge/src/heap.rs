@@ -1,0 +1,41 @@
+use core::alloc::{GlobalAlloc, Layout};
+use core::arch::nvptx::{free, malloc};
+
+/// The driver's device heap, whose size the host sets (8 MiB by default).
+///
+/// ```ignore
+/// #[global_allocator]
+/// static HEAP: ptxforge::Heap = ptxforge::Heap;
+/// ```
+pub struct Heap;
+
+const MALLOC_ALIGNMENT: usize = 16;
+
+// A block that needs more alignment than `malloc` gives starts further in, and
+// has the pointer to free just before it.
+unsafe impl GlobalAlloc for Heap {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        unsafe {
+            if layout.align() <= MALLOC_ALIGNMENT {
+                return malloc(layout.size()).cast();
+            }
+            let whole = malloc(layout.size() + layout.align()).cast::<u8>();
+            if whole.is_null() {
+                return whole;
+            }
+            let block = whole.add(layout.align() - whole.addr() % layout.align());
+            block.cast::<*mut u8>().sub(1).write(whole);
+            block
+        }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        unsafe {
+            if layout.align() <= MALLOC_ALIGNMENT {
+                free(block.cast())
+            } else {
+                free(block.cast::<*mut u8>().sub(1).read().cast())
+            }
+        }
+    }
+}
