@@ -15,3 +15,23 @@ target_link_libraries(ptxforge_driver PUBLIC ptxforge_linker LLVMOption)
 
 ptxforge_add_program(ptxld ptxld.cpp Reproduce.cpp)
 target_link_libraries(ptxld PRIVATE ptxforge_driver)
+
+if(NOT PTXFORGE_PTXCC)
+  return()
+endif()
+
+ptxforge_add_program(ptxcc
+  Cache.cpp
+  ChooseGpus.cpp
+  Frontend.cpp
+  RustFrontend.cpp
+  RustModules.cpp
+  RustToolchain.cpp
+  ptxcc.cpp
+  ../passes/PrepareRust.cpp)
+target_link_libraries(ptxcc PRIVATE ptxforge_driver LLVMLinker)
+
+# ptxcc finds these relative to itself, in the build tree as when installed.
+set(resources ${PROJECT_BINARY_DIR}/share/ptxforge)
+file(MAKE_DIRECTORY ${resources})
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/rust ${resources}/rust SYMBOLIC)

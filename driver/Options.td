@@ -99,7 +99,7 @@ def h : Flag<["-"], "h">, Alias<help>;
 def version : Switch<"version", "Print the version">;
 def V : Flag<["-"], "V">, Alias<version>;
 defm print : Valued<"print", "<what>",
-  "Print target-cpus; in ptxcc also crate-path">;
+  "Print target-cpus; in ptxcc also sysroot or crate-path">;
 def verbose : Flag<["--"], "verbose">,
   HelpText<"Show commands, and what decides the GPU and PTX version; also -v">;
 def v : Flag<["-"], "v">, Alias<verbose>;

@@ -37,11 +37,9 @@ static std::string makeWord(StringRef Path) {
   return Word;
 }
 
-static Expected<std::string> dependencyFile(ArrayRef<LinkedProgram> Programs,
-                                            const Config &C) {
-  SetVector<StringRef> Paths(from_range, C.Dependencies);
-  for (const LinkedProgram &Linked : Programs)
-    Paths.insert_range(Linked.FilesRead);
+Expected<std::string> dependencyFile(ArrayRef<std::string> FilesRead,
+                                     const Config &C) {
+  SetVector<StringRef> Paths(from_range, FilesRead);
   StringRef Product =
       C.DependencyTarget.empty() ? C.Output : C.DependencyTarget;
   Paths.insert(Product);
@@ -107,8 +105,12 @@ void writeOutputs(MutableArrayRef<LinkedProgram> Programs, const Config &C,
   Add(C.Output, mainOutput(Programs, C, Diag));
   if (!C.ManifestPath.empty())
     Add(C.ManifestPath, manifest(Programs, C.Report));
-  if (!C.DependencyPath.empty())
-    Add(C.DependencyPath, dependencyFile(Programs, C));
+  if (!C.DependencyPath.empty()) {
+    std::vector<std::string> FilesRead = C.Dependencies;
+    for (const LinkedProgram &Linked : Programs)
+      append_range(FilesRead, Linked.FilesRead);
+    Add(C.DependencyPath, dependencyFile(FilesRead, C));
+  }
   if (Diag.ok() && Diag.check(writeFiles(Files)) && C.Report)
     for (const LinkedProgram &Linked : Programs)
       printReport(Linked, Out);

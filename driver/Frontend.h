@@ -1,0 +1,46 @@
+// What ptxcc asks of a front end, and what it gets back.
+
+#ifndef PTXFORGE_DRIVER_FRONTEND_H
+#define PTXFORGE_DRIVER_FRONTEND_H
+
+#include "driver/Cache.h"
+#include "linker/Config.h"
+#include "llvm/Option/ArgList.h"
+
+namespace ptxforge {
+
+class Diagnostics;
+class Target;
+
+enum class DebugLevel : uint8_t { None, Lines, Full };
+
+/// The settings for compiling sources for one GPU.
+struct Job {
+  const llvm::opt::ArgList &Args;
+  const Config &C;
+  const Target &TheTarget;
+  const Cache &TheCache;
+  DebugLevel Debug;
+  /// Print each step, and run none.
+  bool DryRun;
+  Diagnostics &Diag;
+
+  /// Prints \p Step under -v or -###, and returns whether to run it.
+  bool announce(const llvm::Twine &Step) const;
+};
+
+struct Compiled {
+  /// Bitcode, in memory.
+  std::vector<Input> Modules;
+  std::vector<std::string> FilesRead;
+};
+
+/// As -O spells it.
+char levelLetter(OptLevel Level);
+
+/// A file that is installed with ptxcc, such as "rust/ptxforge".
+llvm::Expected<std::string> findResource(llvm::StringRef Name);
+
+} // namespace ptxforge
+
+#endif
