@@ -8,7 +8,6 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/StringSaver.h"
 #include "llvm/Support/TimeProfiler.h"
-#include <malloc.h>
 
 using namespace llvm;
 
@@ -17,7 +16,7 @@ namespace ptxforge {
 void Invocation::setOutput(StringRef Path) {
   C.Output = Path;
   if (Args.hasArg(OPT_MD) && !Args.hasArg(OPT_MF)) {
-    SmallString<128> Name(Path);
+    SmallString<128> Name(besideOutput(Path, ""));
     sys::path::replace_extension(Name, ".d");
     C.DependencyPath = Name.str();
   }
@@ -50,8 +49,7 @@ static void workWithTrace(const Tool &T, Invocation &Call,
   SmallString<0> Trace;
   raw_svector_ostream OS(Trace);
   timeTraceProfilerWrite(OS);
-  std::string Beside =
-      (Call.C.Output == "-" ? T.Name.str() : Call.C.Output) + ".time-trace";
+  std::string Beside = besideOutput(Call.C.Output, ".time-trace");
   if (Call.Diag.ok())
     Call.Diag.check(
         writeFiles({{Call.Args.getLastArgValue(OPT_time_trace_eq, Beside).str(),
@@ -61,9 +59,9 @@ static void workWithTrace(const Tool &T, Invocation &Call,
 void runTool(const Tool &T, int Argc, char **Argv,
              function_ref<void(Invocation &)> Work) {
   SignalStack Stack;
-  handleFaults(T.Name);
-  errs().enable_colors(errs().has_colors());
+  errs().enable_colors(errs().has_colors() && !std::getenv("NO_COLOR"));
   Diagnostics Diag(T.Name, errs());
+  handleFaults(Diag);
   BumpPtrAllocator Memory;
   StringSaver Saver(Memory);
   opt::InputArgList Args = parseArgs(

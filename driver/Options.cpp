@@ -40,9 +40,9 @@ static Visibility visibility(const Tool &T) {
   return Visibility(DefaultVis | Own);
 }
 
-/// Rewrites two spellings of llvm-bitcode-linker that a table cannot hold.
+/// Rewrites the spellings of llvm-bitcode-linker that a table cannot hold.
 static void normalize(SmallVectorImpl<const char *> &Argv, StringSaver &Saver) {
-  for (size_t At = 0; At < Argv.size(); ++At) {
+  for (size_t At = 0; At < Argv.size() && StringRef(Argv[At]) != "--"; ++At) {
     StringRef Word = Argv[At], Next = At + 1 < Argv.size() ? Argv[At + 1] : "";
     if (Word == "-O" && Next.size() == 1 &&
         StringRef("0123sz").contains(Next)) {
@@ -50,6 +50,9 @@ static void normalize(SmallVectorImpl<const char *> &Argv, StringSaver &Saver) {
       Argv.erase(Argv.begin() + At + 1);
     } else if (Word.starts_with("-vv") && Word.substr(1).ltrim('v').empty()) {
       Argv[At] = "-v";
+    } else if (Word.size() > 3 &&
+               is_contained({"-o=", "-O=", "-L="}, Word.take_front(3))) {
+      Argv[At] = Saver.save(Word.take_front(2) + Word.drop_front(3)).data();
     }
   }
 }

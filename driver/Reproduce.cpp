@@ -1,6 +1,7 @@
 #include "driver/Reproduce.h"
 #include "driver/ResponseFiles.h"
 #include "linker/InputFiles.h"
+#include "target/Activity.h"
 #include "target/Diagnostics.h"
 #include "target/Files.h"
 #include "target/Toolkit.h"
@@ -47,9 +48,11 @@ static Error pack(TarWriter &Tar, StringRef Path, StringRef As) {
     Tar.append(As, (*Buffer)->getBuffer());
     return Error::success();
   }
+  std::string Name = printable(Path);
+  Activity Doing(Activity::Reading, Name);
   auto Thick = thicken(**Buffer);
   if (!Thick)
-    return failure(printable(Path) + ": " + toString(Thick.takeError()));
+    return failure(Name + ": " + printable(toString(Thick.takeError())));
   Tar.append(As, (*Thick)->getBuffer());
   return Error::success();
 }
@@ -71,8 +74,11 @@ static Expected<std::string> packCommand(TarWriter &Tar, const ArgList &Args,
       if (Error E = findInput({A->getValue(), A->getOption().matches(OPT_l)}, C)
                         .moveInto(Path))
         return E;
-      if (Path == "-")
-        return failure("--reproduce cannot pack standard input");
+      if (Path == "-" ||
+          sys::fs::get_file_type(Path) == sys::fs::file_type::fifo_file)
+        return failure("--reproduce cannot pack " + printable(Path) +
+                       ", which can be read only once" +
+                       help("save it in a file"));
       SmallString<256> Real;
       sys::fs::real_path(Path, Real);
       Line = joinPath("inputs", Real);
@@ -94,6 +100,9 @@ static Expected<std::string> packCommand(TarWriter &Tar, const ArgList &Args,
     Lines += quoteForResponseFile(Line) + "\n";
   }
 
+  // ptxas is not ours to pack, so the replay has to find a whole toolkit.
+  if (C.Emit == OutputKind::Cubin || C.Emit == OutputKind::Fatbin || C.Report)
+    return Lines;
   // With no libdevice in it, this folder keeps the replay from finding another.
   if (std::optional<std::string> Path = Toolkit(C.CudaPath).findLibdevice())
     if (Error E = pack(Tar, *Path, "cuda/nvvm/libdevice/libdevice.10.bc"))

@@ -15,6 +15,9 @@ llvm::Expected<llvm::SmallVector<const char *>>
 expandResponseFiles(llvm::ArrayRef<const char *> Args,
                     llvm::StringSaver &Saver);
 
+/// Removes the next word from the text of a response file, if one is left.
+std::optional<std::string> takeResponseWord(llvm::StringRef &Text);
+
 /// Spells \p Word so that a response file gives it back whole.
 std::string quoteForResponseFile(llvm::StringRef Word);
 

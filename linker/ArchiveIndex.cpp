@@ -31,13 +31,20 @@ struct ArchiveIndex::Table {
 ArchiveIndex::ArchiveIndex() : Entries(std::make_unique<Table>()) {}
 ArchiveIndex::~ArchiveIndex() = default;
 
+/// No archiver indexes textual IR.
+static bool hasTextMember(const ArchiveFile &File) {
+  return any_of(File.Members, [](const InputFile &Member) {
+    return Member.Bytes.size() > 4 && !Member.Bytes.starts_with("BC") &&
+           !Member.Bytes.take_front(4096).contains('\0');
+  });
+}
+
 bool ArchiveIndex::addSymbolTable(const ArchiveFile &File) {
   const object::Archive &Archive = *File.Archive;
   Activity Doing(Activity::Reading, Archive.getFileName());
-  // Each symbol takes at least an offset and a name's end.
-  StringRef Bytes = Archive.getSymbolTable();
-  if (Bytes.size() < 8 || Archive.getNumberOfSymbols() == 0 ||
-      Archive.getNumberOfSymbols() > Bytes.size() / 5)
+  if (Archive.getSymbolTable().size() < 8 ||
+      Archive.getNumberOfSymbols() == 0 ||
+      (!File.IsRlib && hasTextMember(File)))
     return false;
   for (const object::Archive::Symbol &Symbol : Archive.symbols())
     Entries->add(Symbol.getName(), {&File, Symbol, nullptr});

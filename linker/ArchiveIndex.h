@@ -12,7 +12,8 @@ public:
   ArchiveIndex();
   ~ArchiveIndex();
 
-  /// Adds the archive's own symbol table. False if it has none.
+  /// Adds the archive's own symbol table. False if it has none, or one that
+  /// leaves modules out.
   bool addSymbolTable(const ArchiveFile &File);
   /// \p Name must outlive the index.
   void add(llvm::StringRef Name, const InputFile &Member);

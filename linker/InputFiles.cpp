@@ -2,6 +2,7 @@
 #include "target/Activity.h"
 #include "target/Diagnostics.h"
 #include "target/Files.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Object/Archive.h"
 #include "llvm/Support/FileSystem.h"
@@ -32,6 +33,32 @@ Expected<std::string> findInput(const Input &In, const Config &C) {
                       " with -L"));
 }
 
+/// Whether a member is text but no IR, such as a licence.
+static bool isOtherText(StringRef Bytes) {
+  if (Bytes.take_front(4096).contains('\0') || Bytes.starts_with("BC\xc0"))
+    return false;
+  return !Bytes.empty() && none_of(split(Bytes, '\n'), [](StringRef Line) {
+    Line.consume_front("\xef\xbb\xbf");
+    Line = Line.ltrim();
+    return (Line.starts_with("define ") && Line.contains('@')) ||
+           (Line.starts_with("@") && Line.contains('='));
+  });
+}
+
+/// An archive that is cut between two members looks whole, but for this.
+static Error checkLastSymbol(const object::Archive &Archive) {
+  if (Archive.getSymbolTable().size() < 8)
+    return Error::success();
+  // Each symbol takes at least an offset and a name's end.
+  uint32_t Count = Archive.getNumberOfSymbols();
+  if (Count == 0 ||
+      (Count <= Archive.getSymbolTable().size() / 5 &&
+       expectedToOptional(
+           object::Archive::Symbol(&Archive, Count - 1, 0).getMember())))
+    return Error::success();
+  return failure("its symbol table names a member that is not there");
+}
+
 static Error readMembers(ArchiveFile &File, const std::string &Name,
                          std::vector<std::string> &Paths) {
   Error Status = Error::success();
@@ -50,6 +77,8 @@ static Error readMembers(ArchiveFile &File, const std::string &Name,
                                 toString(Bytes.takeError())));
     if (File.Archive->isThin())
       Paths.push_back(cantFail(Child.getFullName()));
+    if (!File.IsRlib && isOtherText(*Bytes))
+      continue;
     File.Members.push_back({Name + "(" + printable(*Member) + ")", *Bytes,
                             Member->starts_with("compiler_builtins")});
     File.Offsets.push_back(Child.getChildOffset());
@@ -68,10 +97,13 @@ static Error addArchive(InputFiles &Files, MemoryBufferRef Buffer, bool Whole) {
   Error Status = object::Archive::create(Buffer).moveInto(File.Archive);
   if (!Status)
     Status = readMembers(File, Name, Files.Paths);
+  if (!Status)
+    Status = checkLastSymbol(*File.Archive);
   if (Status) {
     Files.Archives.pop_back();
     return failure(Name + ": cannot read the archive: " +
-                   printable(toString(std::move(Status))));
+                   printable(toString(std::move(Status))) +
+                   help("rebuild the archive"));
   }
   if (Whole) {
     append_range(Files.Objects, File.Members);

@@ -1,7 +1,7 @@
 #include "linker/ReadModule.h"
 #include "target/Activity.h"
 #include "target/Diagnostics.h"
-#include "llvm/AsmParser/Parser.h"
+#include "llvm/AsmParser/LLParser.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Module.h"
@@ -66,13 +66,18 @@ parseText(const InputFile &File, LLVMContext &Context,
   if (nestsTooDeep(Text))
     return failure(File.Name + ": brackets nest deeper than the limit of " +
                    Twine(MaxTextNesting));
-  auto Copy = MemoryBuffer::getMemBufferCopy(Text, File.Name);
+  SourceMgr Sources;
+  Sources.setDiagHandler([](const SMDiagnostic &, void *) {}); // Its warnings.
+  unsigned Copy = Sources.AddNewSourceBuffer(
+      MemoryBuffer::getMemBufferCopy(Text, File.Name), SMLoc());
   auto M = std::make_unique<Module>(File.Name, Context);
   SMDiagnostic Fault;
   bool Discarded = Context.shouldDiscardValueNames();
   Context.setDiscardValueNames(false);
-  bool Failed =
-      parseAssemblyInto(*Copy, M.get(), nullptr, Fault, nullptr, OnLayout);
+  // The upgrade would run the verifier, and abort if that fails.
+  bool Failed = LLParser(Sources.getMemoryBuffer(Copy)->getBuffer(), Sources,
+                         Fault, M.get(), nullptr, Context)
+                    .Run(/*UpgradeDebugInfo=*/false, OnLayout);
   Context.setDiscardValueNames(Discarded);
   if (Failed)
     return failure(
@@ -107,7 +112,15 @@ static Error checkKind(const InputFile &File) {
                    ": is a native object, for a host or already assembled, not "
                    "LLVM bitcode" +
                    help(Kinds));
+  case file_magic::archive:
+    return failure(File.Name + ": is an archive within an archive" +
+                   help("name the inner archive on the command line"));
+  case file_magic::cuda_fatbinary:
+    return failure(File.Name + ": is a fatbin, not LLVM bitcode" + help(Kinds));
   default:
+    if (StringRef Head = File.Bytes.take_front(4096);
+        Head.contains("\n.version ") && Head.contains("\n.target sm_"))
+      return failure(File.Name + ": is PTX, not LLVM bitcode" + help(Kinds));
     if (File.Bytes.take_front(4096).contains('\0'))
       return failure(File.Name + ": unknown file format" + help(Kinds));
     return Error::success();
@@ -128,6 +141,7 @@ Expected<std::unique_ptr<Module>> readModule(const InputFile &File,
   Activity Doing(Activity::Reading, File.Name);
   if (Error E = checkKind(File))
     return E;
+  noteModule(File.Name, File.Bytes.size());
   std::string Layout;
   auto OnLayout = [&](StringRef, StringRef Given) {
     Layout = Given;

@@ -56,11 +56,16 @@ Error failure(const Twine &Message) { return createStringError(Message); }
 
 std::string printable(StringRef Text) {
   std::string Result;
-  for (unsigned char C : Text) {
-    if (C < 0x20 || C == 0x7f)
+  while (!Text.empty()) {
+    UTF8 C = Text.front();
+    size_t Size =
+        C < 0x80 ? 1
+                 : getUTF8SequenceSize(Text.bytes_begin(), Text.bytes_end());
+    if (C < 0x20 || C == 0x7f || Size == 0)
       Result += "\\x" + utohexstr(C, /*LowerCase=*/true, /*Width=*/2);
     else
-      Result += static_cast<char>(C);
+      Result += Text.take_front(Size);
+    Text = Text.drop_front(std::max<size_t>(Size, 1));
   }
   return Result;
 }
@@ -130,7 +135,10 @@ std::string displayName(StringRef Symbol) {
   Symbol = Symbol.take_front(Symbol.find(".llvm."));
   if (std::optional<std::string> Name = demangleLegacyRust(Symbol))
     return printable(*Name);
-  return printable(demangle(Symbol));
+  // LLVM's demanglers recurse as deep as a name nests.
+  constexpr size_t MaxDemangled = 8192;
+  return printable(Symbol.size() > MaxDemangled ? Symbol.str()
+                                                : demangle(Symbol));
 }
 
 } // namespace ptxforge

@@ -28,6 +28,7 @@ public:
   void forward(llvm::StringRef Text);
 
   bool ok() const { return Errors == 0; }
+  llvm::StringRef program() const { return Program; }
   llvm::raw_ostream &stream() { return OS; }
 
   unsigned ErrorLimit = 20; ///< 0 means no limit.
@@ -44,7 +45,8 @@ std::string note(const llvm::Twine &Text);
 std::string help(const llvm::Twine &Text);
 llvm::Error failure(const llvm::Twine &Message);
 
-/// Escapes control characters, so that a path or a symbol stays on its line.
+/// Escapes control characters and bytes that are not UTF-8, so that a path or a
+/// symbol stays text, on its line.
 std::string printable(llvm::StringRef Text);
 
 /// The name as the user wrote it: demangled from C++ or either Rust scheme.

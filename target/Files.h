@@ -9,9 +9,9 @@
 
 namespace ptxforge {
 
-/// "-" is standard input.
+/// "-" is standard input. A larger file than \p MaxMiB is an error.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-readFile(llvm::StringRef Path);
+readFile(llvm::StringRef Path, uint64_t MaxMiB = 2048);
 
 struct OutputFile {
   std::string Path; ///< "-" is standard output.
@@ -21,6 +21,10 @@ struct OutputFile {
 /// Writes every file beside its place, and renames them only once all are
 /// whole. Devices and pipes are written directly.
 llvm::Error writeFiles(llvm::ArrayRef<OutputFile> Files);
+
+/// Names a by-product of \p Output. That of a device or a pipe is called after
+/// a.out, in the working folder.
+std::string besideOutput(llvm::StringRef Output, const llvm::Twine &Suffix);
 
 std::string joinPath(const llvm::Twine &Folder, const llvm::Twine &Name);
 std::string absolutePath(llvm::StringRef Path);

@@ -25,7 +25,7 @@ namespace ptxforge {
 // Shared with the signal handler.
 static std::atomic<int> Guards;
 static std::atomic<int> PendingSignal;
-static std::atomic<pid_t> ChildGroup;
+static std::atomic<pid_t> ChildGroups[256]; // 0 marks a free place.
 
 static void dieOf(int Signal) {
   signal(Signal, SIG_DFL);
@@ -34,14 +34,15 @@ static void dieOf(int Signal) {
 
 static void onInterrupt(int Signal) {
   PendingSignal = Signal;
-  if (pid_t Group = ChildGroup)
-    kill(-Group, SIGKILL);
+  for (pid_t Group : ChildGroups)
+    if (Group)
+      kill(-Group, SIGKILL);
   if (Guards == 0)
     dieOf(Signal);
 }
 
 void handleInterrupts() {
-  for (int Signal : {SIGINT, SIGTERM, SIGHUP})
+  for (int Signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT})
     if (signal(Signal, onInterrupt) == SIG_IGN)
       signal(Signal, SIG_IGN); // As under nohup.
 }
@@ -130,6 +131,7 @@ static int spawn(const Command &Cmd, int Output, int Errors, pid_t &Child) {
   sigset_t IgnoredHere;
   sigemptyset(&IgnoredHere);
   sigaddset(&IgnoredHere, SIGPIPE);
+  sigaddset(&IgnoredHere, SIGXFSZ);
   posix_spawnattr_t Attributes;
   posix_spawnattr_init(&Attributes);
   posix_spawnattr_setsigdefault(&Attributes, &IgnoredHere);
@@ -147,7 +149,10 @@ static int spawn(const Command &Cmd, int Output, int Errors, pid_t &Child) {
 
 /// Waits for \p Child; if it was killed, also for all that it started.
 static int waitForGroup(pid_t Child) {
-  ChildGroup = Child;
+  auto *Place = find_if(ChildGroups, [&](std::atomic<pid_t> &Group) {
+    pid_t Free = 0;
+    return Group.compare_exchange_strong(Free, Child);
+  });
   if (InterruptGuard::interrupted())
     kill(-Child, SIGKILL);
   int Status = 0;
@@ -157,7 +162,8 @@ static int waitForGroup(pid_t Child) {
     while (sys::RetryAfterSignal(-1, waitpid, -Child, nullptr, 0) > 0) {
     }
   }
-  ChildGroup = 0;
+  if (Place != std::end(ChildGroups))
+    *Place = 0;
   return Status;
 }
 
@@ -173,6 +179,8 @@ Expected<Outcome> run(const Command &Cmd) {
   std::string Program = printable(Cmd.Args.front());
   // Orphans become our children, so that they can be waited for.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
+  // If our parent ignored this signal, no child would leave its status.
+  signal(SIGCHLD, SIG_DFL);
   int Output = memfd_create("output", MFD_CLOEXEC);
   int Errors = memfd_create("errors", MFD_CLOEXEC);
   scope_exit Close([&] {

@@ -11,7 +11,7 @@
 
 namespace ptxforge {
 
-/// Makes SIGINT, SIGTERM and SIGHUP respect InterruptGuard.
+/// Makes SIGINT, SIGTERM, SIGHUP and SIGQUIT respect InterruptGuard.
 void handleInterrupts();
 
 /// While a guard exists, an interrupt kills the running child, which makes
