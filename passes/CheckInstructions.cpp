@@ -10,10 +10,13 @@
 #include "passes/Passes.h"
 #include "passes/Sites.h"
 #include "target/Probe.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
 #include <set>
 
 using namespace llvm;
@@ -25,37 +28,17 @@ namespace ptxforge {
 static bool isEverywhere(Intrinsic::ID ID) {
   StringRef Name = Intrinsic::getBaseName(ID).drop_front(strlen("llvm."));
   if (!Name.consume_front("nvvm.")) {
-    constexpr StringLiteral Doubtful[] = {"addressofreturnaddress",
-                                          "clear_cache",
-                                          "coro",
-                                          "eh",
-                                          "experimental",
-                                          "fptrunc",
-                                          "frameaddress",
-                                          "frexp",
-                                          "gc",
-                                          "get",
-                                          "init",
-                                          "loop",
-                                          "masked",
-                                          "modf",
-                                          "pcmarker",
-                                          "read_register",
-                                          "read_volatile_register",
-                                          "reset",
-                                          "returnaddress",
-                                          "set",
-                                          "sincos",
-                                          "sponentry",
-                                          "stackguard",
-                                          "stackprotector",
-                                          "thread",
-                                          "vp",
-                                          "vscale",
-                                          "write_register"};
+    constexpr StringLiteral Common =
+        "abs assume bitreverse bswap canonicalize ceil copysign ctlz ctpop "
+        "cttz debugtrap expect fabs fake floor fma fmuladd fptosi fptoui fshl "
+        "fshr invariant is ldexp lifetime maximum maximumnum maxnum memcpy "
+        "memmove memset minimum minimumnum minnum nearbyint objectsize ptrmask "
+        "rint round roundeven sadd scmp smax smin smul sqrt ssub trap trunc "
+        "uadd ucmp umax umin umul usub va_copy va_end va_start";
     return ID == Intrinsic::experimental_noalias_scope_decl ||
-           !(Intrinsic::isTargetIntrinsic(ID) ||
-             is_contained(Doubtful, Name.split('.').first));
+           Name.starts_with("vector.reduce.") ||
+           (is_contained(split(Common, ' '), Name.split('.').first) &&
+            !Name.contains(".element."));
   }
   if (Name.consume_front("read.ptx.sreg."))
     return is_contained<StringRef>(
@@ -79,11 +62,34 @@ static bool isDynamicStack(const Instruction &I) {
                   Call->getIntrinsicID() == Intrinsic::stackrestore);
 }
 
+static bool usesClusterMemory(const Instruction &I) {
+  auto IsCluster = [](const Value *V) {
+    return V && V->getType()->isPointerTy() &&
+           V->getType()->getPointerAddressSpace() ==
+               NVPTXAS::ADDRESS_SPACE_SHARED_CLUSTER;
+  };
+  if (isa<AddrSpaceCastInst, AtomicRMWInst, AtomicCmpXchgInst>(I))
+    return IsCluster(&I) || IsCluster(I.getOperand(0));
+  return IsCluster(getLoadStorePointerOperand(&I));
+}
+
+static bool hasWideAsmOperand(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  if (!Call || !Call->isInlineAsm())
+    return false;
+  return any_of(
+      split(cast<InlineAsm>(Call->getCalledOperand())->getConstraintString(),
+            ','),
+      [](StringRef Constraint) { return Constraint.ltrim("=&") == "q"; });
+}
+
 static uint64_t atomicBits(Instruction &I, const Atomic &A) {
   return A.Pointer ? I.getDataLayout().getTypeSizeInBits(A.ValueType) : 0;
 }
 
 static bool isCandidate(Instruction &I) {
+  if (usesClusterMemory(I) || hasWideAsmOperand(I))
+    return true;
   if (I.isAtomic()) {
     Atomic A(I);
     uint64_t Bits = atomicBits(I, A);
@@ -134,18 +140,57 @@ static void needsGpu(const Twine &What, StringRef Needed, StringRef Where,
                       "it"));
 }
 
+/// Machinery of CPU runtimes. The backend may crash or loop if asked about it.
+static bool isNowhere(StringRef Name) {
+  constexpr StringLiteral Families =
+      "adjust call coro eh gcread gcroot gcwrite icall init instrprof "
+      "localaddress localescape localrecover objc seh";
+  Name.consume_front("llvm.");
+  return is_contained(split(Families, ' '), Name.split('.').first) ||
+         Name.starts_with("experimental.gc.");
+}
+
+namespace {
+struct Requirement {
+  StringLiteral Prefix;
+  StringLiteral OldestGpu;
+  PtxVersion Ptx;
+};
+} // namespace
+
+/// What ptxas asks of intrinsics that LLVM 22 selects for too old a target.
+static constexpr Requirement Unguarded[] = {
+    {"cp.async.bulk.tensor.reduce.", "sm_90", {80}},
+};
+
+static bool meets(StringRef OldestGpu, PtxVersion Ptx, const Twine &What,
+                  StringRef Where, PassContext &Ctx) {
+  if (!Ctx.TheTarget.gpu().includes(*findGpu(OldestGpu))) {
+    needsGpu(What, OldestGpu, Where, Ctx);
+    return false;
+  }
+  if (Ptx > Ctx.TheTarget.ptx())
+    Ctx.TheTarget.require(Ptx, What, Where);
+  return true;
+}
+
 static void checkIntrinsic(CallInst &Call, StringRef Where, PassContext &Ctx) {
   StringRef Name = Call.getCalledFunction()->getName();
   auto Refuse = [&] {
     Ctx.Diag.error(Name + " cannot be lowered for any GPU" + Where +
                    help("check its arguments, or do without it"));
   };
-  // The backend accepts these and then computes something else.
-  if (isa<ConstrainedFPIntrinsic>(Call) ||
+  // The backend accepts the others, and then computes something else.
+  if (isNowhere(Name) || isa<ConstrainedFPIntrinsic>(Call) ||
       Call.getIntrinsicID() == Intrinsic::vp_frem ||
       (Call.getCalledFunction()->isTargetIntrinsic() &&
        !Name.starts_with("llvm.nvvm.")))
     return Refuse();
+
+  for (const Requirement &R : Unguarded)
+    if (Name.substr(strlen("llvm.nvvm.")).starts_with(R.Prefix) &&
+        !meets(R.OldestGpu, R.Ptx, Name, Where, Ctx))
+      return;
 
   Probe Backend(*isolate(Call));
   Target &T = Ctx.TheTarget;
@@ -175,12 +220,9 @@ static void checkAtomic(Instruction &I, StringRef Where, PassContext &Ctx) {
     return Ctx.Diag.error(What + " is aligned to only " +
                           Twine(A.Alignment.value()) + " bytes" + Where +
                           help("align it to its size"));
-  if (Bits < 128)
-    return;
-  if (Ctx.TheTarget.gpu().number() < 90)
-    return needsGpu(What, "sm_90", Where, Ctx);
-  Ctx.TheTarget.require({A.scope(Ctx.Options) == Scope::System ? 84U : 83U},
-                        What, Where);
+  if (Bits == 128)
+    meets("sm_90", {A.scope(Ctx.Options) == Scope::System ? 84U : 83U}, What,
+          Where, Ctx);
 }
 
 void checkInstructions(Module &M, PassContext &Ctx) {
@@ -189,12 +231,19 @@ void checkInstructions(Module &M, PassContext &Ctx) {
   std::set<SmallVector<const Value *>> Asked;
   bool HasDynamicStack = false;
   for (Instruction *I : findInstructions(M, isCandidate)) {
+    if (usesClusterMemory(*I) &&
+        !meets("sm_90", {78}, "the shared memory of a cluster",
+               Where.describe(*I), Ctx))
+      continue;
     if (I->isAtomic()) {
       checkAtomic(*I, Where.describe(*I), Ctx);
+    } else if (hasWideAsmOperand(*I)) {
+      meets("sm_70", {83}, "a 128-bit operand of inline PTX",
+            Where.describe(*I), Ctx);
     } else if (isDynamicStack(*I)) {
       if (!std::exchange(HasDynamicStack, true))
         Ctx.TheTarget.require({73}, "a dynamic alloca", Where.describe(*I));
-    } else {
+    } else if (isa<CallInst>(I)) {
       auto &Call = cast<CallInst>(*I);
       SmallVector<const Value *> Key = {Call.getCalledOperand()};
       for (auto [Index, Arg] : enumerate(Call.args()))
@@ -204,6 +253,10 @@ void checkInstructions(Module &M, PassContext &Ctx) {
         checkIntrinsic(Call, Where.describe(Call), Ctx);
     }
   }
+  // The backend would drop the attribute, and the kernel run without clusters.
+  for (Function &F : M)
+    if (isKernel(F) && F.hasFnAttribute("nvvm.cluster_dim"))
+      meets("sm_90", {78}, "a launch in clusters", Where.describe(F), Ctx);
 }
 
 } // namespace ptxforge

@@ -8,6 +8,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
@@ -33,6 +34,27 @@ static bool isForeignType(const Type *T) {
          T->getScalarType()->isPPC_FP128Ty();
 }
 
+static std::optional<unsigned> foreignSpace(const Instruction &I) {
+  using namespace NVPTXAS;
+  if (!isa<LoadInst, StoreInst, AddrSpaceCastInst>(I) && !I.isAtomic())
+    return std::nullopt;
+  auto Foreign = [](const Value *V) -> std::optional<unsigned> {
+    const auto *T = dyn_cast<PointerType>(V->getType());
+    if (!T ||
+        is_contained<unsigned>(
+            {ADDRESS_SPACE_GENERIC, ADDRESS_SPACE_GLOBAL, ADDRESS_SPACE_SHARED,
+             ADDRESS_SPACE_CONST, ADDRESS_SPACE_LOCAL,
+             ADDRESS_SPACE_SHARED_CLUSTER, ADDRESS_SPACE_PARAM},
+            T->getAddressSpace()))
+      return std::nullopt;
+    return T->getAddressSpace();
+  };
+  if (isa<AddrSpaceCastInst>(I) && Foreign(&I))
+    return Foreign(&I);
+  return isa<FenceInst>(I) ? std::nullopt
+                           : Foreign(I.getOperand(isa<StoreInst>(I)));
+}
+
 namespace {
 struct Fault {
   std::string What;
@@ -47,12 +69,20 @@ static std::optional<Fault> faultOf(const Instruction &I) {
       Callee == "_Unwind_RaiseException")
     return Fault{"unwinding is not possible on a GPU",
                  "build Rust with -Cpanic=abort and C++ with -fno-exceptions"};
-  if (isa<IndirectBrInst, CallBrInst>(I))
+  if (isa<IndirectBrInst, CallBrInst>(I) || I.getParent()->hasAddressTaken())
     return Fault{"a jump to a computed label is not possible in PTX",
                  "use a switch"};
   if (Call && Call->isMustTailCall())
     return Fault{"a guaranteed tail call is not possible in PTX",
                  "use a loop, or an ordinary call"};
+  if (const auto *Rmw = dyn_cast<AtomicRMWInst>(&I);
+      Rmw && Rmw->isFloatingPointOperation() && I.getType()->isFP128Ty())
+    return Fault{"atomic arithmetic on f128 is not possible on a GPU",
+                 "use a compare-exchange loop"};
+  if (std::optional<unsigned> Space = foreignSpace(I))
+    return Fault{"address space " + std::to_string(*Space) +
+                     " does not exist on a GPU",
+                 "use 1 for global, 3 for shared or 4 for constant memory"};
   Type *T =
       isa<CallBase>(I) || I.getNumOperands() == 0 || isForeignType(I.getType())
           ? I.getType()

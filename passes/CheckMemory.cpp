@@ -136,8 +136,9 @@ static void checkParams(Function &Kernel, PassContext &Ctx) {
         note("in " + nameAndFile(Kernel)));
 }
 
-/// Whether \p C is a number, or the whole address of a global plus a number.
+/// Whether \p C is a number, a function, or a variable's address plus a number.
 static bool isExpressible(const Constant *C, const DataLayout &DL) {
+  bool HasOffset = false;
   while (const auto *Expr = dyn_cast<ConstantExpr>(C)) {
     bool AddsNumber =
         (isa<GEPOperator>(Expr) || Expr->getOpcode() == Instruction::Add) &&
@@ -145,9 +146,10 @@ static bool isExpressible(const Constant *C, const DataLayout &DL) {
     if ((!AddsNumber && !Expr->isCast()) ||
         DL.getTypeSizeInBits(Expr->getType()) != 64)
       return false;
+    HasOffset |= AddsNumber;
     C = Expr->getOperand(0);
   }
-  return isa<GlobalValue, ConstantData>(C);
+  return isa<GlobalValue, ConstantData>(C) && !(HasOffset && isa<Function>(C));
 }
 
 /// Calls \p Visit on each part of \p C that only the loader can compute.

@@ -173,6 +173,7 @@ static bool mayLoseSubnormals(const AtomicRMWInst &Rmw) {
   const auto *Addend = dyn_cast<ConstantFP>(Rmw.getValOperand());
   return Rmw.getOperation() == AtomicRMWInst::FAdd &&
          Rmw.getType()->isFloatTy() &&
+         !Rmw.hasMetadata("atomic.ignore.denormal.mode") &&
          Rmw.getPointerAddressSpace() != NVPTXAS::ADDRESS_SPACE_SHARED &&
          Rmw.getFunction()->getDenormalMode(APFloat::IEEEsingle()) ==
              DenormalMode::getIEEE() &&

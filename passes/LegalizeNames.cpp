@@ -5,6 +5,7 @@
 
 #include "passes/IRUtils.h"
 #include "passes/Passes.h"
+#include "passes/RuntimeNames.h"
 #include "passes/Sites.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
@@ -21,7 +22,7 @@ static bool isSpellable(StringRef Name) {
   return !Name.empty() && !isDigit(Name.front()) &&
          all_of(Name, isIdentifierChar) &&
          !is_contained<StringRef>(
-             {"_", "$", "WARP_SZ", "function_name", "inlined_at"}, Name);
+             {"_", "$", "A7", "WARP_SZ", "function_name", "inlined_at"}, Name);
 }
 
 static bool isBackendName(StringRef Name) {
@@ -35,13 +36,22 @@ static bool isBackendName(StringRef Name) {
               Stem));
 }
 
+/// ptxas and the driver add routines of their own to a module, for a division
+/// or a printf, and find them by name.
+static bool hidesRuntime(const GlobalValue &GV) {
+  return !GV.isDeclaration() &&
+         (GV.getName().starts_with("__cuda_sm") ||
+          (GV.hasLocalLinkage() && isSuppliedByDriver(GV.getName())));
+}
+
 static std::string respell(StringRef Name) {
   std::string Result;
   for (char C : Name)
     Result += isIdentifierChar(C) ? C : '_';
   if (Result.empty() || isDigit(Result.front()))
     Result.insert(0, "_");
-  if (StringRef(Result).starts_with("$L_"))
+  if (StringRef(Result).starts_with("$L_") ||
+      StringRef(Result).starts_with("__cuda_sm"))
     Result.insert(0, "_");
   // The ending keeps any number that LLVM adds from making a reserved name.
   return Result + "_$";
@@ -52,7 +62,8 @@ void legalizeNames(Module &M, PassContext &Ctx) {
     StringRef Name = GV.getName();
     bool IsEntry = isKernel(GV) && !GV.hasLocalLinkage();
     if (isLLVMList(GV) || (GV.isDeclaration() && Name.starts_with("llvm.")) ||
-        (isSpellable(Name) && (IsEntry || !isBackendName(Name))))
+        (isSpellable(Name) && !hidesRuntime(GV) &&
+         (IsEntry || !isBackendName(Name))))
       continue;
 
     auto Problem = [&, Old = printable(Name)] {

@@ -1,11 +1,13 @@
-// The backend writes a variable of type i24 as `.u24`, and lays out vectors of
-// small elements wrongly. A variable that holds such a type gets an initializer
-// of the same bytes, made of byte arrays and addresses alone.
+// The backend writes a variable of type i24 as `.u24`, lays out vectors of
+// small elements wrongly, and writes an address plus a number as zero unless it
+// is a getelementptr. Such a variable gets an initializer of the same bytes,
+// made of byte arrays and plain addresses alone.
 
 #include "passes/IRUtils.h"
 #include "passes/Passes.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/Operator.h"
 
 using namespace llvm;
 
@@ -17,6 +19,53 @@ static bool isLegal(Type *T) {
   if (T->isIntegerTy())
     return is_contained({8U, 16U, 32U, 64U}, T->getIntegerBitWidth());
   return !T->isVectorTy() && T->getScalarSizeInBits() <= 64;
+}
+
+/// Rewrites arithmetic on one 64-bit address as a number, or as the address
+/// with at most one offset. Anything else is left for check-memory to report.
+static Constant *plainAddress(Constant *C, const DataLayout &DL) {
+  APInt Offset(64, 0);
+  Constant *Base = C;
+  while (auto *Expr = dyn_cast<ConstantExpr>(Base)) {
+    if (Expr->getType()->isVectorTy() ||
+        DL.getTypeSizeInBits(Expr->getType()) != 64)
+      return C;
+    unsigned Opcode = Expr->getOpcode();
+    auto *Number =
+        dyn_cast<ConstantInt>(Expr->getOperand(Expr->getNumOperands() - 1));
+    if (auto *Element = dyn_cast<GEPOperator>(Expr)) {
+      if (!Element->accumulateConstantOffset(DL, Offset))
+        return C;
+    } else if (Number && Opcode == Instruction::Add) {
+      Offset += Number->getValue();
+    } else if (Number && Opcode == Instruction::Sub) {
+      Offset -= Number->getValue();
+    } else if (Opcode != Instruction::PtrToInt &&
+               Opcode != Instruction::IntToPtr) {
+      break;
+    }
+    Base = Expr->getOperand(0);
+  }
+  LLVMContext &Context = C->getContext();
+  if (auto *Number = dyn_cast<ConstantInt>(Base))
+    return ConstantInt::get(Context,
+                            Number->getValue().zextOrTrunc(64) + Offset);
+  if (Base->isNullValue())
+    return ConstantInt::get(Context, Offset);
+  if (!Base->getType()->isPointerTy())
+    return C;
+  return ConstantExpr::getGetElementPtr(Type::getInt8Ty(Context), Base,
+                                        ConstantInt::get(Context, Offset));
+}
+
+static bool hasPlainAddresses(const Constant *C) {
+  if (isa<ConstantAggregate>(C))
+    return all_of(C->operands(), [](const Value *Field) {
+      return hasPlainAddresses(cast<Constant>(Field));
+    });
+  if (isa<GEPOperator>(C))
+    return isa<GlobalValue, AddrSpaceCastOperator>(C->getOperand(0));
+  return !isa<ConstantExpr>(C) || isa<AddrSpaceCastOperator>(C);
 }
 
 namespace {
@@ -66,6 +115,7 @@ private:
   }
 
   void add(Constant *C, uint64_t Offset) {
+    C = plainAddress(C, DL);
     Type *T = C->getType();
     if (C->isNullValue() || isa<UndefValue>(C))
       return;
@@ -100,7 +150,9 @@ void legalizeVariables(Module &M, PassContext &) {
   const DataLayout &DL = M.getDataLayout();
   for (GlobalVariable &GV : M.globals()) {
     Type *T = GV.getValueType();
-    if (!T->isSized() || (isLegal(T) && !T->isEmptyTy()))
+    if (!T->isSized() || isLLVMList(GV) ||
+        (isLegal(T) && !T->isEmptyTy() &&
+         (!GV.hasInitializer() || hasPlainAddresses(GV.getInitializer()))))
       continue;
     GV.setAlignment(DL.getPreferredAlign(&GV));
     // An empty definition takes a byte; an empty declaration has any size.

@@ -76,7 +76,7 @@ static bool needsLowering(Instruction &I, const Gpu &G) {
   case Intrinsic::frexp:
     return T->isVectorTy() || T->is16bitFPTy();
   case Intrinsic::canonicalize:
-    return T->getScalarType()->isBFloatTy();
+    return T->getScalarType()->is16bitFPTy();
   case Intrinsic::fma:
     return T->getScalarType()->isBFloatTy() && G.number() < 80;
   default:
