@@ -16,6 +16,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/GlobPattern.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 #include <set>
 
@@ -44,10 +45,13 @@ static bool isEverywhere(Intrinsic::ID ID) {
     return is_contained<StringRef>(
         {"tid", "ntid", "ctaid", "nctaid", "laneid", "warpsize"},
         Name.split('.').first);
+  if (is_contained<StringRef>({"tex", "tld4", "suld", "sust"},
+                              Name.split('.').first))
+    return true;
   // libdevice's arithmetic, on float and on double.
   if (Name.ends_with(".f") || Name.ends_with(".d"))
     return !Name.contains("nan") && !Name.contains("xorsign") &&
-           !Name.contains(".sat");
+           !Name.contains(".sat") && Name != "lg2.approx.d";
   return Name.starts_with("barrier.cta.") || Name.starts_with("shfl.sync.") ||
          is_contained<StringRef>(
              {"d2i.hi", "d2i.lo", "d2i.rn", "f2i.rn", "lohi.i2d", "mulhi.ui"},
@@ -140,19 +144,27 @@ static void needsGpu(const Twine &What, StringRef Needed, StringRef Where,
                       "it"));
 }
 
-/// Machinery of CPU runtimes. The backend may crash or loop if asked about it.
-static bool isNowhere(StringRef Name) {
-  constexpr StringLiteral Families =
-      "adjust call coro eh gcread gcroot gcwrite icall init instrprof "
-      "localaddress localescape localrecover objc seh";
-  Name.consume_front("llvm.");
-  return is_contained(split(Families, ' '), Name.split('.').first) ||
-         Name.starts_with("experimental.gc.");
+static bool matches(StringRef Intrinsic, const Twine &Pattern) {
+  std::string Whole = ("llvm." + Pattern).str();
+  return cantFail(GlobPattern::create(Whole, /*MaxSubPatterns=*/16))
+      .match(Intrinsic);
 }
+
+/// Intrinsics that the backend must not be asked about.
+static constexpr StringLiteral Nowhere[] = {
+    // Machinery of CPU runtimes, on which it may crash or loop.
+    "{adjust,call,coro,eh,experimental.gc,icall,init,instrprof,objc,seh}.*",
+    "{gc,local}*",
+    // It selects these, and ptxas has no such instruction.
+    "nvvm.fma.rn.{ftz,sat}*.bf16*",
+    "nvvm.lg2.approx.d",
+    "nvvm.vote.{all,any,ballot,uni}",
+    "nvvm.wmma.*.f{16,32}.satfinite",
+};
 
 namespace {
 struct Requirement {
-  StringLiteral Prefix;
+  StringLiteral Pattern;
   StringLiteral OldestGpu;
   PtxVersion Ptx;
 };
@@ -160,7 +172,10 @@ struct Requirement {
 
 /// What ptxas asks of intrinsics that LLVM 22 selects for too old a target.
 static constexpr Requirement Unguarded[] = {
-    {"cp.async.bulk.tensor.reduce.", "sm_90", {80}},
+    {"cp.async.bulk.tensor.reduce.*", "sm_90", {80}},
+    {"f2bf16.*", "sm_80", {70}},
+    {"f2f16.*.relu", "sm_80", {70}},
+    {"ff2{bf,f}16x2.*", "sm_80", {70}},
 };
 
 static bool meets(StringRef OldestGpu, PtxVersion Ptx, const Twine &What,
@@ -178,17 +193,21 @@ static void checkIntrinsic(CallInst &Call, StringRef Where, PassContext &Ctx) {
   StringRef Name = Call.getCalledFunction()->getName();
   auto Refuse = [&] {
     Ctx.Diag.error(Name + " cannot be lowered for any GPU" + Where +
-                   help("check its arguments, or do without it"));
+                   help(matches(Name, "nvvm.{shfl,vote}.*")
+                            ? "use its .sync form"
+                            : "check its arguments, or do without it"));
   };
   // The backend accepts the others, and then computes something else.
-  if (isNowhere(Name) || isa<ConstrainedFPIntrinsic>(Call) ||
+  if (any_of(Nowhere,
+             [&](StringRef Pattern) { return matches(Name, Pattern); }) ||
+      isa<ConstrainedFPIntrinsic>(Call) ||
       Call.getIntrinsicID() == Intrinsic::vp_frem ||
       (Call.getCalledFunction()->isTargetIntrinsic() &&
        !Name.starts_with("llvm.nvvm.")))
     return Refuse();
 
   for (const Requirement &R : Unguarded)
-    if (Name.substr(strlen("llvm.nvvm.")).starts_with(R.Prefix) &&
+    if (matches(Name, "nvvm." + R.Pattern) &&
         !meets(R.OldestGpu, R.Ptx, Name, Where, Ctx))
       return;
 
