@@ -20,18 +20,32 @@ if(NOT PTXFORGE_PTXCC)
   return()
 endif()
 
+include(Clang.cmake)
+
 ptxforge_add_program(ptxcc
   Cache.cpp
   ChooseGpus.cpp
+  ClangFrontend.cpp
+  ClangInvocation.cpp
+  CudaVariables.cpp
   Frontend.cpp
+  PrecompiledHeader.cpp
   RustFrontend.cpp
   RustModules.cpp
   RustToolchain.cpp
   ptxcc.cpp
+  ../passes/NoteInlinePtx.cpp
+  ../passes/PrepareCuda.cpp
   ../passes/PrepareRust.cpp)
-target_link_libraries(ptxcc PRIVATE ptxforge_driver LLVMLinker)
+target_link_libraries(ptxcc PRIVATE ptxforge_driver ptxforge_clang LLVMLinker)
+# See CudaVariables.cpp.
+target_link_options(ptxcc PRIVATE
+  -Wl,--wrap=_ZN5clang8SemaCUDA23checkAllowedInitializerEPNS_7VarDeclE)
 
 # ptxcc finds these relative to itself, in the build tree as when installed.
 set(resources ${PROJECT_BINARY_DIR}/share/ptxforge)
 file(MAKE_DIRECTORY ${resources})
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/rust ${resources}/rust SYMBOLIC)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/include ${resources}/include
+  SYMBOLIC)
+file(CREATE_LINK ${PTXFORGE_CLANG_RESOURCES} ${resources}/clang SYMBOLIC)

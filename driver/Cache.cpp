@@ -49,9 +49,9 @@ bool CacheEntry::holds(ArrayRef<std::string> Files) const {
   });
 }
 
-Error CacheEntry::ensure(ArrayRef<std::string> Files,
+Error CacheEntry::ensure(function_ref<bool()> IsGood,
                          function_ref<Error(const std::string &)> Build) const {
-  if (holds(Files))
+  if (IsGood())
     return Error::success();
   auto Unusable = [&](const std::string &Why) {
     return failure("cannot write to the cache folder " + printable(Home) +
@@ -66,7 +66,7 @@ Error CacheEntry::ensure(ArrayRef<std::string> Files,
   scope_exit Unlock([&] { close(Lock); });
   // Some network file systems have no locks. There, runs only repeat work.
   bool Alone = sys::RetryAfterSignal(-1, flock, Lock, LOCK_EX) == 0;
-  if (holds(Files))
+  if (IsGood())
     return Error::success();
   if (Alone)
     for (const std::string &Leftover : listFolder(Home))
@@ -81,7 +81,7 @@ Error CacheEntry::ensure(ArrayRef<std::string> Files,
   if (Error E = Build(Fresh))
     return E;
   std::error_code Code = sys::fs::rename(Fresh, path());
-  if (holds(Files))
+  if (IsGood())
     return Error::success();
   return Unusable(Code ? Code.message() : "the build left files out");
 }

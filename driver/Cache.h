@@ -19,10 +19,10 @@ public:
   std::string path() const { return Home + "/ready"; }
   std::string file(const llvm::Twine &Name) const;
 
-  /// Unless the entry holds all of \p Files, has \p Build fill a new folder,
-  /// which becomes the entry. Of parallel runs one builds, and the rest wait.
+  /// Unless the entry \p IsGood, has \p Build fill a new folder, which becomes
+  /// the entry. Of parallel runs one builds, and the rest wait.
   llvm::Error
-  ensure(llvm::ArrayRef<std::string> Files,
+  ensure(llvm::function_ref<bool()> IsGood,
          llvm::function_ref<llvm::Error(const std::string &)> Build) const;
   bool holds(llvm::ArrayRef<std::string> Files) const;
 

@@ -233,7 +233,7 @@ Expected<RustToolchain> RustToolchain::prepare(const Job &J) {
                     function_ref<Error(const std::string &)> Build) {
     if (J.DryRun)
       return Entry.holds(Files) ? Error::success() : Build(Entry.path());
-    return Entry.ensure(Files, Build);
+    return Entry.ensure([&] { return Entry.holds(Files); }, Build);
   };
 
   std::string Suffix =

@@ -2,6 +2,7 @@
 // memory, and then hands everything to the linker.
 
 #include "driver/ChooseGpus.h"
+#include "driver/ClangFrontend.h"
 #include "driver/Main.h"
 #include "driver/ReadConfig.h"
 #include "driver/RustFrontend.h"
@@ -95,7 +96,7 @@ std::optional<Compiled> Compiler::compile(const Input &Source) {
   if (!J.Diag.check(readFile(Path).takeError()))
     return std::nullopt;
   if (languageOf(Source) == Language::Clang)
-    return Checked(failure("cannot compile " + Path)); // CLANG
+    return Checked(compileWithClang(Path, J));
   if (!rust())
     return std::nullopt;
   if (languageOf(Source) == Language::Cargo)

@@ -13,6 +13,13 @@ namespace ptxforge {
 /// function body. Returns whether it changed anything.
 bool prepareRust(llvm::Module &M);
 
+/// Gives what Clang made of CUDA C++ the meaning that it has with nvcc. Runs
+/// before any inlining.
+void prepareCuda(llvm::Module &M);
+
+/// Adds the PTX version that its inline PTX needs to each function's features.
+void noteInlinePtx(llvm::Module &M);
+
 } // namespace ptxforge
 
 #endif

@@ -1,0 +1,2 @@
+// Clang's CUDA headers include this part of cuRAND, which a small toolkit
+// lacks.
