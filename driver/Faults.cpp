@@ -96,7 +96,8 @@ static void onFatalError(void *, const char *Reason, bool) {
   StringRef Summary = StringRef(Reason).split('\n').first.take_front(1000);
   if (Summary.starts_with("Cannot select"))
     Summary = "no instruction for an operation";
-  die("LLVM failing with: " + printable(Summary), /*MayBeBug=*/true);
+  die("LLVM failing with: " + printable(Summary),
+      /*MayBeBug=*/!Summary.contains("inline asm"));
 }
 
 /// Ends a step of reading that has gone past its budget since an earlier tick.
