@@ -18,10 +18,10 @@ static constexpr unsigned MaxTypeDepth = 1000;
 static constexpr unsigned MaxIntegerBits = 4096;
 static constexpr uint64_t MaxValueParts = 32768;
 static constexpr unsigned MaxVectorElements = 2048;
-static constexpr uint64_t MaxByValueKiB = 256;
+static constexpr uint64_t MaxByValueKiB = 64;
 static constexpr uint64_t MaxInitializedMiB = 256;
 static constexpr uint64_t MaxObjectGiB = 1024;
-static constexpr uint64_t MaxUnrollCount = 65536;
+static constexpr uint64_t MaxUnrollCount = 16384;
 static constexpr uint64_t MaxInlinedInstructions = 2000000;
 
 static std::string past(const Twine &What, uint64_t Limit,

@@ -1,0 +1,3 @@
+define ptx_kernel void @spare() {
+  ret void
+}

@@ -1,0 +1,3 @@
+define i32 @value() {
+  ret i32 4242
+}
