@@ -1,7 +1,7 @@
 #include "linker/ReadModule.h"
 #include "target/Activity.h"
 #include "target/Diagnostics.h"
-#include "llvm/AsmParser/LLParser.h"
+#include "llvm/AsmParser/Parser.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Module.h"
@@ -66,18 +66,13 @@ parseText(const InputFile &File, LLVMContext &Context,
   if (nestsTooDeep(Text))
     return failure(File.Name + ": brackets nest deeper than the limit of " +
                    Twine(MaxTextNesting));
-  SourceMgr Sources;
-  Sources.setDiagHandler([](const SMDiagnostic &, void *) {}); // Its warnings.
-  unsigned Copy = Sources.AddNewSourceBuffer(
-      MemoryBuffer::getMemBufferCopy(Text, File.Name), SMLoc());
+  auto Copy = MemoryBuffer::getMemBufferCopy(Text, File.Name);
   auto M = std::make_unique<Module>(File.Name, Context);
   SMDiagnostic Fault;
   bool Discarded = Context.shouldDiscardValueNames();
   Context.setDiscardValueNames(false);
-  // The upgrade would run the verifier, and abort if that fails.
-  bool Failed = LLParser(Sources.getMemoryBuffer(Copy)->getBuffer(), Sources,
-                         Fault, M.get(), nullptr, Context)
-                    .Run(/*UpgradeDebugInfo=*/false, OnLayout);
+  bool Failed =
+      parseAssemblyInto(*Copy, M.get(), nullptr, Fault, nullptr, OnLayout);
   Context.setDiscardValueNames(Discarded);
   if (Failed)
     return failure(
