@@ -125,17 +125,39 @@ find_rust() {
   done < <(
     type -ap rustc
     printf '%s\n' "${RUSTUP_HOME:-$HOME/.rustup}"/toolchains/*/bin/rustc \
-      "$TOOLCHAINS/rust/bin/rustc"
+      "$TOOLCHAINS"/{debian-rust/usr,rust}/bin/rustc
   )
   return 1
+}
+
+# Debian's rustc-web conflicts with its rustc and rustup. Unpacked, it does not.
+unpack_debian_rust() {
+  local folder=$TOOLCHAINS/debian-rust package libraries
+  say "unpacking Debian's rustc-web into $folder"
+  rm -rf "$folder"
+  mkdir -p "$folder"
+  (cd "$folder" && apt-get -qq download {rustc,cargo}-web rust-web-src \
+    libstd-rust-web-dev "$(apt-cache depends libstd-rust-web-dev |
+      sed -n 's/^ *Depends: //p')") || return
+  mapfile -t libraries < <(
+    for package in "$folder"/*.deb; do
+      dpkg-deb -x "$package" "$folder"
+      dpkg-deb -f "$package" Depends
+    done | tr , '\n' | awk 'NF && $1 !~ /rust/ { print $1 }' | sort -u
+  )
+  rm "$folder"/*.deb
+  install_debian patchelf "${libraries[@]}" &&
+    patchelf --set-rpath "$(dirname "$folder"/usr/lib/*/librustc_driver-*.so)" \
+      "$folder/usr/bin/rustc"
 }
 
 need_rust() {
   find_rust && return
   say "found no Rust 1.$OLDEST_RUST_MINOR or later with rust-src and at most LLVM $LLVM_MAJOR"
-  # Fails rather than replace Debian's rustc or rustup, with which these conflict.
-  (install_debian rustc-web cargo-web rust-web-src) || true
-  find_rust && return
+  if have apt-get; then
+    install_debian rustc-web cargo-web rust-web-src || unpack_debian_rust || true
+    find_rust && return
+  fi
   have micromamba || die "please install one, as by:" \
     "rustup toolchain install $PEER_RUST --component rust-src"
   install_peer_rust
