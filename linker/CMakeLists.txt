@@ -6,8 +6,10 @@ ptxforge_add_library(ptxforge_linker
   InputFiles.cpp
   Link.cpp
   Manifest.cpp
+  MergePtx.cpp
   Outputs.cpp
   Parallel.cpp
+  Partition.cpp
   ReadModule.cpp
   Runtime.cpp
   SymbolTable.cpp
@@ -15,4 +17,4 @@ ptxforge_add_library(ptxforge_linker
   VerifyInputs.cpp
   WhyLive.cpp)
 target_link_libraries(ptxforge_linker PUBLIC 
-  ptxforge_passes LLVMAsmParser LLVMObject)
+  ptxforge_passes LLVMAsmParser LLVMLinker LLVMObject)

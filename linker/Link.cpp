@@ -11,6 +11,7 @@
 #include "linker/VerifyInputs.h"
 #include "linker/WhyLive.h"
 #include "passes/MemoryModel.h"
+#include "passes/Optimize.h"
 #include "passes/Passes.h"
 #include "passes/Sites.h"
 #include "passes/StaticCycles.h"
@@ -45,6 +46,7 @@ public:
 private:
   bool importProgram();
   bool importRuntime(Importer &Mover);
+  bool optimize();
   bool importRuntimeAgain();
   bool emit(LinkedProgram &Linked);
 
@@ -96,14 +98,13 @@ std::optional<LinkedProgram> Linker::run() {
       !save("legalized"))
     return std::nullopt;
 
-  optimizeInParallel(M, context().machine(), C, BackendErrors);
-  if (!checkBackend() || !importRuntimeAgain())
+  if (!optimize() || !importRuntimeAgain())
     return std::nullopt;
   dropDead(M);
 
   // What depends on the GPU is checked on the code that is left.
-  if (!stage("Finalize", {lowerSharedAddresses, legalizeVariables,
-                          legalizeNames, orderVariables}) ||
+  if (!stage("Finalize", {trimDebugInfo, lowerSharedAddresses,
+                          legalizeVariables, legalizeNames, orderVariables}) ||
       !stage("Validate", {checkInstructions, checkMemory}) ||
       !save("optimized"))
     return std::nullopt;
@@ -152,13 +153,25 @@ bool Linker::importProgram() {
 
 /// A runtime function may itself need lowering, and so another one.
 bool Linker::importRuntime(Importer &Mover) {
-  while (stage("Lower",
-               {foldReflect, lowerMath, lowerConversions, lowerQuadFloats}) &&
+  while (stage("Lower", {foldReflect, lowerOperations, lowerMath,
+                         lowerConversions, lowerQuadFloats}) &&
          Mover.importMissing()) {
   }
   Mover.finish();
   Claims.check(*TheTarget);
   return Diag.ok();
+}
+
+bool Linker::optimize() {
+  if (C.Passes.optimizes()) {
+    // What is dropped here is never optimized, and does not count for a split.
+    stage("Collapse traps", {collapseTraps});
+    dropDead(M);
+    stage("Find cold code", {markCold});
+    optimizeGlobals(M, context().machine());
+  }
+  optimizeInParallel(M, context().machine(), C, BackendErrors);
+  return checkBackend();
 }
 
 /// The optimizer can create an operation that needs a library. That is rare,
@@ -227,7 +240,7 @@ bool Linker::stage(StringRef Name, std::initializer_list<Pass> Passes) {
 bool Linker::save(StringRef Stage) {
   if (!C.SaveTemps)
     return true;
-  OutputFile File{(C.Output + "." + Stage + ".ll").str(), ""};
+  OutputFile File{besideOutput(C.Output, "." + Stage + ".ll"), ""};
   raw_string_ostream OS(File.Contents);
   M.print(OS, nullptr);
   return Diag.check(writeFiles(File));

@@ -1,5 +1,7 @@
 ptxforge_add_library(ptxforge_passes
   AdaptCalls.cpp
+  Analyses.cpp
+  AnnotateRegisters.cpp
   ApplyKernelLimits.cpp
   Atomics.cpp
   CheckBarriers.cpp
@@ -8,30 +10,42 @@ ptxforge_add_library(ptxforge_passes
   CheckMemory.cpp
   CheckSizes.cpp
   CheckUndefined.cpp
+  Checks.cpp
+  CollapseTraps.cpp
   Divergence.cpp
   DropEmptyParams.cpp
   ExpandAtomics.cpp
   FoldReflect.cpp
+  GatherChecks.cpp
   GuardStackAtomics.cpp
   Hotspots.cpp
   IRUtils.cpp
   Internalize.cpp
   LegalizeNames.cpp
   LegalizeVariables.cpp
+  LoopRanges.cpp
   LowerConversions.cpp
   LowerMath.cpp
+  LowerOperations.cpp
   LowerQuadFloats.cpp
   LowerSharedAddresses.cpp
+  MarkCold.cpp
   MarkConvergent.cpp
+  MarkGlobalPointers.cpp
   MemoryModel.cpp
-  Pipelines.cpp
+  Optimize.cpp
+  ParamOrigin.cpp
   PlaceSections.cpp
+  ReadParamsInPlace.cpp
   RelaxFloats.cpp
   ResolveAliases.cpp
+  RestrictPointers.cpp
   RuntimeNames.cpp
   SelectAtomics.cpp
+  SimplifyIterators.cpp
   Sites.cpp
   SplitCalledKernels.cpp
   StaticCycles.cpp
-  TrimDebugInfo.cpp)
+  TrimDebugInfo.cpp
+  VersionLoops.cpp)
 target_link_libraries(ptxforge_passes PUBLIC ptxforge_target LLVMPasses)

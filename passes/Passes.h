@@ -1,4 +1,5 @@
-// A pass is a free function. Pipelines.cpp makes a new-pass-manager pass of it.
+// A pass is a free function. The optimizer and the tests wrap it as a pass of
+// the new pass manager.
 
 #ifndef PTXFORGE_PASSES_PASSES_H
 #define PTXFORGE_PASSES_PASSES_H
@@ -41,6 +42,12 @@ struct PassContext {
 /// passes know a root by its linkage.
 void internalize(llvm::Module &M, const llvm::StringSet<> &Roots,
                  const PassOptions &Options);
+
+/// Lets kernels index into struct parameters without a copy on the stack.
+void readParamsInPlace(llvm::Module &M);
+
+/// The most threads that a block of \p Kernel may have, or 0 if it sets none.
+unsigned launchBound(const llvm::Function &Kernel);
 
 /// Erases what no root reaches.
 void dropDead(llvm::Module &M);

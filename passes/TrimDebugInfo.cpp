@@ -129,7 +129,8 @@ void trimDebugInfo(Module &M, PassContext &Ctx) {
   List->clearOperands();
   for (DICompileUnit *Unit : Units)
     List->addOperand(Unit);
-  if (any_of(Units, [](const DICompileUnit *Unit) {
+  if (Ctx.TheTarget.ptx() < DebugSectionsPtx &&
+      any_of(Units, [](const DICompileUnit *Unit) {
         return !Unit->isDebugDirectivesOnly() &&
                Unit->getEmissionKind() != DICompileUnit::NoDebug;
       }))

@@ -65,6 +65,19 @@ std::unique_ptr<TargetMachine> createMachine(const MachineSpec &Spec) {
       Options, std::nullopt, std::nullopt, codeGenLevel(Spec.Level)));
 }
 
+/// In the path of a `.file`, ptxas takes \042 but not \".
+static std::string respellQuotes(StringRef Ptx) {
+  size_t At = std::min(Ptx.find("\n\t.file\t"), Ptx.size());
+  std::string Result = Ptx.take_front(At).str();
+  for (Ptx = Ptx.drop_front(At); !Ptx.empty();) {
+    size_t Escape = Ptx.find('\\');
+    StringRef Piece = Ptx.take_front(Escape == 0 ? 2 : Escape);
+    Result += Piece == "\\\"" ? "\\042" : Piece;
+    Ptx = Ptx.drop_front(Piece.size());
+  }
+  return Result;
+}
+
 std::string emitPtx(Module &M, const MachineSpec &Spec) {
   std::unique_ptr<TargetMachine> Machine = createMachine(Spec);
   SmallString<0> Text;
@@ -77,7 +90,7 @@ std::string emitPtx(Module &M, const MachineSpec &Spec) {
       reportFatalInternalError("the NVPTX backend cannot write assembly");
     Passes.run(M);
   }
-  return std::string(Text);
+  return respellQuotes(Text);
 }
 
 } // namespace ptxforge

@@ -6,13 +6,72 @@
 #include "driver/Main.h"
 #include "linker/ReadModule.h"
 #include "passes/MemoryModel.h"
-#include "passes/Pipelines.h"
+#include "passes/Passes.h"
 #include "target/Files.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 using namespace ptxforge;
+
+namespace {
+template <typename Unit> struct Wrapped : PassInfoMixin<Wrapped<Unit>> {
+  using Callable = std::function<void(Unit &, AnalysisManager<Unit> &)>;
+  explicit Wrapped(Callable Run) : Run(std::move(Run)) {}
+  PreservedAnalyses run(Unit &U, AnalysisManager<Unit> &AM) {
+    Run(U, AM);
+    return PreservedAnalyses::none();
+  }
+  Callable Run;
+};
+} // namespace
+
+/// Teaches \p Builder the names of the passes in \p Table.
+template <typename Unit>
+static void addNames(PassBuilder &Builder,
+                     StringMap<typename Wrapped<Unit>::Callable> Table) {
+  Builder.registerPipelineParsingCallback(
+      [Table = std::move(Table)](StringRef Name, PassManager<Unit> &Passes,
+                                 ArrayRef<PassBuilder::PipelineElement>) {
+        if (Table.contains(Name))
+          Passes.addPass(Wrapped<Unit>(Table.at(Name)));
+        return Table.contains(Name);
+      });
+}
+
+/// The pipeline is in the syntax of opt's -passes, and may name LLVM's too.
+static Error runPipeline(StringRef Pipeline, Module &M, PassContext &Ctx) {
+  std::unique_ptr<TargetMachine> Machine = createMachine(Ctx.machine());
+  PassBuilder Builder(Machine.get());
+  addNames<Module>(
+      Builder, {
+#define MODULE_PASS(NAME, FUNCTION)                                            \
+  {NAME, [&](Module &Unit, auto &) { FUNCTION(Unit, Ctx); }},
+#include "passes/Passes.def"
+                   {"read-params-in-place",
+                    [](Module &Unit, auto &) { readParamsInPlace(Unit); }}});
+  addNames<Function>(Builder, {
+#define FUNCTION_PASS(NAME, FUNCTION) {NAME, FUNCTION},
+#include "passes/Passes.def"
+                              });
+
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager CallGraphs;
+  ModuleAnalysisManager Modules;
+  Builder.registerModuleAnalyses(Modules);
+  Builder.registerCGSCCAnalyses(CallGraphs);
+  Builder.registerFunctionAnalyses(Functions);
+  Builder.registerLoopAnalyses(Loops);
+  Builder.crossRegisterProxies(Loops, Functions, CallGraphs, Modules);
+  ModulePassManager Passes;
+  if (Error E = Builder.parsePassPipeline(Passes, Pipeline))
+    return E;
+  Passes.run(M, Modules);
+  return Error::success();
+}
 
 static Error runPasses(Invocation &Call) {
   const Program &P = Call.C.Programs.front();

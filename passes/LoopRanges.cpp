@@ -1,0 +1,333 @@
+// Interval arithmetic at run time. An index is a SCEV expression over values
+// that are fixed during the loop and the counters of the loop and those inside
+// it. Its least and greatest values are computed before the loop, as unsigned
+// numbers, and each step that could wrap adds a condition that it does not.
+
+#include "passes/LoopRanges.h"
+#include "passes/Checks.h"
+#include "llvm/Analysis/InstSimplifyFolder.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+namespace {
+
+struct Range {
+  Value *Low, *High;
+};
+
+class GuardWriter {
+public:
+  GuardWriter(const LoopContext &Ctx, BasicBlock &At)
+      : L(Ctx.L), SE(Ctx.SE), DT(Ctx.DT), Expander(Ctx.Expander), At(At),
+        B(At.getContext(), InstSimplifyFolder(At.getDataLayout())),
+        Guard(B.getTrue()) {
+    B.SetInsertPoint(L.getLoopPreheader()->getTerminator());
+  }
+
+  bool requireComparison(CmpInst::Predicate Predicate, const SCEV *Left,
+                         const SCEV *Right);
+  Value *guard() const { return Guard; }
+
+private:
+  void require(Value *Condition) {
+    Guard = B.CreateLogicalAnd(Guard, Condition);
+  }
+  Value *add(Value *X, Value *Y);
+  Value *multiply(Value *X, Value *Y);
+  Value *fixedValue(const SCEV *S);
+  Value *lastIteration(const Loop &Counted, bool MayDivide);
+  std::optional<Range> rangeOf(const SCEV *S);
+  std::optional<Range> rangeOfCast(const SCEVCastExpr &Cast);
+  std::optional<Range> rangeOfOperation(const SCEVNAryExpr &Operation);
+  std::optional<Range> rangeByCount(const SCEVAddRecExpr &Counter,
+                                    bool MayDivide);
+  std::optional<Range> rangeByLatch(const SCEV *S, const Loop &Inner);
+
+  Loop &L;
+  ScalarEvolution &SE;
+  DominatorTree &DT;
+  SCEVExpander &Expander;
+  BasicBlock &At;
+  IRBuilder<InstSimplifyFolder> B;
+  Value *Guard;
+  unsigned Budget = 64; ///< Expressions share operands, and may be huge.
+};
+
+} // namespace
+
+Value *GuardWriter::add(Value *X, Value *Y) {
+  Value *Sum = B.CreateAdd(X, Y);
+  require(B.CreateICmpUGE(Sum, X));
+  return Sum;
+}
+
+Value *GuardWriter::multiply(Value *X, Value *Y) {
+  unsigned Bits = X->getType()->getIntegerBitWidth();
+  if (isa<ConstantInt>(X))
+    std::swap(X, Y);
+  if (auto *Factor = dyn_cast<ConstantInt>(Y)) {
+    if (!Factor->isZero())
+      require(B.CreateICmpULE(
+          X, B.getInt(APInt::getMaxValue(Bits).udiv(Factor->getValue()))));
+  } else if (Bits == 64) {
+    // Far cheaper on a GPU than the high half of a product.
+    require(B.CreateICmpULE(B.CreateOr(X, Y), B.getInt64(UINT32_MAX)));
+  } else {
+    Type *Wide = B.getIntNTy(2 * Bits);
+    require(B.CreateICmpULE(
+        B.CreateMul(B.CreateZExt(X, Wide), B.CreateZExt(Y, Wide)),
+        B.getInt(APInt::getLowBitsSet(2 * Bits, Bits))));
+  }
+  return B.CreateMul(X, Y);
+}
+
+Value *GuardWriter::fixedValue(const SCEV *S) {
+  Instruction *Before = &*B.GetInsertPoint();
+  if (isa<SCEVCouldNotCompute>(S) || !SE.isLoopInvariant(S, &L) ||
+      !Expander.isSafeToExpandAt(S, Before))
+    return nullptr;
+  return Expander.expandCodeFor(S, S->getType(), Before);
+}
+
+static bool divides(const SCEV *S) {
+  return SCEVExprContains(S, [](const SCEV *Part) {
+    const auto *Division = dyn_cast<SCEVUDivExpr>(Part);
+    return Division && !isa<SCEVConstant>(Division->getRHS());
+  });
+}
+
+/// A bound on the number of the iterations in which block At runs, from 0.
+Value *GuardWriter::lastIteration(const Loop &Counted, bool MayDivide) {
+  SmallVector<BasicBlock *> Exiting;
+  Counted.getExitingBlocks(Exiting);
+  SmallVector<const SCEV *> Counts;
+  for (BasicBlock *Block : Exiting) {
+    if (findCheck(*Block))
+      continue;
+    const SCEV *Count =
+        SE.getExitCount(&Counted, Block, ScalarEvolution::SymbolicMaximum);
+    if (isa<SCEVCouldNotCompute>(Count) || !SE.isLoopInvariant(Count, &L) ||
+        (!MayDivide && divides(Count)))
+      continue;
+    // If this wraps, At never runs.
+    if (Counted.contains(&At) && DT.properlyDominates(Block, &At))
+      Count = SE.getMinusSCEV(Count, SE.getOne(Count->getType()));
+    Counts.push_back(Count);
+  }
+  return Counts.empty() ? nullptr
+                        : fixedValue(SE.getUMinFromMismatchedTypes(Counts));
+}
+
+std::optional<Range> GuardWriter::rangeByCount(const SCEVAddRecExpr &Counter,
+                                               bool MayDivide) {
+  if (!Counter.isAffine())
+    return std::nullopt;
+  const SCEV *Step = Counter.getStepRecurrence(SE);
+  const auto *Product = dyn_cast<SCEVMulExpr>(Step);
+  const auto *Factor =
+      dyn_cast<SCEVConstant>(Product ? Product->getOperand(0) : Step);
+  bool Falls = Factor && Factor->getAPInt().isNegative();
+  Value *Stride = fixedValue(Falls ? SE.getNegativeSCEV(Step) : Step);
+  Value *Last = Stride ? lastIteration(*Counter.getLoop(), MayDivide) : nullptr;
+  std::optional<Range> Start =
+      Last ? rangeOf(Counter.getStart()) : std::nullopt;
+  if (!Start)
+    return std::nullopt;
+
+  Value *Steps = B.CreateZExtOrTrunc(Last, Stride->getType());
+  require(B.CreateICmpEQ(B.CreateZExtOrTrunc(Steps, Last->getType()), Last));
+  Value *Distance = multiply(Stride, Steps);
+  if (!Falls)
+    return Range{Start->Low, add(Start->High, Distance)};
+  require(B.CreateICmpUGE(Start->Low, Distance));
+  return Range{B.CreateSub(Start->Low, Distance), Start->High};
+}
+
+/// In `while i < n { ...; i += stride }`, i is below n however it advances, and
+/// counting the iterations would take a division.
+std::optional<Range> GuardWriter::rangeByLatch(const SCEV *S,
+                                               const Loop &Inner) {
+  ICmpInst *Compare = Inner.getLatchCmpInst();
+  if (!Compare || !Inner.getLoopPreheader() ||
+      !Inner.isLoopExiting(Inner.getLoopLatch()))
+    return std::nullopt;
+  BasicBlock *Latch = Inner.getLoopLatch();
+  CmpInst::Predicate Goes =
+      Latch->getTerminator()->getSuccessor(0) == Inner.getHeader()
+          ? Compare->getPredicate()
+          : Compare->getInversePredicate();
+  bool Swapped = Goes == CmpInst::ICMP_UGT;
+  if (Goes != CmpInst::ICMP_ULT && !Swapped)
+    return std::nullopt;
+
+  for (PHINode &Phi : Inner.getHeader()->phis()) {
+    if (Phi.getType() != S->getType() ||
+        Phi.getIncomingValueForBlock(Latch) != Compare->getOperand(Swapped))
+      continue;
+    for (uint64_t Scale : {1, 2, 3, 4, 8, 16}) {
+      const SCEV *Factor = SE.getConstant(S->getType(), Scale);
+      const SCEV *Offset =
+          SE.getMinusSCEV(S, SE.getMulExpr(Factor, SE.getSCEV(&Phi)));
+      if (!SE.isLoopInvariant(Offset, &Inner) || SE.isKnownNegative(Offset))
+        continue;
+      auto Start = rangeOf(
+          SE.getSCEV(Phi.getIncomingValueForBlock(Inner.getLoopPreheader())));
+      auto Shift = rangeOf(Offset);
+      Value *End = fixedValue(SE.getSCEV(Compare->getOperand(!Swapped)));
+      if (!Start || !Shift || !End)
+        return std::nullopt;
+      Value *High = B.CreateBinaryIntrinsic(
+          Intrinsic::umax, Start->High,
+          B.CreateSub(End, ConstantInt::get(End->getType(), 1)));
+      return Range{Shift->Low,
+                   add(multiply(High, fixedValue(Factor)), Shift->High)};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Range> GuardWriter::rangeOfCast(const SCEVCastExpr &Cast) {
+  Type *To = Cast.getType();
+  // A truncation is how SCEV spells `x % 256`: it is meant to wrap.
+  if (isa<SCEVTruncateExpr>(Cast) && !To->isIntegerTy(32))
+    return Range{Constant::getNullValue(To), Constant::getAllOnesValue(To)};
+  std::optional<Range> Inner = rangeOf(Cast.getOperand());
+  if (!Inner)
+    return std::nullopt;
+  if (isa<SCEVSignExtendExpr>(Cast))
+    require(B.CreateIsNotNeg(Inner->High));
+  Range Result{B.CreateZExtOrTrunc(Inner->Low, To),
+               B.CreateZExtOrTrunc(Inner->High, To)};
+  require(B.CreateICmpEQ(
+      B.CreateZExtOrTrunc(Result.High, Inner->High->getType()), Inner->High));
+  return Result;
+}
+
+std::optional<Range>
+GuardWriter::rangeOfOperation(const SCEVNAryExpr &Operation) {
+  bool IsMin = isa<SCEVUMinExpr>(Operation);
+  std::optional<Range> Result;
+  for (const SCEV *Operand : Operation.operands()) {
+    // With a negative constant the operation is meant to wrap.
+    std::optional<Range> Next =
+        isa<SCEVConstant>(Operand) && SE.isKnownNegative(Operand)
+            ? std::nullopt
+            : rangeOf(Operand);
+    Type *T = Operand->getType();
+    if (!Next && IsMin)
+      Next = Range{Constant::getNullValue(T), Constant::getAllOnesValue(T)};
+    if (!Next)
+      return std::nullopt;
+    Intrinsic::ID Pick = IsMin ? Intrinsic::umin : Intrinsic::umax;
+    if (!Result)
+      Result = Next;
+    else if (isa<SCEVAddExpr>(Operation))
+      Result = {B.CreateAdd(Result->Low, Next->Low),
+                add(Result->High, Next->High)};
+    else if (isa<SCEVMulExpr>(Operation))
+      Result = {B.CreateMul(Result->Low, Next->Low),
+                multiply(Result->High, Next->High)};
+    else
+      Result = {B.CreateBinaryIntrinsic(Pick, Result->Low, Next->Low),
+                B.CreateBinaryIntrinsic(Pick, Result->High, Next->High)};
+  }
+  return Result;
+}
+
+std::optional<Range> GuardWriter::rangeOf(const SCEV *S) {
+  if (Budget == 0 || !S->getType()->isIntegerTy())
+    return std::nullopt;
+  --Budget;
+  if (SE.isLoopInvariant(S, &L)) {
+    Value *V = fixedValue(S);
+    return V ? std::optional(Range{V, V}) : std::nullopt;
+  }
+  if (const auto *Counter = dyn_cast<SCEVAddRecExpr>(S)) {
+    if (!L.contains(Counter->getLoop()))
+      return std::nullopt;
+    std::optional<Range> Found = rangeByCount(*Counter, /*MayDivide=*/false);
+    if (!Found)
+      Found = rangeByLatch(S, *Counter->getLoop());
+    return Found ? Found : rangeByCount(*Counter, /*MayDivide=*/true);
+  }
+  if (const auto *Cast = dyn_cast<SCEVCastExpr>(S))
+    return rangeOfCast(*Cast);
+  if (isa<SCEVAddExpr, SCEVMulExpr, SCEVUMinExpr, SCEVUMaxExpr>(S))
+    return rangeOfOperation(*cast<SCEVNAryExpr>(S));
+  if (const auto *Division = dyn_cast<SCEVUDivExpr>(S)) {
+    Value *By = divides(S) ? nullptr : fixedValue(Division->getRHS());
+    std::optional<Range> Whole =
+        By ? rangeOf(Division->getLHS()) : std::nullopt;
+    if (!Whole || Division->getRHS()->isZero())
+      return std::nullopt;
+    return Range{B.CreateUDiv(Whole->Low, By), B.CreateUDiv(Whole->High, By)};
+  }
+  return isa<SCEVUnknown>(S) ? rangeByLatch(S, L) : std::nullopt;
+}
+
+bool GuardWriter::requireComparison(CmpInst::Predicate Predicate,
+                                    const SCEV *Left, const SCEV *Right) {
+  // IndVarSimplify writes `i != n` for `i < n` when i counts up by one.
+  if (Predicate == CmpInst::ICMP_NE) {
+    if (SE.isLoopInvariant(Left, &L))
+      std::swap(Left, Right);
+    const auto *Counter = dyn_cast<SCEVAddRecExpr>(Left);
+    if (!Counter || !Counter->getStepRecurrence(SE)->isOne() || Right->isZero())
+      return false;
+    Predicate = CmpInst::ICMP_ULT;
+  }
+  if (ICmpInst::isEquality(Predicate))
+    return false;
+  if (ICmpInst::isGT(Predicate) || ICmpInst::isGE(Predicate)) {
+    std::swap(Left, Right);
+    Predicate = CmpInst::getSwappedPredicate(Predicate);
+  }
+
+  std::optional<Range> Small = rangeOf(Left);
+  if (!Small)
+    return false;
+  if (!SE.isLoopInvariant(Left, &L) && !SE.isLoopInvariant(Right, &L)) {
+    // `x[i..i + n]` checks that its end does not wrap.
+    Value *Gap = fixedValue(SE.getMinusSCEV(Right, Left));
+    if (!Gap || CmpInst::isSigned(Predicate))
+      return false;
+    require(
+        B.CreateICmp(Predicate, Small->High, B.CreateAdd(Small->High, Gap)));
+    return true;
+  }
+  std::optional<Range> Large = rangeOf(Right);
+  if (!Large)
+    return false;
+  // Signed, the order is the same if neither range holds both signs.
+  if (CmpInst::isSigned(Predicate))
+    for (const Range &R : {*Small, *Large})
+      require(B.CreateIsNotNeg(B.CreateXor(R.Low, R.High)));
+  require(B.CreateICmp(Predicate, Small->High, Large->Low));
+  return true;
+}
+
+Value *emitGuard(const LoopContext &Ctx, Value &Condition, bool Wanted,
+                 BasicBlock &At) {
+  IRBuilder<> B(Ctx.L.getLoopPreheader()->getTerminator());
+  Value *Guard = nullptr;
+  if (Ctx.L.isLoopInvariant(&Condition)) {
+    Guard = Wanted ? &Condition : B.CreateNot(&Condition);
+  } else if (auto *Compare = dyn_cast<ICmpInst>(&Condition);
+             Compare && Compare->getOperand(0)->getType()->isIntegerTy()) {
+    GuardWriter Writer(Ctx, At);
+    if (Writer.requireComparison(Wanted ? Compare->getPredicate()
+                                        : Compare->getInversePredicate(),
+                                 Ctx.SE.getSCEV(Compare->getOperand(0)),
+                                 Ctx.SE.getSCEV(Compare->getOperand(1))))
+      Guard = Writer.guard();
+  }
+  // The loop may never reach the check, and its operands may then be poison.
+  return Guard && Guard != B.getFalse() ? B.CreateFreeze(Guard) : nullptr;
+}
+
+} // namespace ptxforge

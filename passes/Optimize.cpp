@@ -1,0 +1,211 @@
+// Front ends have simplified each module, so this is a link-time pipeline:
+// inline first, with little clean-up, and then work once on what is left.
+// Loop passes run only where there are loops, and cold code gets the clean-up
+// alone. No pass here merges functions, or copies a barrier.
+
+#include "passes/Optimize.h"
+#include "passes/Analyses.h"
+#include "passes/Passes.h"
+#include "target/Activity.h"
+#include "llvm/Analysis/CGSCCPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
+#include "llvm/Support/TimeProfiler.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/IPO/AlwaysInliner.h"
+#include "llvm/Transforms/IPO/ArgumentPromotion.h"
+#include "llvm/Transforms/IPO/DeadArgumentElimination.h"
+#include "llvm/Transforms/IPO/FunctionAttrs.h"
+#include "llvm/Transforms/IPO/GlobalOpt.h"
+#include "llvm/Transforms/IPO/Inliner.h"
+#include "llvm/Transforms/IPO/SCCP.h"
+#include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Scalar/ADCE.h"
+#include "llvm/Transforms/Scalar/ConstraintElimination.h"
+#include "llvm/Transforms/Scalar/CorrelatedValuePropagation.h"
+#include "llvm/Transforms/Scalar/DeadStoreElimination.h"
+#include "llvm/Transforms/Scalar/DivRemPairs.h"
+#include "llvm/Transforms/Scalar/DropUnnecessaryAssumes.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/GVN.h"
+#include "llvm/Transforms/Scalar/IndVarSimplify.h"
+#include "llvm/Transforms/Scalar/InferAddressSpaces.h"
+#include "llvm/Transforms/Scalar/InferAlignment.h"
+#include "llvm/Transforms/Scalar/LICM.h"
+#include "llvm/Transforms/Scalar/LoopDeletion.h"
+#include "llvm/Transforms/Scalar/LoopPassManager.h"
+#include "llvm/Transforms/Scalar/LoopRotation.h"
+#include "llvm/Transforms/Scalar/LoopUnrollPass.h"
+#include "llvm/Transforms/Scalar/MemCpyOptimizer.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Scalar/SimpleLoopUnswitch.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+namespace {
+
+/// Runs a function as a pass; it returns whether it changed anything.
+template <typename Unit, typename Callable>
+struct Own : PassInfoMixin<Own<Unit, Callable>> {
+  explicit Own(Callable Run) : Run(std::move(Run)) {}
+  PreservedAnalyses run(Unit &U, AnalysisManager<Unit> &AM) {
+    return Run(U, AM) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  }
+  Callable Run;
+};
+
+template <typename Callable> auto own(Callable Run) {
+  return Own<Function, Callable>(std::move(Run));
+}
+
+using Predicate = bool (*)(Function &, FunctionAnalysisManager &);
+
+/// Runs passes on the functions that a predicate picks.
+struct When : PassInfoMixin<When> {
+  When(Predicate Wanted, FunctionPassManager Passes)
+      : Wanted(Wanted), Passes(std::move(Passes)) {}
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
+    Activity Doing(Activity::Compiling, F.getName());
+    return Wanted(F, FAM) ? Passes.run(F, FAM) : PreservedAnalyses::all();
+  }
+  Predicate Wanted;
+  FunctionPassManager Passes;
+};
+
+template <typename Manager = FunctionPassManager, typename... Pass>
+Manager sequence(Pass &&...Passes) {
+  Manager Result;
+  (Result.addPass(std::forward<Pass>(Passes)), ...);
+  return Result;
+}
+
+} // namespace
+
+static bool isHot(Function &F, FunctionAnalysisManager &) {
+  return !F.hasMinSize();
+}
+
+static bool hasLoops(Function &F, FunctionAnalysisManager &FAM) {
+  return !FAM.getResult<LoopAnalysis>(F).empty();
+}
+
+static bool hasLoopsToSpeedUp(Function &F, FunctionAnalysisManager &FAM) {
+  return !F.hasOptSize() && hasLoops(F, FAM);
+}
+
+static bool usesStack(Function &F, FunctionAnalysisManager &) {
+  return any_of(F.front(), IsaPred<AllocaInst>);
+}
+
+static SimplifyCFGPass simplifyCFG() {
+  return SimplifyCFGPass(SimplifyCFGOptions().convertSwitchRangeToICmp(true));
+}
+
+static FunctionPassManager cleanUp() {
+  return sequence(When(usesStack, sequence(SROAPass(SROAOptions::ModifyCFG))),
+                  EarlyCSEPass(), InstCombinePass(), simplifyCFG());
+}
+
+static auto hoistInvariants() {
+  return createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
+                                         /*UseMemorySSA=*/true);
+}
+
+/// Makes loops countable, and takes their checks out.
+static FunctionPassManager shapeLoops() {
+  return sequence(
+      own(threadIterators), simplifyCFG(),
+      createFunctionToLoopPassAdaptor(
+          sequence<LoopPassManager>(LoopRotatePass(), LICMPass(LICMOptions()),
+                                    SimpleLoopUnswitchPass()),
+          /*UseMemorySSA=*/true),
+      simplifyCFG(), own(simplifySteps), InstCombinePass(),
+      When(hasLoopsToSpeedUp,
+           sequence(own(versionLoops), simplifyCFG(), hoistInvariants())),
+      createFunctionToLoopPassAdaptor(sequence<LoopPassManager>(
+          IndVarSimplifyPass(), LoopDeletionPass(), LoopFullUnrollPass(3))),
+      cleanUp());
+}
+
+static FunctionPassManager unrollLoops() {
+  return sequence(LoopUnrollPass(LoopUnrollOptions(3)), cleanUp());
+}
+
+static FunctionPassManager optimizeFunction(const PassOptions &Options) {
+  FunctionPassManager Passes = sequence(own(annotateRegisters));
+  if (Options.Restrict)
+    Passes.addPass(own(restrictPointers));
+  Passes.addPass(
+      sequence(own(markGlobalPointers),
+               InferAddressSpacesPass(NVPTXAS::ADDRESS_SPACE_GENERIC),
+               CorrelatedValuePropagationPass(), ConstraintEliminationPass(),
+               When(hasLoops, shapeLoops()), GVNPass(),
+               When(usesStack, sequence(MemCpyOptPass())), DSEPass(),
+               DropUnnecessaryAssumesPass(), ADCEPass(),
+               When(hasLoopsToSpeedUp, unrollLoops()), own(gatherChecks),
+               InferAlignmentPass(), InstCombinePass(), DivRemPairsPass(),
+               SimplifyCFGPass(SimplifyCFGOptions()
+                                   .convertSwitchToArithmetic(true)
+                                   .convertSwitchToLookupTable(true)
+                                   .needCanonicalLoops(false)
+                                   .hoistCommonInsts(true)
+                                   .bonusInstThreshold(4))));
+  return Passes;
+}
+
+static ModuleInlinerWrapperPass inliner() {
+  ModuleInlinerWrapperPass Inliner(getInlineParams(3, 0));
+  Inliner.getPM().addPass(ArgumentPromotionPass());
+  Inliner.getPM().addPass(createCGSCCToFunctionPassAdaptor(
+      When([](Function &, FunctionAnalysisManager &) { return true; },
+           cleanUp()),
+      /*EagerlyInvalidate=*/true));
+  Inliner.getPM().addPass(PostOrderFunctionAttrsPass());
+  return Inliner;
+}
+
+template <typename... Pass>
+static void run(StringRef Name, Module &M, TargetMachine &Machine,
+                Pass &&...Passes) {
+  TimeTraceScope Timer(Name);
+  sequence<ModulePassManager>(std::forward<Pass>(Passes)...)
+      .run(M, Analyses(Machine).forModules());
+}
+
+static bool hasInternal(const Module &M, bool Functions) {
+  return any_of(M.global_objects(), [&](const GlobalObject &GO) {
+    return GO.hasLocalLinkage() && isa<Function>(GO) == Functions;
+  });
+}
+
+void optimizeGlobals(Module &M, const MachineSpec &Spec) {
+  if (hasInternal(M, /*Functions=*/false))
+    run("Optimize globals", M, *createMachine(Spec), GlobalOptPass());
+}
+
+void optimize(Module &M, const MachineSpec &Spec, const PassOptions &Options) {
+  if (!Options.optimizes()) {
+    if (any_of(M, [](const Function &F) {
+          return F.hasFnAttribute(Attribute::AlwaysInline);
+        }))
+      run("Inline", M, *createMachine(Spec), AlwaysInlinerPass(false));
+    return;
+  }
+
+  std::unique_ptr<TargetMachine> Machine = createMachine(Spec);
+  if (hasInternal(M, /*Functions=*/true))
+    run("Propagate", M, *Machine, IPSCCPPass(IPSCCPOptions(false)),
+        DeadArgumentEliminationPass());
+  run("Inline", M, *Machine, inliner());
+  dropDead(M);
+  optimizeGlobals(M, Spec);
+  readParamsInPlace(M);
+  run("Optimize functions", M, *Machine,
+      createModuleToFunctionPassAdaptor(When(isHot, optimizeFunction(Options)),
+                                        /*EagerlyInvalidate=*/true));
+  dropDead(M);
+}
+
+} // namespace ptxforge
