@@ -11,7 +11,8 @@ namespace ptxforge {
 namespace {
 struct Builtin {
   StringLiteral Name;
-  /// $N is the name asked for, $T is float or double, and $F is "f" or "".
+  /// $N is the name asked for, $T is float or double, $B is an integer of that
+  /// size, and $F is "f" or "".
   StringLiteral Text;
 };
 } // namespace
@@ -197,7 +198,118 @@ define $T @$N($T %x, ptr %out) {
   store $T %whole, ptr %out
   ret $T %fraction
 })"},
-    // These two are for compiler_builtins, which lacks them; libdevice's win.
+    // The rest are for compiler_builtins, which lacks them; libdevice's win.
+    {"ilogb", R"(
+define i32 @$N($T %x) {
+  %pair = call {$T, i32} @llvm.frexp($T %x)
+  %above = extractvalue {$T, i32} %pair, 1
+  %exponent = sub i32 %above, 1
+  %size = call $T @llvm.fabs($T %x)
+  %infinite = fcmp oeq $T %size, 0x7FF0000000000000
+  %none = fcmp ueq $T %x, 0.0
+  %some = select i1 %infinite, i32 2147483647, i32 %exponent
+  %r = select i1 %none, i32 -2147483648, i32 %some
+  ret i32 %r
+})"},
+    {"logb", R"(
+define $T @$N($T %x) {
+  %pair = call {$T, i32} @llvm.frexp($T %x)
+  %above = extractvalue {$T, i32} %pair, 1
+  %exponent = sub i32 %above, 1
+  %float = sitofp i32 %exponent to $T
+  %size = call $T @llvm.fabs($T %x)
+  %finite = fcmp olt $T %size, 0x7FF0000000000000
+  %zero = fcmp oeq $T %x, 0.0
+  %some = select i1 %finite, $T %float, $T %size
+  %r = select i1 %zero, $T 0xFFF0000000000000, $T %some
+  ret $T %r
+})"},
+    {"nextafter", R"(
+define $T @$N($T %x, $T %y) {
+  %zero = fcmp oeq $T %x, 0.0
+  %signed = call $T @llvm.copysign($T 0.0, $T %y)
+  %start = select i1 %zero, $T %signed, $T %x
+  %bits = bitcast $T %start to $B
+  %up = fcmp olt $T %x, %y
+  %negative = icmp slt $B %bits, 0
+  %outward = xor i1 %up, %negative
+  %step = select i1 %outward, $B 1, $B -1
+  %next = add $B %bits, %step
+  %moved = bitcast $B %next to $T
+  %there = fcmp oeq $T %x, %y
+  %nan = fcmp uno $T %x, %y
+  %number = select i1 %there, $T %y, $T %moved
+  %r = select i1 %nan, $T 0x7FF8000000000000, $T %number
+  ret $T %r
+})"},
+    // Long division for the last three bits of the quotient; each step is
+    // exact.
+    {"remquo", R"(
+define $T @$N($T %x, $T %y, ptr %out) {
+entry:
+  %ax = call $T @llvm.fabs($T %x)
+  %ay = call $T @llvm.fabs($T %y)
+  %eight = fmul $T %ay, 8.0
+  %first = frem $T %ax, %eight
+  br label %step
+step:
+  %bit = phi i32 [4, %entry], [%lower, %step]
+  %before = phi $T [%first, %entry], [%rest, %step]
+  %sofar = phi i32 [0, %entry], [%q, %step]
+  %factor = sitofp i32 %bit to $T
+  %part = fmul $T %ay, %factor
+  %fits = fcmp oge $T %before, %part
+  %less = fsub $T %before, %part
+  %rest = select i1 %fits, $T %less, $T %before
+  %digit = select i1 %fits, i32 %bit, i32 0
+  %q = or i32 %sofar, %digit
+  %lower = lshr i32 %bit, 1
+  %end = icmp eq i32 %lower, 0
+  br i1 %end, label %round, label %step
+round:
+  %twice = fadd $T %rest, %rest
+  %past = fcmp ogt $T %twice, %ay
+  %reached = fcmp oge $T %twice, %ay
+  %up = select i1 %fits, i1 %reached, i1 %past
+  %over = fsub $T %rest, %ay
+  %size = select i1 %up, $T %over, $T %rest
+  %carry = zext i1 %up to i32
+  %count = add i32 %q, %carry
+  %sx = call $T @llvm.copysign($T 1.0, $T %x)
+  %sy = call $T @llvm.copysign($T 1.0, $T %y)
+  %alike = fcmp oeq $T %sx, %sy
+  %negated = sub i32 0, %count
+  %quotient = select i1 %alike, i32 %count, i32 %negated
+  store i32 %quotient, ptr %out
+  %r = fmul $T %size, %sx
+  ret $T %r
+})"},
+    {"remainder", R"(
+declare $T @remquo$F($T, $T, ptr)
+define $T @$N($T %x, $T %y) {
+  %quotient = alloca i32
+  %r = call $T @remquo$F($T %x, $T %y, ptr %quotient)
+  ret $T %r
+})"},
+    {"atanh", R"(
+declare $T @log1p$F($T)
+define $T @$N($T %x) {
+  %size = call $T @llvm.fabs($T %x)
+  %twice = fadd $T %size, %size
+  %gap = fsub $T 1.0, %size
+  %ratio = fdiv $T %twice, %gap
+  %log = call $T @log1p$F($T %ratio)
+  %half = fmul $T %log, 0.5
+  %r = call $T @llvm.copysign($T %half, $T %x)
+  ret $T %r
+})"},
+    {"lgamma", R"(
+declare $T @lgamma$F_r($T, ptr)
+define $T @$N($T %x) {
+  %sign = alloca i32
+  %r = call $T @lgamma$F_r($T %x, ptr %sign)
+  ret $T %r
+})"},
     {"exp10", R"(
 declare $T @pow$F($T, $T)
 define $T @$N($T %x) {
@@ -224,6 +336,7 @@ static std::string expand(StringRef Text, StringRef Name, bool IsFloat,
   };
   Replace("$N", Name);
   Replace("$T", IsFloat ? "float" : "double");
+  Replace("$B", IsFloat ? "i32" : "i64");
   Replace("$F", IsFloat ? "f" : "");
   Replace("$I", Intrinsic);
   return Result;

@@ -10,6 +10,7 @@
 #include "target/Activity.h"
 #include "target/Diagnostics.h"
 #include "llvm/IR/AutoUpgrade.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -62,6 +63,42 @@ OpenFile *SymbolTable::open(const InputFile &File) {
   return Entry->second = &Result;
 }
 
+/// An alias names a body, whatever becomes of that body's own name. So a weak
+/// definition with an alias is made local, and a weak alias takes its name.
+static void pinAliasees(Module &M) {
+  struct Pin {
+    GlobalAlias *Alias;
+    GlobalObject *Object;
+    APInt Offset;
+  };
+  SmallVector<Pin> Pins;
+  for (GlobalAlias &Alias : M.aliases()) {
+    APInt Offset(64, 0);
+    auto *Object = dyn_cast<GlobalObject>(
+        Alias.getAliasee()->stripAndAccumulateConstantOffsets(
+            M.getDataLayout(), Offset, /*AllowNonInbounds=*/true));
+    if (Object && Object->hasWeakAnyLinkage() &&
+        Object->getType() == Alias.getType())
+      Pins.push_back({&Alias, Object, Offset});
+  }
+  for (const Pin &P : Pins) {
+    if (P.Object->hasLocalLinkage())
+      continue;
+    auto *Name = GlobalAlias::create(P.Object->getValueType(),
+                                     P.Object->getAddressSpace(),
+                                     P.Object->getLinkage(), "", &M);
+    Name->takeName(P.Object);
+    P.Object->replaceAllUsesWith(Name);
+    P.Object->setName(Name->getName() + ".llvm.");
+    P.Object->setLinkage(GlobalValue::InternalLinkage);
+    Name->setAliasee(P.Object);
+  }
+  for (const Pin &P : Pins)
+    P.Alias->setAliasee(ConstantExpr::getGetElementPtr(
+        Type::getInt8Ty(M.getContext()), P.Object,
+        ConstantInt::get(M.getContext(), P.Offset)));
+}
+
 /// Does what the bitcode reader does only once it has read a whole module.
 bool SymbolTable::prepare(OpenFile &File) {
   if (std::exchange(File.IsLinked, true))
@@ -78,6 +115,7 @@ void SymbolTable::link(OpenFile &File) {
   if (!prepare(File))
     return;
   Activity Doing(Activity::Reading, File.File->Name);
+  pinAliasees(*File.M);
   for (GlobalValue &GV : File.M->global_values()) {
     if (strengthOf(&GV) == Strength::None)
       continue;
