@@ -1,0 +1,18 @@
+; A kernel can call another.
+; RUN: %ptxld %s --export-symbol k --target-cpu sm_80 -O3 -o %t.ptx
+; RUN: %ptxas -arch=sm_80 %t.ptx
+; RUN: FileCheck %s < %t.ptx
+; CHECK-DAG: .entry k(
+; CHECK-DAG: .entry other(
+
+target datalayout = "e-p6:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64"
+target triple = "nvptx64-nvidia-cuda"
+
+define ptx_kernel void @other(ptr %out) noinline {
+  store i32 1, ptr %out
+  ret void
+}
+define ptx_kernel void @k(ptr %out) {
+  call void @other(ptr %out)
+  ret void
+}

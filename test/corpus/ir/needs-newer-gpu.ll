@@ -1,0 +1,14 @@
+; An instruction of a newer GPU is refused, with the oldest that has it.
+; RUN: rm -f %t.ptx
+; RUN: %fails %ptxld %s --export-symbol k --target-cpu sm_80 -O3 -o %t.ptx 2>&1 | FileCheck %s --implicit-check-not='internal error'
+; RUN: test ! -e %t.ptx
+; CHECK-DAG: sm_90
+
+target datalayout = "e-p6:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64"
+target triple = "nvptx64-nvidia-cuda"
+
+declare void @llvm.nvvm.barrier.cluster.arrive()
+define ptx_kernel void @k() {
+  call void @llvm.nvvm.barrier.cluster.arrive()
+  ret void
+}
