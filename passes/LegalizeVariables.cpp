@@ -24,6 +24,8 @@ static bool isLegal(Type *T) {
 /// Rewrites arithmetic on one 64-bit address as a number, or as the address
 /// with at most one offset. Anything else is left for check-memory to report.
 static Constant *plainAddress(Constant *C, const DataLayout &DL) {
+  if (!isa<ConstantExpr>(C))
+    return C;
   APInt Offset(64, 0);
   Constant *Base = C;
   while (auto *Expr = dyn_cast<ConstantExpr>(Base)) {
