@@ -143,6 +143,8 @@ class Function:
                 part = self.load(Type(t.element))
                 x = self.emit(f"insertelement {t} {x}, {t.element} {part}, i32 {lane}")
             return x
+        if t.bits > 64 and t.bits % 128:  # Its size in an array depends on the target.
+            return self.resize(self.load(Type("i128")), Type("i128"), t)
         table = f"@table_{t}"
         if table not in self.top:
             values = ", ".join(f"{t} {self.constant(t)}" for _ in range(TABLE))
@@ -208,11 +210,14 @@ class Function:
     def op_global(self, t, how):
         name = self.fresh(f"@{self.name}_global")
         whole, value, place = t, self.constant(t), name
-        if how != "alone":
+        if how != "alone" and not self.is_reference:
             left, right = ("<{", "}>") if how == "packed" else ("{", "}")
             whole = f"{left}i8, {t}, ptr{right}"
             value = f"{left}i8 3, {t} {value}, ptr @all{right}"
-            place = self.emit(f"getelementptr {whole}, ptr {name}, i32 0, i32 1")
+            # On a GPU, a type is aligned to its size, rounded up to a power of two.
+            size = (t.bits * (t.lanes or 1) + 7) // 8
+            offset = 1 if how == "packed" else 1 << (size - 1).bit_length()
+            place = self.emit(f"getelementptr i8, ptr {name}, i32 {offset}")
         self.top[name] = f"{name} = internal global {whole} {value}"
         return t, self.emit(f"load volatile {t}, ptr {place}, align 1")
 
