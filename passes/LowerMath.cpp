@@ -184,8 +184,12 @@ static Value *lowerScalar(IRBuilderBase &B, Instruction &I,
   Type *T = X->getType();
   auto Library = [&](StringRef Name) {
     std::string Symbol = (Name + (T->isFloatTy() ? "f" : "")).str();
-    // A user's sin that wraps the intrinsic does not mean to call itself.
-    if (I.getFunction()->getName() == Symbol)
+    // A user's sin that wraps the intrinsic does not mean to call itself, and a
+    // kernel or a variable of that name is no math function.
+    const GlobalValue *Holder = I.getModule()->getNamedValue(Symbol);
+    if (Holder == I.getFunction() ||
+        (Holder && !Holder->hasLocalLinkage() &&
+         (isKernel(*Holder) || isa<GlobalVariable>(Holder))))
       Symbol.insert(0, "__nv_");
     return callRuntime(B, Symbol, T, Args);
   };

@@ -71,6 +71,38 @@ static void wrapIfAddressTaken(Function &Supplied) {
       B.getContext(), Result->getType()->isVoidTy() ? nullptr : Result));
 }
 
+/// The most that ptxas allows for a parameter of a device function.
+static constexpr Align MaxParamAlign = Align::Constant<128>();
+
+static bool isOveraligned(AttributeList Attributes, unsigned Index) {
+  return Attributes.hasParamAttr(Index, Attribute::ByVal) &&
+         Attributes.getParamAlignment(Index).valueOrOne() > MaxParamAlign;
+}
+
+template <typename FunctionOrCall>
+static void capAlignments(FunctionOrCall &X) {
+  for (unsigned Index : seq<unsigned>(X.arg_size()))
+    if (isOveraligned(X.getAttributes(), Index))
+      X.addParamAttr(
+          Index, Attribute::getWithAlignment(X.getContext(), MaxParamAlign));
+}
+
+/// The body still gets the alignment that it was promised.
+static void copyOveralignedParams(Function &F) {
+  for (Argument &Arg : F.args()) {
+    if (F.empty() || !isOveraligned(F.getAttributes(), Arg.getArgNo()))
+      continue;
+    IRBuilder<> B(&F.front(), F.front().begin());
+    Type *T = Arg.getParamByValType();
+    AllocaInst *Copy = B.CreateAlloca(T);
+    Copy->setAlignment(Arg.getParamAlign().valueOrOne());
+    Arg.replaceAllUsesWith(Copy);
+    B.CreateMemCpy(Copy, Copy->getAlign(), &Arg, MaxParamAlign,
+                   F.getDataLayout().getTypeAllocSize(T));
+  }
+  capAlignments(F);
+}
+
 static void dropNeedlessAttributes(Function &F) {
   // A GPU keeps no return address on the stack for a canary to guard.
   for (Attribute::AttrKind Kind :
@@ -85,15 +117,20 @@ static void dropNeedlessAttributes(Function &F) {
 
 void lowerOperations(Module &M, PassContext &) {
   for (Instruction *I : findInstructions(M, [](Instruction &I) {
-         return isOddFunnelShift(I) || isVectorAtomicLoad(I);
+         return isOddFunnelShift(I) || isVectorAtomicLoad(I) ||
+                (isa<CallInst>(I) && cast<CallInst>(I).hasByValArgument());
        })) {
     if (auto *Load = dyn_cast<LoadInst>(I))
       loadAsInteger(*Load);
-    else
+    else if (isOddFunnelShift(*I))
       lowerFunnelShift(cast<IntrinsicInst>(*I));
+    else
+      capAlignments(cast<CallInst>(*I));
   }
   for (Function &F : M) {
     dropNeedlessAttributes(F);
+    if (!isKernel(F))
+      copyOveralignedParams(F);
     if (F.isDeclaration() && isSuppliedByDriver(F.getName()))
       wrapIfAddressTaken(F);
   }

@@ -68,36 +68,31 @@ static Value *lowerCast(IRBuilderBase &B, unsigned Opcode, Value *X, Type *To) {
                      To, X);
 }
 
+/// Compares the bits. The optimizer makes comparisons out of tests of bits, in
+/// programs that have no runtime and inside a runtime's own routines.
 static Value *lowerCompare(IRBuilderBase &B, CmpInst::Predicate Predicate,
                            Value *X, Value *Y) {
-  auto Test = [&](StringRef Routine, CmpInst::Predicate WithZero) {
-    return B.CreateICmp(WithZero,
-                        callRuntime(B, Routine, B.getInt32Ty(), {X, Y}),
-                        B.getInt32(0));
+  Value *Unordered = B.getFalse();
+  auto Rank = [&](Value *V) {
+    Value *Bits = B.CreateBitCast(V, B.getInt128Ty());
+    Value *Size = B.CreateAnd(Bits, APInt::getSignedMaxValue(128));
+    APInt Infinity = APFloat::getInf(APFloat::IEEEquad()).bitcastToAPInt();
+    Unordered =
+        B.CreateOr(B.CreateICmpUGT(Size, B.getInt(Infinity)), Unordered);
+    Value *Negated = B.CreateNeg(Size);
+    return B.CreateSelect(B.CreateIsNeg(Bits), Negated, Size);
   };
-  switch (Predicate) {
-  case CmpInst::FCMP_FALSE:
-    return B.getFalse();
-  case CmpInst::FCMP_OEQ:
-    return Test("__eqtf2", CmpInst::ICMP_EQ);
-  case CmpInst::FCMP_OGT:
-    return Test("__gttf2", CmpInst::ICMP_SGT);
-  case CmpInst::FCMP_OGE:
-    return Test("__getf2", CmpInst::ICMP_SGE);
-  case CmpInst::FCMP_OLT:
-    return Test("__lttf2", CmpInst::ICMP_SLT);
-  case CmpInst::FCMP_OLE:
-    return Test("__letf2", CmpInst::ICMP_SLE);
-  case CmpInst::FCMP_ORD:
-    return Test("__unordtf2", CmpInst::ICMP_EQ);
-  case CmpInst::FCMP_ONE: {
-    Value *Less = lowerCompare(B, CmpInst::FCMP_OLT, X, Y);
-    return B.CreateOr(Less, lowerCompare(B, CmpInst::FCMP_OGT, X, Y));
-  }
-  default:
-    return B.CreateNot(
-        lowerCompare(B, CmpInst::getInversePredicate(Predicate), X, Y));
-  }
+  X = Rank(X);
+  Y = Rank(Y);
+  // A predicate has a bit for each of the four outcomes.
+  Value *Ordered = B.getFalse();
+  for (auto [Outcome, Test] : {std::pair(CmpInst::FCMP_OEQ, CmpInst::ICMP_EQ),
+                               {CmpInst::FCMP_OGT, CmpInst::ICMP_SGT},
+                               {CmpInst::FCMP_OLT, CmpInst::ICMP_SLT}})
+    if (Predicate & Outcome)
+      Ordered = B.CreateOr(B.CreateICmp(Test, X, Y), Ordered);
+  return B.CreateSelect(Unordered, B.getInt1(Predicate & CmpInst::FCMP_UNO),
+                        Ordered);
 }
 
 static Value *lowerSaturating(IRBuilderBase &B, Value *X, Type *To,

@@ -4,6 +4,7 @@
 
 #include "passes/IRUtils.h"
 #include "passes/Passes.h"
+#include "passes/RuntimeNames.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
@@ -19,8 +20,11 @@ void markConvergent(Module &M, PassContext &) {
       auto *Call = dyn_cast<CallBase>(&I);
       if (!Call)
         continue;
-      // Inline PTX and calls through pointers may do anything.
-      if (!Call->getCalledFunction())
+      // Inline PTX, calls through pointers and what is left to nvlink may do
+      // anything.
+      const Function *Callee = Call->getCalledFunction();
+      if (!Callee || (Callee->isDeclaration() && !Callee->isIntrinsic() &&
+                      !isSuppliedByDriver(Callee->getName())))
         Call->setConvergent();
       if (Call->isConvergent())
         Holders.insert(&F);

@@ -51,6 +51,19 @@ define float @tanf(float %x) {
   ret float %r
 }
 
+; Nor is a kernel taken for the function of its name.
+; CHECK-LABEL: @beside_a_kernel(
+; CHECK: call double @__nv_exp(double %x)
+define double @beside_a_kernel(double %x) {
+  %r = call double @llvm.exp(double %x)
+  ret double %r
+}
+define ptx_kernel void @exp(ptr %p, double %x) {
+  %r = call double @beside_a_kernel(double %x)
+  store double %r, ptr %p
+  ret void
+}
+
 ; What the GPU does exactly is left alone.
 ; CHECK-LABEL: @exact(
 ; CHECK-NEXT: @llvm.sqrt.f32(

@@ -7,6 +7,16 @@
 @release = global ptr @free
 declare void @free(ptr)
 
+; A parameter is aligned to at most 128 bytes; the body gets an aligned copy.
+; CHECK-LABEL: @aligned(ptr byval(i8) align 128 %p)
+; CHECK-NEXT: [[COPY:%.+]] = alloca i8, align 512
+; CHECK-NEXT: @llvm.memcpy{{.*}}(ptr align 512 [[COPY]], ptr align 128 %p, i64 1
+; CHECK-NEXT: store volatile i8 1, ptr [[COPY]]
+define void @aligned(ptr byval(i8) align 512 %p) noinline {
+  store volatile i8 1, ptr %p
+  ret void
+}
+
 ; CHECK-LABEL: @k(
 ; CHECK-SAME: [[ATTRIBUTES:#[0-9]+]]
 ; CHECK:      load atomic i64, ptr %p syncscope("block") acquire
@@ -22,5 +32,6 @@ define ptx_kernel void @k(ptr %p, i96 %odd, i128 %even) sspreq "nvvm.maxntid"="1
   store volatile i96 %a, ptr %p
   store volatile i128 %b, ptr %p
   call void @free(ptr @release)
+  call void @aligned(ptr byval(i8) align 512 %p)
   ret void
 }

@@ -9,7 +9,14 @@ define void @plain() {
   ret void
 }
 
-; CHECK: define void @holder() [[MARK:#[0-9]+]]
+; CHECK: define void @calls_out() [[MARK:#[0-9]+]]
+declare void @elsewhere()
+define void @calls_out() {
+  call void @elsewhere()
+  ret void
+}
+
+; CHECK: define void @holder() [[MARK]]
 define void @holder() {
   call void asm sideeffect "bar.sync 0;", ""()
   ret void
