@@ -15,6 +15,7 @@ target_link_libraries(ptxforge_driver PUBLIC ptxforge_linker LLVMOption)
 
 ptxforge_add_program(ptxld ptxld.cpp Reproduce.cpp)
 target_link_libraries(ptxld PRIVATE ptxforge_driver)
+add_executable(ptxforge::ptxld ALIAS ptxld)
 
 if(NOT PTXFORGE_PTXCC)
   return()
@@ -30,14 +31,17 @@ ptxforge_add_program(ptxcc
   CudaVariables.cpp
   Frontend.cpp
   PrecompiledHeader.cpp
+  ResultAlignments.cpp
   RustFrontend.cpp
   RustModules.cpp
   RustToolchain.cpp
   ptxcc.cpp
+  ../passes/AlignResults.cpp
   ../passes/NoteInlinePtx.cpp
   ../passes/PrepareCuda.cpp
   ../passes/PrepareRust.cpp)
 target_link_libraries(ptxcc PRIVATE ptxforge_driver ptxforge_clang LLVMLinker)
+add_executable(ptxforge::ptxcc ALIAS ptxcc)
 # See CudaVariables.cpp.
 target_link_options(ptxcc PRIVATE
   -Wl,--wrap=_ZN5clang8SemaCUDA23checkAllowedInitializerEPNS_7VarDeclE)

@@ -1,6 +1,7 @@
 #include "driver/ClangFrontend.h"
 #include "driver/Options.h"
 #include "driver/PrecompiledHeader.h"
+#include "driver/ResultAlignments.h"
 #include "passes/Frontends.h"
 #include "target/Activity.h"
 #include "target/Diagnostics.h"
@@ -26,16 +27,24 @@ PassPluginLibraryInfo getPollyPluginInfo() {
 namespace ptxforge {
 namespace {
 
-template <void (*Run)(Module &)> struct OwnPass : PassInfoMixin<OwnPass<Run>> {
-  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+struct OwnPass : PassInfoMixin<OwnPass> {
+  explicit OwnPass(std::function<void(Module &)> Run) : Run(std::move(Run)) {}
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) const {
     Run(M);
     return PreservedAnalyses::none();
   }
   static bool isRequired() { return true; }
+
+  std::function<void(Module &)> Run;
 };
 
 struct AllHeaders : clang::DependencyCollector {
   bool needSystemDependencies() override { return true; }
+  bool sawDependency(StringRef Path, bool /*FromModule*/, bool /*IsSystem*/,
+                     bool IsModuleFile, bool /*IsMissing*/) override {
+    return !IsModuleFile && !Path.starts_with('<');
+  }
 };
 
 /// Sets one of LLVM's process-wide switches for a while.
@@ -60,15 +69,17 @@ private:
 
 } // namespace
 
-static void addOwnPasses(PassBuilder &Builder) {
+static void addOwnPasses(PassBuilder &Builder,
+                         const StructAlignments &Results) {
   Builder.registerPipelineStartEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel) {
-        Passes.addPass(OwnPass<prepareCuda>());
+      [&](ModulePassManager &Passes, OptimizationLevel) {
+        Passes.addPass(OwnPass(prepareCuda));
+        Passes.addPass(OwnPass([&](Module &M) { alignResults(M, Results); }));
       });
   // By then the code that the GPU never runs is gone.
   Builder.registerOptimizerLastEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
-        Passes.addPass(OwnPass<noteInlinePtx>());
+        Passes.addPass(OwnPass(noteInlinePtx));
       });
 }
 
@@ -114,13 +125,17 @@ Expected<Compiled> compileWithClang(const std::string &Path, const Job &J) {
   auto Headers = std::make_shared<AllHeaders>();
   if (J.Args.hasArg(OPT_MD, OPT_MF))
     Clang->addDependencyCollector(Headers);
-  Clang->getCodeGenOpts().PassBuilderCallbacks.emplace_back(addOwnPasses);
+  StructAlignments Results;
+  Clang->getCodeGenOpts().PassBuilderCallbacks.emplace_back(
+      [&](PassBuilder &Builder) { addOwnPasses(Builder, Results); });
+  // Freeing takes time, and matters only if more is to be compiled.
+  Clang->getFrontendOpts().DisableFree =
+      J.C.Programs.front().Inputs.size() == 1;
 
   // The linker answers __nvvm_reflect.
   ScopedSwitch Reflect("nvvm-reflect-enable", false);
   ScopedSwitch Copies("enable-memcpyopt-without-libcalls", true);
-  clang::EmitBCAction Action;
-  if (Clang->ExecuteAction(Action))
+  if (Clang->ExecuteAction(*emitBitcodeAndFindResults(Results)))
     return Compiled{{{.Path = Path, .Contents = std::string(Bitcode)}},
                     Headers->getDependencies()};
   if (Args->Language == "cuda" && !Args->HasToolkit)

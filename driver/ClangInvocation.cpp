@@ -159,10 +159,12 @@ Expected<ClangArgs> clangArgsFor(StringRef Source, const Job &J) {
     // Debug info must not depend on the folder.
     SmallString<128> Here;
     sys::fs::current_path(Here);
-    append_values(Args.Rest,
-                  J.Debug == DebugLevel::Full ? "-g" : "-gline-tables-only",
-                  "--cuda-noopt-device-debug", "-fdebug-compilation-dir=.",
-                  "-fdebug-prefix-map=" + std::string(Here) + "/=");
+    append_values(
+        Args.Rest, J.Debug == DebugLevel::Full ? "-g" : "-gline-tables-only",
+        "--cuda-noopt-device-debug", "-fdebug-compilation-dir=.",
+        "-fdebug-prefix-map=" + std::string(Here) + "/=",
+        "-fdebug-prefix-map=" + sys::path::parent_path(OwnHeaders).str() +
+            "=ptxforge");
   }
   Args.Rest.push_back("-ferror-limit=" + utostr(J.Diag.ErrorLimit));
   return Args;

@@ -198,6 +198,8 @@ Expected<Compiled> compileCargoPackage(const std::string &Manifest,
                        "--target=" + TargetTriple.str(),
                        "--message-format=json-render-diagnostics"},
               .Env = {"CARGO_ENCODED_RUSTFLAGS=" + join(Flags, "\x1f")}};
+  // For rustc alone: cargo would wake a configured build-std.
+  Cmd.Args.emplace_back("--config=env.RUSTC_BOOTSTRAP='1'");
   if (J.C.Passes.optimizes())
     Cmd.Args.emplace_back("--release");
   for (const std::string &List : J.Args.getAllArgValues(OPT_features))

@@ -117,15 +117,15 @@ std::vector<std::string> RustToolchain::flags() const {
 }
 
 Command RustToolchain::rustc(const std::string &Root) const {
-  Command Cmd{.Args = {Program, "--target=" + TargetTriple.str()}};
+  // Kernels are an unstable feature.
+  Command Cmd{.Args = {Program, "--target=" + TargetTriple.str()},
+              .Env = {"RUSTC_BOOTSTRAP=1"}};
   append_range(Cmd.Args, flagsWith(J, Root));
   return Cmd;
 }
 
 Expected<Outcome> RustToolchain::compile(Command Cmd, const Twine &What) const {
   TimeTraceScope Timer("Rust", What.str());
-  // Kernels are an unstable feature.
-  Cmd.Env.emplace_back("RUSTC_BOOTSTRAP=1");
   Cmd.Args.emplace_back(J.Diag.stream().colors_enabled() ? "--color=always"
                                                          : "--color=never");
   Cmd.ShowErrors = true;

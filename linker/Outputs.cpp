@@ -89,7 +89,8 @@ void writeOutputs(MutableArrayRef<LinkedProgram> Programs, const Config &C,
     for (LinkedProgram &Linked : Programs) {
       if (C.SaveTemps)
         Diag.check(writeFiles(
-            {{C.Output + "." + Linked.TheTarget.gpu().Name.str() + ".ptx",
+            {{besideOutput(C.Output,
+                           "." + Linked.TheTarget.gpu().Name.str() + ".ptx"),
               Linked.Code}}));
       Diag.check(assemble(Linked.Code, Linked.TheTarget, Args,
                           Toolkit(C.CudaPath), Diag)

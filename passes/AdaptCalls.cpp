@@ -4,7 +4,8 @@
 //
 // Where caller and callee agree on the bytes of every argument and of the
 // result, the call is rewritten to convert through memory. Any other
-// difference is an error.
+// difference is an error. A call through a pointer needs no help: in PTX both
+// forms are the same array of bytes.
 
 #include "passes/IRUtils.h"
 #include "passes/Passes.h"
@@ -127,6 +128,13 @@ static void adapt(CallInst &Call, Function &Callee, const Signature &Have,
 void adaptCalls(Module &M, PassContext &Ctx) {
   Sites Where(M);
   const DataLayout &DL = M.getDataLayout();
+  // Where every caller is known, the backend picks a better alignment.
+  for (Function &F : M)
+    if (F.getAttributes().getRetStackAlignment() && F.hasLocalLinkage() &&
+        !F.hasAddressTaken(nullptr, false, true, false, false,
+                           /*IgnoreCastedDirectCall=*/true))
+      F.removeRetAttr(Attribute::StackAlignment);
+
   for (Instruction *I : findInstructions(M, IsaPred<CallInst>)) {
     auto &Call = cast<CallInst>(*I);
     auto *Target =

@@ -3,8 +3,12 @@
 #ifndef PTXFORGE_PASSES_FRONTENDS_H
 #define PTXFORGE_PASSES_FRONTENDS_H
 
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/Support/Alignment.h"
+
 namespace llvm {
 class Module;
+class Type;
 } // namespace llvm
 
 namespace ptxforge {
@@ -19,6 +23,11 @@ void prepareCuda(llvm::Module &M);
 
 /// Adds the PTX version that its inline PTX needs to each function's features.
 void noteInlinePtx(llvm::Module &M);
+
+using StructAlignments = llvm::DenseMap<llvm::Type *, llvm::Align>;
+
+/// Gives each result that is one of these structs its alignment.
+void alignResults(llvm::Module &M, const StructAlignments &Alignments);
 
 } // namespace ptxforge
 

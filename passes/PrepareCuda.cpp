@@ -122,6 +122,17 @@ static void dropHostReferences(Module &M) {
   List->eraseFromParent();
 }
 
+/// Makes `__attribute__((used))` export, as #[no_mangle] does in Rust.
+static void exportUsed(Module &M) {
+  SmallVector<GlobalValue *> Used;
+  collectUsedGlobalVariables(M, Used, /*CompilerUsed=*/true);
+  erase_if(Used, [](const GlobalValue *GV) {
+    return GV->isDiscardableIfUnused() || GV->isDeclaration();
+  });
+  if (!Used.empty())
+    appendToUsed(M, Used);
+}
+
 void prepareCuda(Module &M) {
   for (Function &F : M) {
     relaxLegacyAtomic(F);
@@ -129,6 +140,7 @@ void prepareCuda(Module &M) {
   }
   keepStatics(M);
   dropHostReferences(M);
+  exportUsed(M);
 }
 
 } // namespace ptxforge

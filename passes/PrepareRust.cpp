@@ -2,12 +2,13 @@
 // Two things that rustc does for a final link are then left to do.
 //
 // What has an unmangled name is exported. It goes into llvm.used, so that the
-// module says so itself, wherever it is linked later.
+// module says so itself, wherever it is linked later. Kernels need no help.
 //
 // A program has one panic handler and one allocator, yet each input may bring
 // its own. They become weak, so the first wins.
 
 #include "passes/Frontends.h"
+#include "passes/IRUtils.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -36,7 +37,7 @@ bool prepareRust(Module &M) {
       GV.setLinkage(GlobalValue::WeakAnyLinkage);
       Changed = true;
     } else if (!isMangled(GV.getName()) && GV.hasDefaultVisibility() &&
-               !GV.hasLinkOnceLinkage()) {
+               !GV.hasLinkOnceLinkage() && !isKernel(GV)) {
       Exported.push_back(&GV);
     }
   }

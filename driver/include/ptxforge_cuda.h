@@ -5,6 +5,7 @@
 
 #include <__clang_cuda_runtime_wrapper.h>
 
+#undef __USE_FAST_MATH__
 #ifdef __CLANG_GPU_APPROX_TRANSCENDENTALS__
 #define __USE_FAST_MATH__ 1
 #endif

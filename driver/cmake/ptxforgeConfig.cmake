@@ -1,0 +1,4 @@
+# Defines ptxforge::ptxld, ptxforge::ptxcc and ptxforge_add_module().
+
+include(${CMAKE_CURRENT_LIST_DIR}/ptxforgeTargets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/ptxforgeModule.cmake)

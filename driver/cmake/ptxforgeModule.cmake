@@ -1,0 +1,121 @@
+# ptxforge_add_module() and ptxforge_embed(); docs/build-systems.md has their
+# reference.
+
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.25)
+
+function(ptxforge_add_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "EXCLUDE_FROM_ALL"
+    "FORMAT;OUTPUT;MANIFEST;EMBED"
+    "SOURCES;GPUS;INCLUDE_DIRECTORIES;DEFINITIONS;OPTIONS;DEPENDS")
+  if(arg_UNPARSED_ARGUMENTS OR NOT arg_SOURCES)
+    message(FATAL_ERROR "usage: ptxforge_add_module(<name> SOURCES <file>... "
+      "[GPUS <gpu>...] [FORMAT ptx|cubin|fatbin] [EMBED <target>] ...)")
+  endif()
+  if(NOT TARGET ptxforge::ptxcc)
+    message(FATAL_ERROR "ptxforge_add_module needs ptxcc, but this ptxforge "
+      "was built with PTXFORGE_PTXCC=OFF")
+  endif()
+
+  list(LENGTH arg_GPUS gpu_count)
+  if(arg_FORMAT)
+    list(PREPEND arg_OPTIONS --emit=${arg_FORMAT})
+  elseif(gpu_count GREATER 1)
+    set(arg_FORMAT fatbin)
+  else()
+    set(arg_FORMAT ptx)
+  endif()
+  if(NOT arg_OUTPUT)
+    set(arg_OUTPUT ${name}.${arg_FORMAT})
+  endif()
+  cmake_path(ABSOLUTE_PATH arg_OUTPUT BASE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  cmake_path(GET arg_OUTPUT PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${folder})
+  if(arg_MANIFEST)
+    cmake_path(ABSOLUTE_PATH arg_MANIFEST
+      BASE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    list(APPEND arg_OPTIONS --manifest=${arg_MANIFEST})
+  endif()
+  if(arg_GPUS)
+    list(JOIN arg_GPUS "," gpus)
+    list(APPEND arg_OPTIONS --target-cpu=${gpus})
+  endif()
+  list(TRANSFORM arg_DEFINITIONS PREPEND -D)
+  foreach(include IN LISTS arg_INCLUDE_DIRECTORIES)
+    if(NOT include MATCHES "^\\$<")
+      cmake_path(ABSOLUTE_PATH include)
+    endif()
+    # A generator expression may give any number of folders.
+    list(APPEND arg_OPTIONS "$<$<BOOL:${include}>:-I$<JOIN:${include},$<SEMICOLON>-I>>")
+  endforeach()
+  set(sources "")
+  foreach(source IN LISTS arg_SOURCES)
+    cmake_path(ABSOLUTE_PATH source NORMALIZE)
+    list(APPEND sources ${source})
+  endforeach()
+
+  set(depfile ${CMAKE_CURRENT_BINARY_DIR}/${name}.d)
+  add_custom_command(OUTPUT ${arg_OUTPUT} ${arg_MANIFEST}
+    COMMAND ptxforge::ptxcc ${sources} ${arg_DEFINITIONS} ${arg_OPTIONS}
+      -o ${arg_OUTPUT} -MF ${depfile}
+    DEPENDS ptxforge::ptxcc ${sources} ${arg_DEPENDS}
+    DEPFILE ${depfile}
+    COMMENT "Building GPU module ${name}"
+    COMMAND_EXPAND_LISTS VERBATIM)
+  set(all ALL)
+  if(arg_EXCLUDE_FROM_ALL)
+    set(all "")
+  endif()
+  add_custom_target(${name} ${all} DEPENDS ${arg_OUTPUT})
+  set_property(TARGET ${name} PROPERTY PTXFORGE_OUTPUT ${arg_OUTPUT})
+  if(arg_EMBED)
+    ptxforge_embed(${arg_EMBED} ${name})
+  endif()
+endfunction()
+
+function(ptxforge_embed host module)
+  get_property(input TARGET ${module} PROPERTY PTXFORGE_OUTPUT)
+  if(NOT input)
+    message(FATAL_ERROR "${module} was not made by ptxforge_add_module")
+  endif()
+  string(MAKE_C_IDENTIFIER ${module} name)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${host}.ptxforge)
+  get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+  set(source ${folder}/${name}.c)
+  if(NOT "C" IN_LIST languages)
+    set(source ${folder}/${name}.cpp)
+  endif()
+
+  file(CONFIGURE OUTPUT ${folder}/${name}.h @ONLY CONTENT [[
+#pragma once
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* For cuModuleLoadData. A zero follows, which the size does not count. */
+extern const unsigned char @name@[];
+extern const size_t @name@_size;
+
+#ifdef __cplusplus
+}
+#endif
+]])
+  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/ptxforgeEmbed.cmake)
+  add_custom_command(OUTPUT ${source}
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${input} -DOUTPUT=${source} -DNAME=${name}
+      -P ${script}
+    DEPENDS ${module} ${input} ${script}
+    COMMENT "Embedding GPU module ${module} in ${host}"
+    VERBATIM)
+  # Through a target, the rule also serves a host in another folder.
+  add_custom_target(${host}_embeds_${module} DEPENDS ${source})
+  add_dependencies(${host} ${host}_embeds_${module})
+  set_source_files_properties(${source} TARGET_DIRECTORY ${host}
+    PROPERTIES GENERATED ON)
+  target_sources(${host} PRIVATE ${source})
+  target_include_directories(${host} PRIVATE ${folder})
+endfunction()
+
+cmake_policy(POP)

@@ -1,0 +1,58 @@
+// Loads the embedded fatbin through the driver API, launches its kernel, and
+// checks the result.
+
+#include "kernels.h"
+#include <cstdio>
+#include <cstdlib>
+#include <cuda.h>
+#include <numeric>
+#include <vector>
+
+static void check(CUresult Result) {
+  if (Result == CUDA_SUCCESS)
+    return;
+  const char *Name = "an unknown error";
+  cuGetErrorName(Result, &Name);
+  std::fprintf(stderr, "the CUDA driver reports %s\n", Name);
+  std::exit(1);
+}
+
+static CUdeviceptr upload(const std::vector<float> &Values) {
+  CUdeviceptr Buffer = 0;
+  check(cuMemAlloc(&Buffer, Values.size() * sizeof(float)));
+  check(cuMemcpyHtoD(Buffer, Values.data(), Values.size() * sizeof(float)));
+  return Buffer;
+}
+
+int main() {
+  CUdevice Device = 0;
+  CUcontext Context = nullptr;
+  check(cuInit(0));
+  check(cuDeviceGet(&Device, 0));
+  check(cuDevicePrimaryCtxRetain(&Context, Device));
+  check(cuCtxSetCurrent(Context));
+
+  CUmodule Module = nullptr;
+  CUfunction Saxpy = nullptr;
+  check(cuModuleLoadData(&Module, kernels));
+  check(cuModuleGetFunction(&Saxpy, Module, "saxpy"));
+
+  int Count = 1000;
+  float A = 2;
+  std::vector<float> X(Count), Y(Count, 1);
+  std::iota(X.begin(), X.end(), 0);
+  CUdeviceptr DeviceX = upload(X), DeviceY = upload(Y);
+  void *Params[] = {&A, &DeviceX, &DeviceY, &Count};
+  constexpr int Threads = 256;
+  check(cuLaunchKernel(Saxpy, (Count + Threads - 1) / Threads, 1, 1, Threads, 1,
+                       1, 0, nullptr, Params, nullptr));
+  check(cuMemcpyDtoH(Y.data(), DeviceY, Y.size() * sizeof(float)));
+
+  for (int I = 0; I < Count; ++I) {
+    if (Y[I] != A * X[I] + 1) {
+      std::fprintf(stderr, "element %d is %g\n", I, Y[I]);
+      return 1;
+    }
+  }
+  std::printf("all %d elements are right\n", Count);
+}
