@@ -21,7 +21,8 @@ static std::string describe(const DiagnosticInfo &Info) {
   Info.print(Printer);
   std::string Doing = currentActivity();
   return "LLVM cannot lower this: " + printable(StringRef(Text).rtrim()) +
-         (Doing.empty() ? "" : note("while " + Doing));
+         (Doing.empty() ? "" : note("while " + Doing)) +
+         note("in code from " + notedModuleNames());
 }
 
 void collectErrors(LLVMContext &Context, std::vector<std::string> &Messages) {

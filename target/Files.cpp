@@ -179,7 +179,7 @@ std::string joinPath(const Twine &Folder, const Twine &Name) {
 
 std::string absolutePath(StringRef Path) {
   SmallString<256> Absolute(Path);
-  sys::fs::make_absolute(Absolute);
+  std::ignore = sys::fs::make_absolute(Absolute);
   sys::path::remove_dots(Absolute);
   return std::string(Absolute);
 }

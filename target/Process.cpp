@@ -61,7 +61,7 @@ Expected<ScratchFolder> ScratchFolder::create(StringRef Parent) {
   SmallString<128> Prefix(Parent), Path;
   if (Prefix.empty())
     sys::path::system_temp_directory(/*erasedOnReboot=*/true, Prefix);
-  sys::fs::make_absolute(Prefix);
+  std::ignore = sys::fs::make_absolute(Prefix);
   Path = Prefix;
   sys::path::append(Path, "ptxforge-XXXXXX");
   Path.push_back('\0');
