@@ -2,6 +2,7 @@
 // Beside not crashing, each must keep the promises that its callers rely on.
 
 #include "driver/ResponseFiles.h"
+#include "linker/MergePtx.h"
 #include "target/Assemble.h"
 #include "target/Diagnostics.h"
 #include "target/PtxText.h"
@@ -49,6 +50,11 @@ static void fuzzPtx(StringRef Text) {
     for (const PtxParam &Param : kernelParams(Item))
       expect(Param.Alignment != 0, "a parameter has an alignment");
   }
+  std::string Merged = mergePtx({Text.str(), Text.str()}, {});
+  for (const PtxItem &Item : splitPtx(Text))
+    expect(Item.TheKind != PtxItem::Kind::Function ||
+               StringRef(Merged).contains(Item.Name),
+           "merging loses no function");
 }
 
 static void fuzzName(StringRef Text) {
