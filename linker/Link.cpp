@@ -210,6 +210,7 @@ bool Linker::emit(LinkedProgram &Linked) {
     Linked.Found = findHotspots(M);
   if (emitsIR()) {
     forgetSites(M);
+    stampTarget(M, context().machine());
     raw_string_ostream OS(Linked.Code);
     if (C.Emit == OutputKind::IR)
       M.print(OS, nullptr);

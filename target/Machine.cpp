@@ -49,6 +49,19 @@ static CodeGenOptLevel codeGenLevel(OptLevel Level) {
   }
 }
 
+static std::string features(const MachineSpec &Spec) {
+  return "+ptx" + std::to_string(Spec.Ptx.Number);
+}
+
+void stampTarget(Module &M, const MachineSpec &Spec) {
+  for (Function &F : M) {
+    if (F.isDeclaration())
+      continue;
+    F.addFnAttr("target-cpu", Spec.TheGpu->Name);
+    F.addFnAttr("target-features", features(Spec));
+  }
+}
+
 std::unique_ptr<TargetMachine> createMachine(const MachineSpec &Spec) {
   initializeLLVM();
   Triple TheTriple(TargetTriple);
@@ -61,8 +74,8 @@ std::unique_ptr<TargetMachine> createMachine(const MachineSpec &Spec) {
   Options.MCOptions.MCUseDwarfDirectory =
       MCTargetOptions::DisableDwarfDirectory;
   return std::unique_ptr<TargetMachine>(Backend->createTargetMachine(
-      TheTriple, Spec.TheGpu->Name, "+ptx" + std::to_string(Spec.Ptx.Number),
-      Options, std::nullopt, std::nullopt, codeGenLevel(Spec.Level)));
+      TheTriple, Spec.TheGpu->Name, features(Spec), Options, std::nullopt,
+      std::nullopt, codeGenLevel(Spec.Level)));
 }
 
 /// In the path of a `.file`, ptxas takes \042 but not \".

@@ -31,6 +31,9 @@ void initializeLLVM();
 std::string dataLayout();
 std::unique_ptr<llvm::TargetMachine> createMachine(const MachineSpec &Spec);
 
+/// Names the GPU and the PTX version on every function, as front ends do.
+void stampTarget(llvm::Module &M, const MachineSpec &Spec);
+
 /// Lowers \p M, which is of no use afterwards. Errors go to its context.
 std::string emitPtx(llvm::Module &M, const MachineSpec &Spec);
 

@@ -30,7 +30,7 @@ def build(folder: Path, gpu: str, scratch: Path) -> None:
         "ptxld-fast": ["ptxld", *line, *FAST],
     }.items():
         ptx = scratch / f"{name}.ptx"
-        subprocess.run([*command, "-o", ptx], check=True)
+        subprocess.run([*command, "-o", ptx], check=True, stdout=subprocess.DEVNULL)
         cubin = folder / f"{name}.cubin"
         subprocess.run(["ptxas", f"-arch={gpu}", ptx, "-o", cubin], check=True)
     shutil.copy(HERE / "kernels/time_kernels.py", folder)

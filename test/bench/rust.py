@@ -55,10 +55,13 @@ def sysroot(gpu: str, profile: str) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     library = Path(own, "lib/rustlib/src/rust/library")
     (folder / "Cargo.toml").write_text(MANIFEST.format(library=library))
-    (folder / "lib.rs").write_text("#![feature(no_core)]\n#![no_core]\n")
-    flags = f"-Ctarget-cpu={gpu} -Zforce-unstable-if-unmarked --cap-lints=allow"
+    (folder / "lib.rs").touch()
+    flags = f"-Ctarget-cpu={gpu} -Zforce-unstable-if-unmarked"
     subprocess.run(
-        ["cargo", "build", "--offline", f"--target={TARGET}", f"--profile={profile}"],
+        [
+            *("cargo", "build", "--offline", "--package=compiler_builtins"),
+            *(f"--target={TARGET}", f"--profile={profile}"),
+        ],
         cwd=folder,
         env={**ENV, "RUSTFLAGS": flags},
         check=True,
@@ -83,7 +86,9 @@ def build_crate(gpu: str, scratch: Path) -> list[str]:
     """Builds the device crate, and returns the flags of a crate that uses it."""
     rlib = scratch / "libptxforge.rlib"
     source = ROOT / "driver/rust/ptxforge/src/lib.rs"
-    rustc(gpu, "release", "--crate-type=rlib", "--crate-name=ptxforge", source, "-o", rlib)
+    rustc(
+        gpu, "release", "--crate-type=rlib", "--crate-name=ptxforge", source, "-o", rlib
+    )
     return [f"--extern=ptxforge={rlib}", "-Zmir-enable-passes=-JumpThreading"]
 
 

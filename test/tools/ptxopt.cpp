@@ -99,7 +99,7 @@ static Error runPasses(Invocation &Call) {
       MemoryModel(**M, Call.C.Passes).verify((*Ptx)->getBuffer(), Call.Diag);
     return Ptx.takeError();
   }
-  Target T(*G, Call.C.MaxPtx, Call.Diag);
+  ptxforge::Target T(*G, Call.C.MaxPtx, Call.Diag);
   PassContext Ctx{Call.C.Passes, T, Call.Diag};
   if (Error E = runPipeline(P.Inputs[0].Path, **M, Ctx))
     return E;

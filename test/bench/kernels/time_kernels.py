@@ -91,7 +91,9 @@ def measure(modules, name, grid, block, values, written):
     launches, results = {}, {}
     for label, module in modules.items():
         args = list(arguments(values, not label.startswith("nvcc")))
-        launches[label] = lambda m=module, a=args: m.launch(name, grid, block, *a, wait=False)
+        launches[label] = lambda m=module, a=args: m.launch(
+            name, grid, block, *a, wait=False
+        )
         written.write()
         launches[label]()
         results[label] = np.frombuffer(written.read(), written.host.typecode)
@@ -99,11 +101,17 @@ def measure(modules, name, grid, block, values, written):
         want = results["nvcc"]
         # Fused arithmetic, and the peer's math library, round differently.
         loose = got.dtype.kind == "f" and (label.endswith("fast") or label == "peer")
-        if not (np.allclose(got, want, 1e-3, 1e-2) if loose else np.array_equal(got, want)):
+        if not (
+            np.allclose(got, want, 1e-3, 1e-2) if loose else np.array_equal(got, want)
+        ):
             sys.exit(f"{name}: the results of {label} differ from nvcc's")
-    if np.array_equal(results["nvcc"], np.frombuffer(written.host, written.host.typecode)):
+    if np.array_equal(
+        results["nvcc"], np.frombuffer(written.host, written.host.typecode)
+    ):
         sys.exit(f"{name}: nothing was written")
-    rounds = [{label: microseconds(f) for label, f in launches.items()} for _ in range(5)]
+    rounds = [
+        {label: microseconds(f) for label, f in launches.items()} for _ in range(5)
+    ]
     return {label: statistics.median(r[label] for r in rounds) for label in modules}
 
 

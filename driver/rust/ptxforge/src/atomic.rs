@@ -84,7 +84,7 @@ pub fn fence<S: Scope>(_: S, order: Ordering) {
     }
 }
 
-/// PTX's atomics fault on the stack; the linker makes `core`'s work there.
+/// PTX's atomics fault on the stack, which no other thread can see.
 #[inline(always)]
 fn on_stack<T>(atomic: &T) -> bool {
     unsafe extern "unadjusted" {
@@ -99,7 +99,7 @@ macro_rules! updates {
         #[inline(always)]
         pub fn $method(&self, value: $int, order: Ordering) -> $int {
             if on_stack(self.0) {
-                return self.0.$method(value, Relaxed);
+                return self.privately(|copy| copy.$method(value, Relaxed));
             }
             let old;
             update!(order, concat!($operation, " {}, [{}], {};");
@@ -115,11 +115,20 @@ macro_rules! implement {
 
         /// The methods are those of the atomic itself.
         impl<S: Scope> Scoped<'_, $atomic, S> {
+            /// Works on a copy, which the linker can see needs no atomics.
+            #[inline(always)]
+            fn privately<R>(&self, operation: impl FnOnce(&$atomic) -> R) -> R {
+                let copy = <$atomic>::new(unsafe { *self.0.as_ptr() });
+                let result = operation(&copy);
+                unsafe { *self.0.as_ptr() = copy.into_inner() };
+                result
+            }
+
             #[inline(always)]
             pub fn load(&self, order: Ordering) -> $int {
                 assert!(!matches!(order, Release | AcqRel), "a load cannot release");
                 if on_stack(self.0) {
-                    return self.0.load(Relaxed);
+                    return self.privately(|copy| copy.load(Relaxed));
                 }
                 let pointer = self.0.as_ptr();
                 let value;
@@ -137,7 +146,7 @@ macro_rules! implement {
             pub fn store(&self, value: $int, order: Ordering) {
                 assert!(!matches!(order, Acquire | AcqRel), "a store cannot acquire");
                 if on_stack(self.0) {
-                    return self.0.store(value, Relaxed);
+                    return self.privately(|copy| copy.store(value, Relaxed));
                 }
                 let pointer = self.0.as_ptr();
                 fence_if_seq_cst::<S>(order);
@@ -155,7 +164,7 @@ macro_rules! implement {
                 -> Result<$int, $int>
             {
                 if on_stack(self.0) {
-                    return self.0.compare_exchange(current, new, Relaxed, Relaxed);
+                    return self.privately(|copy| copy.compare_exchange(current, new, Relaxed, Relaxed));
                 }
                 let old;
                 update!(order, concat!(".cas.b", $bits, " {}, [{}], {}, {};");

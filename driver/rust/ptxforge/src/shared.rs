@@ -72,3 +72,15 @@ pub unsafe fn dynamic<T>() -> &'static [Cell<T>] {
         core::slice::from_raw_parts(start, bytes as usize / size_of::<T>())
     }
 }
+
+/// Where in shared memory `pointer` points, as inline PTX needs it for an
+/// instruction with `.shared`.
+#[inline(always)]
+pub fn offset<T>(pointer: *const T) -> u32 {
+    let offset: u64;
+    unsafe {
+        core::arch::asm!("cvta.to.shared.u64 {}, {};", out(reg64) offset, in(reg64) pointer,
+            options(pure, readonly));
+    }
+    offset as u32
+}

@@ -1,0 +1,117 @@
+"""Times ptxld beside llvm-bitcode-linker on the lines that rustc writes."""
+
+import argparse
+import math
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from library import kernel_library
+from measure import duration, header, measure, row
+from rust import ROOT, link_line
+
+GPU = "sm_90"
+CORPUS = ROOT / "test/corpus/Inputs"
+
+
+def links(scratch: Path) -> Iterator[tuple[str, list[str]]]:
+    saxpy = Path(__file__).with_name("saxpy.rs")
+    yield "saxpy, release", link_line(saxpy, "release", GPU, scratch)
+    for name in ("sort_and_compare", "format_text"):
+        case, harness = (
+            next(CORPUS.rglob(f"{name}.rs")),
+            next(CORPUS.rglob("device.rs")),
+        )
+        yield f"{name}, release", link_line(harness, "release", GPU, scratch, case=case)
+    yield "saxpy, dev", link_line(saxpy, "dev", GPU, scratch)
+    library = scratch / "library.rs"
+    library.write_text(kernel_library(512))
+    yield "512 kernels, release", link_line(library, "release", GPU, scratch)
+
+
+def nvlink_wrapper(line: list[str], output: Path) -> str:
+    """Clang's linker takes bitcode too, if it is asked to stop at PTX."""
+    files = [word for word in line if word.endswith((".o", ".rlib"))]
+    level = next(word for word in line if word.startswith("-O"))
+    args = [
+        *files,
+        "-arch",
+        GPU,
+        f"-plugin-opt={level[1:]}",
+        "--lto-emit-asm",
+        "-o",
+        output,
+    ]
+    program = shutil.which("clang-nvlink-wrapper")
+    output.unlink(missing_ok=True)
+    if not program or subprocess.run([program, *args], capture_output=True).returncode:
+        return "fails"
+    if not output.exists() or ".entry" not in output.read_text():
+        return "drops the kernels"
+    return duration(measure(program, *args).seconds)
+
+
+def chart(times: dict[str, tuple[float, float]]) -> str:
+    """Two bars for each link, on a logarithmic scale from 1 ms to 100 s."""
+    parts = []
+
+    def text(x: float, y: float, words: str, extra: str = "") -> None:
+        parts.append(f'<text x="{x:.0f}" y="{y:.0f}"{extra}>{words}</text>')
+
+    def across(seconds: float) -> float:
+        return 190 + 100 * math.log10(max(seconds * 1000, 1))
+
+    bottom = 40 + 46 * len(times)
+    for power, label in enumerate(["1 ms", "10 ms", "100 ms", "1 s", "10 s"]):
+        x = across(10.0 ** (power - 3))
+        parts.append(f'<path d="M{x:.0f} 32V{bottom}" stroke="#ddd"/>')
+        text(x, bottom + 16, label, ' text-anchor="middle"')
+    series = [("llvm-bitcode-linker", "#999"), ("ptxld", "#2a7d2e")]
+    for which, (name, colour) in enumerate(series):
+        text(190 + 160 * which, 20, f"■ {name}", f' fill="{colour}" font-weight="bold"')
+        for index, (link, pair) in enumerate(times.items()):
+            y, end = 40 + 46 * index + 18 * which, across(pair[which])
+            size = f'width="{end - 190:.0f}" height="16"'
+            parts.append(f'<rect x="190" y="{y}" {size} fill="{colour}"/>')
+            text(end + 5, y + 13, duration(pair[which]))
+            if which:
+                text(182, y + 4, link, ' text-anchor="end"')
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="700" height="{bottom + 26}"'
+        ' font-family="sans-serif" font-size="13">\n'
+        '<rect width="100%" height="100%" fill="white"/>\n'
+        + "\n".join(parts)
+        + "\n</svg>\n"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--chart", type=Path, metavar="FILE.svg")
+    args = parser.parse_args()
+    times = {}
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder, "linked.ptx")
+        lines = list(links(Path(folder)))
+        header(
+            *("link", "llvm-bitcode-linker", "ptxld", "times faster"),
+            *("peak MB of each", "clang-nvlink-wrapper"),
+        )
+        for name, line in lines:
+            peer = measure("llvm-bitcode-linker", *line, "-o", output)
+            own = measure("ptxld", *line, "-o", output)
+            times[name] = peer.seconds, own.seconds
+            row(
+                *(name, duration(peer.seconds), duration(own.seconds)),
+                f"{peer.seconds / own.seconds:.1f}",
+                f"{peer.megabytes:.0f}, {own.megabytes:.0f}",
+                nvlink_wrapper(line, output),
+            )
+    if args.chart:
+        args.chart.write_text(chart(times))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,107 @@
+"""Shows how ptxld's time and memory grow with its input, and with threads."""
+
+import argparse
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+from library import kernel_library
+from measure import duration, header, measure, row
+from rust import link_line
+
+KERNEL = "define ptx_kernel void @k(ptr %p) {{\n{}\nret void\n}}\n"
+
+
+def assemble(text: str) -> bytes:
+    return subprocess.check_output(["llvm-as", "-", "-o", "-"], input=text.encode())
+
+
+def kernels(copies: int, library: Path, folder: Path) -> list[Path]:
+    text = subprocess.check_output(["llvm-dis", library, "-o", "-"], text=True)
+    files = [folder / f"kernels{index}.bc" for index in range(copies)]
+    for index, file in enumerate(files):
+        file.write_bytes(assemble(text.replace("@kernel_", f"@kernel{index}_")))
+    return files
+
+
+def archive(members: int, folder: Path) -> list[Path]:
+    """Every member is needed: each calls the next."""
+    template = assemble(
+        'target triple = "nvptx64-nvidia-cuda"\ndeclare void @callee_(ptr)\n'
+        "define void @caller_(ptr %p) noinline {\n"
+        "call void @callee_(ptr %p)\nstore volatile i32 1, ptr %p\nret void\n}\n"
+    )
+    names = [f"f{index:06}" for index in range(members + 1)]
+    for name, following in zip(names, names[1:]):
+        member = template.replace(b"caller_", name.encode())
+        (folder / name).write_bytes(member.replace(b"callee_", following.encode()))
+    library, start = folder / f"lib{members}.a", folder / "start.ll"
+    subprocess.run(["llvm-ar", "qc", library, *names[:-1]], cwd=folder, check=True)
+    start.write_text(
+        f"declare void @{names[0]}(ptr)\ndefine void @{names[-1]}(ptr) {{ ret void }}\n"
+        + KERNEL.format(f"call void @{names[0]}(ptr %p)")
+    )
+    return [start, library]
+
+
+def chain(length: int, folder: Path) -> list[Path]:
+    links = (f"@s{i} = internal constant ptr @s{i + 1}\n" for i in range(length))
+    end = f"@s{length} = internal constant ptr null\n"
+    file = folder / "chain.bc"
+    file.write_bytes(
+        assemble("".join(links) + end + KERNEL.format("store ptr @s0, ptr %p"))
+    )
+    return [file]
+
+
+def by_size(library: Path, folder: Path) -> None:
+    header("input", "count", "time", "peak MB")
+    for name, counts, make in [
+        ("kernels", (512, 5120), lambda n: kernels(n // 512, library, folder)),
+        ("archive members", (2000, 20000), lambda n: archive(n, folder)),
+        ("statics in a chain", (100000, 1000000), lambda n: chain(n, folder)),
+    ]:
+        for count in counts:
+            cost = measure("ptxld", *make(count), "-O3", "-o", folder / "out.ptx")
+            row(name, f"{count:,}", duration(cost.seconds), f"{cost.megabytes:.0f}")
+
+
+def by_threads(library: Path, folder: Path) -> None:
+    header("threads", "512 kernels", "speed-up")
+    output, seconds, products = folder / "out.ptx", [], set()
+    for threads in (n for n in (1, 2, 4, 8, 16, 32) if n <= (os.cpu_count() or 1)):
+        cost = measure("ptxld", library, "-O3", f"--threads={threads}", "-o", output)
+        seconds.append(cost.seconds)
+        products.add(output.read_bytes())
+        row(threads, duration(cost.seconds), f"{seconds[0] / cost.seconds:.1f}")
+    if len(products) > 1:
+        raise SystemExit("the output depends on the number of threads")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--threads-only", action="store_true")
+    parser.add_argument(
+        "--library",
+        type=Path,
+        metavar="FILE.bc",
+        help="keep the 512 kernels here; if it exists, no Rust is needed",
+    )
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        library = args.library or folder / "library.bc"
+        if not library.exists():
+            source = folder / "library.rs"
+            source.write_text(kernel_library(512))
+            line = link_line(source, "release", "sm_90", folder)
+            subprocess.run(["ptxld", *line, "-O0", "-o", library], check=True)
+        by_threads(library, folder)
+        if not args.threads_only:
+            print()
+            by_size(library, folder)
+
+
+if __name__ == "__main__":
+    main()
