@@ -165,6 +165,12 @@ static void compileOnly(Invocation &Call, const Gpu &G) {
   if (Sources.size() > 1 && Call.Args.hasArg(OPT_o, OPT_MF))
     Diag.error("-c writes a file for each source, so -o and -MF go with only "
                "one source");
+  // PTX is also what an output of no known suffix stands for.
+  if (C.Emit != OutputKind::Bitcode &&
+      (C.Emit != OutputKind::Ptx || Call.Args.hasArg(OPT_emit) ||
+       C.Output.ends_with(".ptx")))
+    Diag.error("-c writes bitcode, not " + suffixOf(C.Emit) +
+               help("drop -c to link, or name the output *.bc"));
   if (!Diag.ok())
     return;
 

@@ -21,8 +21,8 @@ __device__ void fill(bool &x, uint64_t &seed) { x = ++seed & 1; }
   __device__ void digest(T x, uint64_t &sum) {                                 \
     digest((uint64_t)x, sum), digest((uint64_t)(x >> 64), sum);                \
   }
-WIDE(__int128)
-WIDE(unsigned __int128)
+WIDE(__int128);
+WIDE(unsigned __int128);
 
 #define FILL(f)                                                                \
   {                                                                            \
@@ -38,18 +38,24 @@ WIDE(unsigned __int128)
   for (unsigned i = 0; i < sizeof x.a / sizeof *x.a; ++i)                      \
   DO(a[i])
 #define FIELDS(T, EACH)                                                        \
-  __device__ void fill(T &x, uint64_t &seed){                                  \
-      EACH(FILL)} __device__ void digest(T x, uint64_t &sum) {                 \
-    EACH(DIGEST)                                                               \
-  }
-    FIELDS(Byte, ONE) FIELDS(Three, THREE) FIELDS(OneFloat, ONE)
-        FIELDS(TwoFloats, TWO) FIELDS(Padded, THREE) FIELDS(Nested, THREE)
-            FIELDS(Packed, THREE) FIELDS(Aligned8, THREE) FIELDS(Aligned16, ONE)
-                FIELDS(Wide, TWO) FIELDS(Slice, TWO) FIELDS(Array, ELEMENTS)
-                    FIELDS(Large, ELEMENTS) FIELDS(Union, ONE)
+  __device__ void fill(T &x, uint64_t &seed) { EACH(FILL); }                   \
+  __device__ void digest(T x, uint64_t &sum) { EACH(DIGEST); }
+FIELDS(Byte, ONE);
+FIELDS(Three, THREE);
+FIELDS(OneFloat, ONE);
+FIELDS(TwoFloats, TWO);
+FIELDS(Padded, THREE);
+FIELDS(Nested, THREE);
+FIELDS(Packed, THREE);
+FIELDS(Aligned8, THREE);
+FIELDS(Aligned16, ONE);
+FIELDS(Wide, TWO);
+FIELDS(Slice, TWO);
+FIELDS(Array, ELEMENTS);
+FIELDS(Large, ELEMENTS);
+FIELDS(Union, ONE);
 
-                        template <class T>
-                        __device__ T made(uint64_t seed) {
+template <class T> __device__ T made(uint64_t seed) {
   T x{};
   fill(x, seed);
   return x;
@@ -71,7 +77,7 @@ template <class T> __device__ T step(uint8_t a, T x, uint64_t b) {
   extern "C" __device__ CALLED T cpp_##name(uint8_t a, T x, uint64_t b) {      \
     return step(a, x, b);                                                      \
   }
-EACH_TYPE(DEFINE)
+EACH_TYPE(DEFINE);
 
 template <class T> __device__ bool differs(T got, uint64_t seed) {
   return digested(got) != digested(step(200, made<T>(seed), ~seed));
@@ -79,18 +85,18 @@ template <class T> __device__ bool differs(T got, uint64_t seed) {
 template <class F> __device__ F *opaque(F *volatile pointer) { return pointer; }
 
 #define CALL(callee, T)                                                        \
-  wrong = wrong << 1 | differs(callee(200, made<T>(seed), ~seed), seed);
+  wrong = wrong << 1 | differs(callee(200, made<T>(seed), ~seed), seed)
 #define DIRECT(name, T) CALL(rust_##name, T)
 #define INDIRECT(name, T) CALL(opaque(rust_##name), T)
 
 extern "C" __device__ uint64_t cpp_calls_rust(uint64_t seed) {
   uint64_t wrong = 0;
-  EACH_TYPE(DIRECT)
+  EACH_TYPE(DIRECT);
   return wrong;
 }
 
 extern "C" __device__ uint64_t cpp_calls_pointers(uint64_t seed) {
   uint64_t wrong = 0;
-  EACH_TYPE(INDIRECT)
+  EACH_TYPE(INDIRECT);
   return wrong;
 }

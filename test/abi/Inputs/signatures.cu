@@ -6,4 +6,4 @@
     return x;                                                                  \
   }                                                                            \
   extern "C" __global__ void kernel_##name(uint8_t, T x, T *out) { *out = x; }
-EACH_TYPE(DEFINE)
+EACH_TYPE(DEFINE);

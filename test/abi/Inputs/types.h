@@ -54,14 +54,32 @@ union Union {
 };
 
 #define EACH_TYPE(X)                                                           \
-  X(aligned16, Aligned16)                                                      \
-  X(aligned8, Aligned8) X(array, Array) X(bool, bool) X(byte, Byte)            \
-      X(f32, float) X(f64, double) X(i128, __int128) X(i16, int16_t)           \
-          X(i32, int32_t) X(i64, int64_t) X(i8, int8_t) X(large, Large)        \
-              X(nested, Nested) X(one_float, OneFloat) X(packed, Packed)       \
-                  X(padded, Padded) X(pointer, const uint8_t *)                \
-                      X(slice, Slice) X(three, Three) X(two_floats, TwoFloats) \
-                          X(u128, unsigned __int128) X(u16, uint16_t)          \
-                              X(u32, uint32_t) X(u64, uint64_t) X(u8, uint8_t) \
-                                  X(union, Union) X(usize, uintptr_t)          \
-                                      X(wide, Wide)
+  X(aligned16, Aligned16);                                                     \
+  X(aligned8, Aligned8);                                                       \
+  X(array, Array);                                                             \
+  X(bool, bool);                                                               \
+  X(byte, Byte);                                                               \
+  X(f32, float);                                                               \
+  X(f64, double);                                                              \
+  X(i128, __int128);                                                           \
+  X(i16, int16_t);                                                             \
+  X(i32, int32_t);                                                             \
+  X(i64, int64_t);                                                             \
+  X(i8, int8_t);                                                               \
+  X(large, Large);                                                             \
+  X(nested, Nested);                                                           \
+  X(one_float, OneFloat);                                                      \
+  X(packed, Packed);                                                           \
+  X(padded, Padded);                                                           \
+  X(pointer, const uint8_t *);                                                 \
+  X(slice, Slice);                                                             \
+  X(three, Three);                                                             \
+  X(two_floats, TwoFloats);                                                    \
+  X(u128, unsigned __int128);                                                  \
+  X(u16, uint16_t);                                                            \
+  X(u32, uint32_t);                                                            \
+  X(u64, uint64_t);                                                            \
+  X(u8, uint8_t);                                                              \
+  X(union, Union);                                                             \
+  X(usize, uintptr_t);                                                         \
+  X(wide, Wide)
