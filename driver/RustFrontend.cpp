@@ -146,6 +146,9 @@ static Expected<Compiled> collectArtifacts(StringRef Messages,
       StringRef Path = File.getAsString().value_or("");
       if (!Path.starts_with(GpuFolder) || !Path.ends_with(".rlib"))
         continue;
+      // From a configured build-std. Ours is linked instead, and lazily.
+      if (sys::path::filename(Path).starts_with("libcompiler_builtins-"))
+        continue;
       Root = Path; // It is the last to finish.
       Rlibs.emplace(sys::path::stem(Path).split('-').first.str() + " " +
                         Package.rsplit('#').second.str(),
@@ -198,7 +201,7 @@ Expected<Compiled> compileCargoPackage(const std::string &Manifest,
                        "--target=" + TargetTriple.str(),
                        "--message-format=json-render-diagnostics"},
               .Env = {"CARGO_ENCODED_RUSTFLAGS=" + join(Flags, "\x1f")}};
-  // For rustc alone: cargo would wake a configured build-std.
+  // For rustc alone: a stable cargo would wake a configured build-std.
   Cmd.Args.emplace_back("--config=env.RUSTC_BOOTSTRAP='1'");
   if (J.C.Passes.optimizes())
     Cmd.Args.emplace_back("--release");
