@@ -21,8 +21,8 @@ static bool isEmpty(Type *Param, AttributeList Attributes, unsigned Index) {
   return (ByVal ? ByVal : Param)->isEmptyTy();
 }
 
-static Type *carrier(Type *T, const DataLayout &DL, bool OfKernel) {
-  auto Inner = [&](Type *Field) { return carrier(Field, DL, OfKernel); };
+static Type *carrier(Type *T, const DataLayout &DL) {
+  auto Inner = [&](Type *Field) { return carrier(Field, DL); };
   if (auto *Array = dyn_cast<ArrayType>(T))
     return ArrayType::get(Inner(Array->getElementType()),
                           Array->getNumElements());
@@ -33,9 +33,8 @@ static Type *carrier(Type *T, const DataLayout &DL, bool OfKernel) {
                : StructType::get(T->getContext(), Fields, Struct->isPacked());
   }
   unsigned Bits = T->getScalarSizeInBits();
-  // Between functions, the backend itself extends a small scalar.
   if (!T->isIntOrIntVectorTy() || (Bits >= 8 && isPowerOf2_32(Bits)) ||
-      (T->isIntegerTy() && (Bits == 1 || (Bits < 64 && !OfKernel))))
+      T->isIntegerTy(1))
     return T;
   return IntegerType::get(T->getContext(), DL.getTypeAllocSizeInBits(T));
 }
@@ -59,12 +58,12 @@ static Value *convert(IRBuilderBase &B, Value *V, Type *To) {
 }
 
 static FunctionType *legalType(FunctionType *Old, AttributeList Attributes,
-                               const DataLayout &DL, bool OfKernel) {
+                               const DataLayout &DL) {
   SmallVector<Type *> Params;
   for (auto [Index, Param] : enumerate(Old->params()))
     if (!isEmpty(Param, Attributes, Index))
-      Params.push_back(carrier(Param, DL, OfKernel));
-  Type *Result = carrier(Old->getReturnType(), DL, OfKernel);
+      Params.push_back(carrier(Param, DL));
+  Type *Result = carrier(Old->getReturnType(), DL);
   if (equal(Params, Old->params()) && Result == Old->getReturnType() &&
       !Result->isEmptyTy())
     return Old;
@@ -158,13 +157,12 @@ void dropEmptyParams(Module &M, PassContext &) {
     if (Call.getIntrinsicID() || Call.isInlineAsm())
       continue;
     FunctionType *Type =
-        legalType(Call.getFunctionType(), Call.getAttributes(), DL, false);
+        legalType(Call.getFunctionType(), Call.getAttributes(), DL);
     if (Type != Call.getFunctionType())
       rewriteCall(Call, Type);
   }
   for (Function &F : make_early_inc_range(M)) {
-    FunctionType *Type =
-        legalType(F.getFunctionType(), F.getAttributes(), DL, isKernel(F));
+    FunctionType *Type = legalType(F.getFunctionType(), F.getAttributes(), DL);
     if (Type != F.getFunctionType() && !F.isIntrinsic())
       rewriteFunction(F, Type);
   }

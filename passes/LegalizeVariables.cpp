@@ -1,7 +1,7 @@
 // The backend writes a variable of type i24 as `.u24`, lays out vectors of
-// small elements wrongly, and writes an address plus a number as zero unless it
-// is a getelementptr. Such a variable gets an initializer of the same bytes,
-// made of byte arrays and plain addresses alone.
+// small elements wrongly, and loses the value of a half, and of an address plus
+// a number that is no getelementptr. Such a variable gets an initializer of the
+// same bytes, made of byte arrays and plain addresses alone.
 
 #include "passes/IRUtils.h"
 #include "passes/Passes.h"
@@ -18,7 +18,8 @@ static bool isLegal(Type *T) {
     return all_of(T->subtypes(), isLegal);
   if (T->isIntegerTy())
     return is_contained({8U, 16U, 32U, 64U}, T->getIntegerBitWidth());
-  return !T->isVectorTy() && T->getScalarSizeInBits() <= 64;
+  return !T->isVectorTy() && !T->is16bitFPTy() &&
+         T->getScalarSizeInBits() <= 64;
 }
 
 /// Rewrites arithmetic on one 64-bit address as a number, or as the address

@@ -1,6 +1,8 @@
 // Conversions between floats and integers of more than 64 bits, for which the
 // backend would need a library, and from integers to bfloat, which before sm_90
 // it rounds twice. All go through double, with no branch and no call.
+//
+// A conversion to i1, which it gets backwards, becomes a comparison.
 
 #include "passes/IRUtils.h"
 #include "passes/Passes.h"
@@ -95,7 +97,8 @@ static bool needsLowering(Instruction &I, const Gpu &G) {
     return false;
   bool RoundsTwice =
       ToFloat && Float->getScalarType()->isBFloatTy() && G.number() < 90;
-  return Integer->getScalarSizeInBits() > (RoundsTwice ? 24 : 64);
+  return Integer->getScalarSizeInBits() > (RoundsTwice ? 24 : 64) ||
+         (!ToFloat && Integer->isIntOrIntVectorTy(1));
 }
 
 static void lowerScalar(Instruction &I) {
@@ -104,10 +107,15 @@ static void lowerScalar(Instruction &I) {
   if (I.getType()->isFloatingPointTy())
     return replaceAndErase(
         I, integerToFloat(B, X, I.getType(), isa<SIToFPInst>(I)));
+  bool Signed = isa<FPToSIInst>(I) || isSaturating(I, Intrinsic::fptosi_sat);
+  if (I.getType()->isIntegerTy(1))
+    return replaceAndErase(
+        I, B.CreateFCmp(Signed ? CmpInst::FCMP_OLE : CmpInst::FCMP_OGE, X,
+                        ConstantFP::get(X->getType(), Signed ? -1 : 1)));
   X = B.CreateFPExt(X, B.getDoubleTy());
   Value *Result = doubleToInteger(B, X, I.getType());
   if (isa<CallInst>(I))
-    Result = saturate(B, X, Result, isSaturating(I, Intrinsic::fptosi_sat));
+    Result = saturate(B, X, Result, Signed);
   replaceAndErase(I, Result);
 }
 

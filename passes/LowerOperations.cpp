@@ -1,10 +1,11 @@
-// Rewrites the odd operations that LLVM 22 aborts or loops on, or that ptxas
-// refuses, as plain ones.
+// Rewrites the odd operations that LLVM 22 aborts on, loops on or gets wrong,
+// or that ptxas refuses, as plain ones.
 
 #include "passes/IRUtils.h"
 #include "passes/Passes.h"
 #include "passes/RuntimeNames.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 
@@ -49,6 +50,51 @@ static void loadAsInteger(LoadInst &Load) {
       Load.getPointerOperand(), Load.getAlign(), Load.isVolatile());
   Bits->setAtomic(Load.getOrdering(), Load.getSyncScopeID());
   replaceAndErase(Load, B.CreateBitCast(Bits, Load.getType()));
+}
+
+/// InstCombine takes the wrong bits from lanes that straddle words.
+static bool isOddVectorCast(const Instruction &I) {
+  return isa<BitCastInst>(I) &&
+         isa<FixedVectorType>(I.getOperand(0)->getType()) &&
+         I.getOperand(0)->getType()->isIntOrIntVectorTy() &&
+         !isPowerOf2_32(I.getOperand(0)->getType()->getScalarSizeInBits());
+}
+
+static void joinLanes(Instruction &Cast) {
+  IRBuilder<> B(&Cast);
+  auto *From = cast<FixedVectorType>(Cast.getOperand(0)->getType());
+  Type *Whole = B.getIntNTy(From->getPrimitiveSizeInBits());
+  Value *Bits = Constant::getNullValue(Whole);
+  for (uint64_t Lane : seq(From->getNumElements())) {
+    Value *Part =
+        B.CreateZExt(B.CreateExtractElement(Cast.getOperand(0), Lane), Whole);
+    Bits =
+        B.CreateOr(B.CreateShl(Part, Lane * From->getScalarSizeInBits()), Bits);
+  }
+  replaceAndErase(Cast, B.CreateBitCast(Bits, Cast.getType()));
+}
+
+/// With one register for both operands, copysign.f64 can lose the sign.
+static bool copiesOwnSign(const Instruction &I) {
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  return Call && Call->getIntrinsicID() == Intrinsic::copysign &&
+         I.getOperand(0) == I.getOperand(1) && I.getOperand(0) != &I;
+}
+
+/// The backend's own reads the generic address of the arguments as a local one.
+static void lowerVariadicRead(VAArgInst &Read) {
+  IRBuilder<> B(&Read);
+  const DataLayout &DL = Read.getDataLayout();
+  Value *List = Read.getPointerOperand();
+  Value *Next = B.CreateLoad(B.getPtrTy(), List);
+  Value *Padding =
+      B.CreateAnd(B.CreateNeg(B.CreatePtrToInt(Next, B.getInt64Ty())),
+                  DL.getABITypeAlign(Read.getType()).value() - 1);
+  Next = B.CreatePtrAdd(Next, Padding);
+  Value *Size =
+      B.getInt64(DL.getTypeAllocSize(Read.getType()).getKnownMinValue());
+  B.CreateStore(B.CreatePtrAdd(Next, Size), List);
+  replaceAndErase(Read, B.CreateLoad(Read.getType(), Next));
 }
 
 /// What the driver supplies can be called, but has no address.
@@ -115,18 +161,25 @@ static void dropNeedlessAttributes(Function &F) {
     F.removeFnAttr("nvvm.maxntid");
 }
 
+static void lower(Instruction &I) {
+  if (isOddFunnelShift(I))
+    lowerFunnelShift(cast<IntrinsicInst>(I));
+  else if (isVectorAtomicLoad(I))
+    loadAsInteger(cast<LoadInst>(I));
+  else if (isOddVectorCast(I))
+    joinLanes(I);
+  else if (copiesOwnSign(I))
+    replaceAndErase(I, I.getOperand(0));
+  else if (auto *Read = dyn_cast<VAArgInst>(&I))
+    lowerVariadicRead(*Read);
+  else if (auto *Call = dyn_cast<CallInst>(&I))
+    capAlignments(*Call);
+}
+
 void lowerOperations(Module &M, PassContext &) {
-  for (Instruction *I : findInstructions(M, [](Instruction &I) {
-         return isOddFunnelShift(I) || isVectorAtomicLoad(I) ||
-                (isa<CallInst>(I) && cast<CallInst>(I).hasByValArgument());
-       })) {
-    if (auto *Load = dyn_cast<LoadInst>(I))
-      loadAsInteger(*Load);
-    else if (isOddFunnelShift(*I))
-      lowerFunnelShift(cast<IntrinsicInst>(*I));
-    else
-      capAlignments(cast<CallInst>(*I));
-  }
+  for (Function &F : M)
+    for (Instruction &I : make_early_inc_range(instructions(F)))
+      lower(I);
   for (Function &F : M) {
     dropNeedlessAttributes(F);
     if (!isKernel(F))

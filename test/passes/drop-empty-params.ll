@@ -7,8 +7,8 @@ define {} @empty([0 x i8] %none, i32 signext %x, ptr byval({}) %nothing) {
   ret {} zeroinitializer
 }
 
-; Packed vectors travel as integers; a function's small scalar is left alone.
-; CHECK: define { i8, i32 } @odd(i8 %{{.+}}, i24 %{{.+}})
+; Packed vectors and odd integers travel as whole ones.
+; CHECK: define { i8, i32 } @odd(i8 %{{.+}}, i32 %{{.+}})
 define { <8 x i1>, i32 } @odd(<8 x i1> %mask, i24 %small) {
   %r = insertvalue { <8 x i1>, i32 } zeroinitializer, <8 x i1> %mask, 0
   ret { <8 x i1>, i32 } %r

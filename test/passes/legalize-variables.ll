@@ -7,11 +7,13 @@
 ; CHECK: @nothing = global [1 x i8] zeroinitializer, align 8
 ; CHECK: @mixed = global <{ [8 x i8], ptr }> <{ [8 x i8] c"\02\00\00\00\00\00\00\00", ptr @colour }>
 ; CHECK: @wide = global [16 x i8] c"\01\00\00\00\00\00\00\00\02\00
+; CHECK: @one = global [2 x i8] c"\00<", align 2
 @colour = global i24 70000
 @mask = global <4 x i1> <i1 1, i1 0, i1 1, i1 1>
 @nothing = global [0 x i64] zeroinitializer
 @mixed = global { i2, ptr } { i2 2, ptr @colour }
 @wide = global i128 u0x20000000000000001
+@one = global half 1.0
 
 ; Arithmetic on an address becomes an offset, or a number.
 ; CHECK: @sum = global ptr getelementptr (i8, ptr @colour, i64 3)

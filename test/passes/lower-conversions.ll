@@ -19,6 +19,13 @@ define i128 @saturate(double %x) {
   ret i128 %r
 }
 
+; CHECK-LABEL: @to_bit(
+; CHECK-NEXT: fcmp oge float %x, 1.0
+define i1 @to_bit(float %x) {
+  %r = fptoui float %x to i1
+  ret i1 %r
+}
+
 ; Up to 64 bits the GPU has an instruction.
 ; CHECK-LABEL: @native(
 ; CHECK-NEXT: sitofp i64 %x to double

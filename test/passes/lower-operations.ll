@@ -7,6 +7,32 @@
 @release = global ptr @free
 declare void @free(ptr)
 
+; Odd lanes are joined by shifts; whole ones are left alone.
+; CHECK-LABEL: @lanes(
+; CHECK: shl i48 {{.*}}, 24
+; CHECK: bitcast <3 x i16> {{.*}} to i48
+define i48 @lanes(<2 x i24> %v) {
+  %words = bitcast <2 x i24> %v to <3 x i16>
+  %r = bitcast <3 x i16> %words to i48
+  ret i48 %r
+}
+
+; CHECK-LABEL: @own_sign(
+; CHECK-NEXT: ret double %x
+define double @own_sign(double %x) {
+  %r = call double @llvm.copysign(double %x, double %x)
+  ret double %r
+}
+
+; A variadic argument is read through a generic pointer, at its alignment.
+; CHECK-LABEL: @next(
+; CHECK: and i64 {{.*}}, 7
+; CHECK: load double, ptr
+define double @next(ptr %list) {
+  %r = va_arg ptr %list, double
+  ret double %r
+}
+
 ; A parameter is aligned to at most 128 bytes; the body gets an aligned copy.
 ; CHECK-LABEL: @aligned(ptr byval(i8) align 128 %p)
 ; CHECK-NEXT: [[COPY:%.+]] = alloca i8, align 512

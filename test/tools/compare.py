@@ -15,7 +15,7 @@ from pathlib import Path
 def run(ptx, count, rows):
     import gpu
 
-    gpu.set_stack_size(16384)
+    gpu.set_stack_size(8192)
     results = gpu.Buffer("Q", [0xDEAD] * count)
     gpu.Module(ptx).launch("run", 1, rows, results, gpu.Buffer("Q", [0] * rows))
     return results.read()

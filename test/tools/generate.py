@@ -335,7 +335,8 @@ class Function:
     def int_convert(self, t, how):
         op, name = how.split(":")
         x, to = self.value(t), t.of(name)
-        if name != "bfloat" or not self.is_reference:
+        cpu_errs = name == "bfloat" or (t.bits > 128 and name != "double")
+        if not (self.is_reference and cpu_errs):
             return to, self.emit(f"{op} {t} {x} to {to}")
         # Through the bits of an exact double, with the lost bits ORed into the last.
         wide, double = t.of("i320"), t.of("double")
@@ -452,6 +453,19 @@ class Function:
     def float_library(self, t, name):
         return t, self.float_call(t, name, 2 if name in ("pow", "atan2") else 1)
 
+    def plain_nan(self, t, x):
+        """The bits of a NaN may vary, even through a select of a constant one."""
+        whole, top = t.of(f"i{t.bits}"), 1 << t.bits - 1
+        nan = whole.splat(top - (1 << FLOATS[t.element][1] - 1))
+        bits = self.emit(f"bitcast {t} {x} to {whole}")
+        size = self.emit(f"and {whole} {bits}, {whole.splat(top - 1)}")
+        size = self.call(whole, "umin", f"{whole} {size}", f"{whole} {nan}")
+        sign = self.emit(f"and {whole} {bits}, {whole.splat(top)}")
+        is_nan = self.emit(f"fcmp uno {t} {x}, {x}")
+        sign = self.select(whole, is_nan, "zeroinitializer", sign)
+        bits = self.emit(f"or {whole} {size}, {sign}")
+        return self.emit(f"bitcast {whole} {bits} to {t}")
+
     def digest(self, t, x):
         i64, total = Type("i64"), "0"
         for lane in range(t.lanes or 1):
@@ -481,9 +495,8 @@ class Function:
                 x = self.emit(f"fpext {t.element} {x} to double")
             x = self.emit(f"bitcast double {x} to i64")
         else:
-            if result.is_float:  # The bits of a NaN may vary.
-                is_nan = self.emit(f"fcmp uno {result} {x}, {x}")
-                x = self.select(result, is_nan, result.splat("0x7FF8000000000000"), x)
+            if result.is_float:
+                x = self.plain_nan(result, x)
             self.pool.setdefault(result, []).append(x)
             x = self.digest(result, x)
         place = self.emit(f"getelementptr i64, ptr %out, i32 {slot}")
