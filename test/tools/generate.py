@@ -458,7 +458,9 @@ class Function:
         whole, top = t.of(f"i{t.bits}"), 1 << t.bits - 1
         nan = whole.splat(top - (1 << FLOATS[t.element][1] - 1))
         bits = self.emit(f"bitcast {t} {x} to {whole}")
-        size = self.emit(f"and {whole} {bits}, {whole.splat(top - 1)}")
+        # A mask would become an fabs, which loses a bfloat's sign on x86.
+        flipped = self.emit(f"xor {whole} {bits}, {whole.splat(top)}")
+        size = self.call(whole, "umin", f"{whole} {bits}", f"{whole} {flipped}")
         size = self.call(whole, "umin", f"{whole} {size}", f"{whole} {nan}")
         sign = self.emit(f"and {whole} {bits}, {whole.splat(top)}")
         is_nan = self.emit(f"fcmp uno {t} {x}, {x}")
