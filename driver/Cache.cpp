@@ -70,7 +70,7 @@ Error CacheEntry::ensure(function_ref<bool()> IsGood,
     return Error::success();
   if (Alone)
     for (const std::string &Leftover : listFolder(Home))
-      sys::fs::remove_directories(Leftover);
+      std::ignore = sys::fs::remove_directories(Leftover);
 
   Expected<ScratchFolder> Scratch = ScratchFolder::create(Home);
   if (!Scratch)

@@ -20,6 +20,7 @@ using namespace llvm;
 
 /// Distributions build Clang to call Polly, a loop optimizer that is off unless
 /// asked for. This stands in for its libraries.
+// NOLINTNEXTLINE(misc-use-internal-linkage)
 PassPluginLibraryInfo getPollyPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "Polly", "", [](PassBuilder &) {}};
 }

@@ -158,7 +158,8 @@ Expected<ClangArgs> clangArgsFor(StringRef Source, const Job &J) {
   if (J.Debug != DebugLevel::None) {
     // Debug info must not depend on the folder.
     SmallString<128> Here;
-    sys::fs::current_path(Here);
+    if (std::error_code Code = sys::fs::current_path(Here))
+      return failure("cannot find the working folder: " + Code.message());
     append_values(
         Args.Rest, J.Debug == DebugLevel::Full ? "-g" : "-gline-tables-only",
         "--cuda-noopt-device-debug", "-fdebug-compilation-dir=.",

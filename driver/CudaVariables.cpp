@@ -15,6 +15,7 @@ using namespace clang;
 namespace ptxforge {
 
 void clangsCheck(SemaCUDA &Cuda, VarDecl *Variable) asm("__real_" CHECK);
+// NOLINTNEXTLINE(misc-use-internal-linkage)
 void checkVariable(SemaCUDA &Cuda, VarDecl *Variable) asm("__wrap_" CHECK);
 
 /// The host can read and write even a static variable, so the optimizer must

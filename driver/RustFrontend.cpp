@@ -71,7 +71,8 @@ Expected<Compiled> compileRustFile(const std::string &Path, unsigned Twin,
       return Scratch.takeError();
     Command Cmd = Rust.rustc(Rust.sysroot());
     SmallString<128> Here;
-    sys::fs::real_path(".", Here);
+    if (std::error_code Code = sys::fs::real_path(".", Here))
+      return failure("cannot find the working folder: " + Code.message());
     append_values(
         Cmd.Args, Path.starts_with('-') ? "./" + Path : Path,
         "--crate-type=rlib", "--emit=llvm-bc,dep-info", "-Ccodegen-units=1",
@@ -126,6 +127,7 @@ static Error addRlib(Compiled &Result, StringRef Path, StringRef Name) {
 
 /// Takes the rlibs for the GPU from the lines of JSON that cargo printed.
 static Expected<Compiled> collectArtifacts(StringRef Messages,
+                                           StringRef RootManifest,
                                            StringRef GpuFolder) {
   // By name, since cargo reports them in the order in which they finish.
   std::multimap<std::string, std::string> Rlibs;
@@ -139,9 +141,9 @@ static Expected<Compiled> collectArtifacts(StringRef Messages,
     if (!Files)
       continue;
     StringRef Package = Artifact->getString("package_id").value_or("");
+    StringRef Manifest = Artifact->getString("manifest_path").value_or("");
     if (Package.starts_with("path+"))
-      Result.FilesRead.emplace_back(
-          Artifact->getString("manifest_path").value_or(""));
+      Result.FilesRead.emplace_back(Manifest);
     for (const json::Value &File : *Files) {
       StringRef Path = File.getAsString().value_or("");
       if (!Path.starts_with(GpuFolder) || !Path.ends_with(".rlib"))
@@ -149,7 +151,8 @@ static Expected<Compiled> collectArtifacts(StringRef Messages,
       // From a configured build-std. Ours is linked instead, and lazily.
       if (sys::path::filename(Path).starts_with("libcompiler_builtins-"))
         continue;
-      Root = Path; // It is the last to finish.
+      if (sys::fs::equivalent(Manifest, RootManifest))
+        Root = Path;
       Rlibs.emplace(sys::path::stem(Path).split('-').first.str() + " " +
                         Package.rsplit('#').second.str(),
                     Path);
@@ -222,7 +225,7 @@ Expected<Compiled> compileCargoPackage(const std::string &Manifest,
   if (J.DryRun)
     return Compiled{{{Manifest}}, {}};
   Expected<Compiled> Result =
-      collectArtifacts(Done->Output, joinPath(Folder, TargetTriple));
+      collectArtifacts(Done->Output, Path, joinPath(Folder, TargetTriple));
   if (std::optional<std::string> Lock = findLockFile(Path); Result && Lock)
     Result->FilesRead.push_back(*Lock);
   return Result;

@@ -209,7 +209,7 @@ Error RustToolchain::buildSupport(const std::string &Source,
       E || J.DryRun)
     return E;
   Error Status = archiveDefaults(Objects, joinPath(Folder, DefaultsFile));
-  sys::fs::remove_directories(Objects);
+  std::ignore = sys::fs::remove_directories(Objects);
   return Status;
 }
 
