@@ -71,6 +71,11 @@ def judge(command: list[str], copy: Path) -> tuple[str, str]:
     said = done.stderr.decode(errors="replace")
     if done.returncode == 0:
         return "linked" if b".target" in output.read_bytes() else "NO OUTPUT", said
+    # AddressSanitizer ends the process where an allocation would merely fail.
+    if re.search(
+        "ERROR: AddressSanitizer: (requested allocation size|.*out of memory)", said
+    ):
+        return "crash caught", said
     if done.returncode != 1:
         return f"EXIT {done.returncode}", said
     if output.read_bytes() != EARLIER:
