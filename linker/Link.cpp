@@ -188,7 +188,7 @@ bool Linker::importRuntimeAgain() {
   DenseSet<const GlobalVariable *> Known(from_range,
                                          make_pointer_range(M.globals()));
   for (const GlobalValue &GV : M.global_values())
-    if (!GV.hasLocalLinkage())
+    if (!GV.hasLocalLinkage() && !GV.isDeclaration())
       Roots.insert(GV.getName());
   {
     SymbolTable Symbols(Files, TheRuntime, Context, Diag);

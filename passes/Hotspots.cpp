@@ -57,8 +57,13 @@ static void findArrays(Function &F, std::vector<LocalArray> &Arrays) {
     if (!Slot)
       continue;
     std::optional<SourcePlace> First;
-    for (User *U : Slot->users()) {
-      auto &Use = *cast<Instruction>(U);
+    SmallSetVector<User *, 8> Users(from_range, Slot->users());
+    for (size_t Next = 0; Next < Users.size(); ++Next) {
+      auto &Use = *cast<Instruction>(Users[Next]);
+      if (isa<GetElementPtrInst, AddrSpaceCastInst>(Use)) {
+        Users.insert_range(Use.users());
+        continue;
+      }
       if (isDeadEnd(*Use.getParent()) || Use.isLifetimeStartOrEnd())
         continue;
       SourcePlace Place = placeOf(Use);

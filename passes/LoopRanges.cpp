@@ -40,6 +40,8 @@ private:
   Value *add(Value *X, Value *Y);
   Value *multiply(Value *X, Value *Y);
   Value *fixedValue(const SCEV *S);
+  const SCEV *countOfUnrolled(const Loop &Counted,
+                              ArrayRef<BasicBlock *> Exiting);
   Value *lastIteration(const Loop &Counted, bool MayDivide);
   std::optional<Range> rangeOf(const SCEV *S);
   std::optional<Range> rangeOfCast(const SCEVCastExpr &Cast);
@@ -101,14 +103,59 @@ static bool divides(const SCEV *S) {
   });
 }
 
+/// rustc may have unrolled a loop N times with an exit `i + j == end` in each
+/// copy. No exit can be counted alone, but together they see every value of i.
+const SCEV *GuardWriter::countOfUnrolled(const Loop &Counted,
+                                         ArrayRef<BasicBlock *> Exiting) {
+  SmallVector<BasicBlock *> Exits(Exiting);
+  erase_if(Exits, [&](BasicBlock *Block) {
+    return !Counted.getLoopLatch() ||
+           !DT.dominates(Block, Counted.getLoopLatch());
+  });
+  sort(Exits, [&](BasicBlock *A, BasicBlock *B) {
+    return DT.properlyDominates(A, B);
+  });
+
+  const SCEV *Left = nullptr; // The first exit's `end - i`, on entry.
+  uint64_t Copies = 0, Passed = 0;
+  for (BasicBlock *Block : Exits) {
+    auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
+    auto *Compare =
+        Branch ? dyn_cast<ICmpInst>(Branch->getCondition()) : nullptr;
+    if (!Compare || !Compare->getOperand(0)->getType()->isIntegerTy() ||
+        Compare->getPredicate() != (Counted.contains(Branch->getSuccessor(0))
+                                        ? CmpInst::ICMP_NE
+                                        : CmpInst::ICMP_EQ))
+      return nullptr;
+    const auto *Gap = dyn_cast<SCEVAddRecExpr>(
+        SE.getMinusSCEV(SE.getSCEV(Compare->getOperand(1)),
+                        SE.getSCEV(Compare->getOperand(0))));
+    if (!Gap || Gap->getLoop() != &Counted)
+      return nullptr;
+    Left = Left ? Left : Gap->getStart();
+    Type *T = Left->getType();
+    if (Gap->getStart() != SE.getMinusSCEV(Left, SE.getConstant(T, Copies++)) ||
+        Gap->getStepRecurrence(SE) !=
+            SE.getNegativeSCEV(SE.getConstant(T, Exits.size())))
+      return nullptr;
+    Passed += Counted.contains(&At) && DT.properlyDominates(Block, &At);
+  }
+  if (!Left)
+    return nullptr;
+  return SE.getUDivExpr(
+      SE.getMinusSCEV(Left, SE.getConstant(Left->getType(), Passed)),
+      SE.getConstant(Left->getType(), Copies));
+}
+
 /// A bound on the number of the iterations in which block At runs, from 0.
 Value *GuardWriter::lastIteration(const Loop &Counted, bool MayDivide) {
   SmallVector<BasicBlock *> Exiting;
   Counted.getExitingBlocks(Exiting);
+  erase_if(Exiting, [](BasicBlock *Block) { return findCheck(*Block); });
   SmallVector<const SCEV *> Counts;
+  if (const SCEV *Count = countOfUnrolled(Counted, Exiting))
+    return fixedValue(Count);
   for (BasicBlock *Block : Exiting) {
-    if (findCheck(*Block))
-      continue;
     const SCEV *Count =
         SE.getExitCount(&Counted, Block, ScalarEvolution::SymbolicMaximum);
     if (isa<SCEVCouldNotCompute>(Count) || !SE.isLoopInvariant(Count, &L) ||
@@ -272,12 +319,13 @@ std::optional<Range> GuardWriter::rangeOf(const SCEV *S) {
 
 bool GuardWriter::requireComparison(CmpInst::Predicate Predicate,
                                     const SCEV *Left, const SCEV *Right) {
-  // IndVarSimplify writes `i != n` for `i < n` when i counts up by one.
+  // IndVarSimplify writes `i != n` for `i < n` when i counts up.
   if (Predicate == CmpInst::ICMP_NE) {
     if (SE.isLoopInvariant(Left, &L))
       std::swap(Left, Right);
     const auto *Counter = dyn_cast<SCEVAddRecExpr>(Left);
-    if (!Counter || !Counter->getStepRecurrence(SE)->isOne() || Right->isZero())
+    if (!Counter || !SE.isKnownPositive(Counter->getStepRecurrence(SE)) ||
+        Right->isZero())
       return false;
     Predicate = CmpInst::ICMP_ULT;
   }

@@ -11,7 +11,6 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Support/TimeProfiler.h"
-#include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/IPO/AlwaysInliner.h"
 #include "llvm/Transforms/IPO/ArgumentPromotion.h"
 #include "llvm/Transforms/IPO/DeadArgumentElimination.h"
@@ -167,11 +166,11 @@ static ModuleInlinerWrapperPass inliner() {
 }
 
 template <typename... Pass>
-static void run(StringRef Name, Module &M, TargetMachine &Machine,
+static void run(StringRef Name, Module &M, const MachineSpec &Spec,
                 Pass &&...Passes) {
   TimeTraceScope Timer(Name);
   sequence<ModulePassManager>(std::forward<Pass>(Passes)...)
-      .run(M, Analyses(Machine).forModules());
+      .run(M, Analyses(machineFor(Spec)).forModules());
 }
 
 static bool hasInternal(const Module &M, bool Functions) {
@@ -182,7 +181,7 @@ static bool hasInternal(const Module &M, bool Functions) {
 
 void optimizeGlobals(Module &M, const MachineSpec &Spec) {
   if (hasInternal(M, /*Functions=*/false))
-    run("Optimize globals", M, *createMachine(Spec), GlobalOptPass());
+    run("Optimize globals", M, Spec, GlobalOptPass());
 }
 
 void optimize(Module &M, const MachineSpec &Spec, const PassOptions &Options) {
@@ -190,19 +189,18 @@ void optimize(Module &M, const MachineSpec &Spec, const PassOptions &Options) {
     if (any_of(M, [](const Function &F) {
           return F.hasFnAttribute(Attribute::AlwaysInline);
         }))
-      run("Inline", M, *createMachine(Spec), AlwaysInlinerPass(false));
+      run("Inline", M, Spec, AlwaysInlinerPass(false));
     return;
   }
 
-  std::unique_ptr<TargetMachine> Machine = createMachine(Spec);
   if (hasInternal(M, /*Functions=*/true))
-    run("Propagate", M, *Machine, IPSCCPPass(IPSCCPOptions(false)),
+    run("Propagate", M, Spec, IPSCCPPass(IPSCCPOptions(false)),
         DeadArgumentEliminationPass());
-  run("Inline", M, *Machine, inliner());
+  run("Inline", M, Spec, inliner());
   dropDead(M);
   optimizeGlobals(M, Spec);
   readParamsInPlace(M);
-  run("Optimize functions", M, *Machine,
+  run("Optimize functions", M, Spec,
       createModuleToFunctionPassAdaptor(When(isHot, optimizeFunction(Options)),
                                         /*EagerlyInvalidate=*/true));
   dropDead(M);

@@ -62,7 +62,7 @@ void stampTarget(Module &M, const MachineSpec &Spec) {
   }
 }
 
-std::unique_ptr<TargetMachine> createMachine(const MachineSpec &Spec) {
+static std::unique_ptr<TargetMachine> createMachine(const MachineSpec &Spec) {
   initializeLLVM();
   Triple TheTriple(TargetTriple);
   std::string Error;
@@ -76,6 +76,15 @@ std::unique_ptr<TargetMachine> createMachine(const MachineSpec &Spec) {
   return std::unique_ptr<TargetMachine>(Backend->createTargetMachine(
       TheTriple, Spec.TheGpu->Name, features(Spec), Options, std::nullopt,
       std::nullopt, codeGenLevel(Spec.Level)));
+}
+
+static thread_local std::pair<MachineSpec, std::unique_ptr<TargetMachine>>
+    Spare;
+
+TargetMachine &machineFor(const MachineSpec &Spec) {
+  if (!Spare.second || Spare.first != Spec)
+    Spare = {Spec, createMachine(Spec)};
+  return *Spare.second;
 }
 
 /// In the path of a `.file`, ptxas takes \042 but not \".
@@ -92,7 +101,9 @@ static std::string respellQuotes(StringRef Ptx) {
 }
 
 std::string emitPtx(Module &M, const MachineSpec &Spec) {
-  std::unique_ptr<TargetMachine> Machine = createMachine(Spec);
+  // A machine numbers the calls that it lowers, so it lowers only one module.
+  machineFor(Spec);
+  std::unique_ptr<TargetMachine> Machine = std::move(Spare.second);
   SmallString<0> Text;
   {
     raw_svector_ostream OS(Text);

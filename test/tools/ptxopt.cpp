@@ -43,8 +43,7 @@ static void addNames(PassBuilder &Builder,
 
 /// The pipeline is in the syntax of opt's -passes, and may name LLVM's too.
 static Error runPipeline(StringRef Pipeline, Module &M, PassContext &Ctx) {
-  std::unique_ptr<TargetMachine> Machine = createMachine(Ctx.machine());
-  PassBuilder Builder(Machine.get());
+  PassBuilder Builder(&machineFor(Ctx.machine()));
   addNames<Module>(
       Builder, {
 #define MODULE_PASS(NAME, FUNCTION)                                            \

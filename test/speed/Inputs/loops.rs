@@ -58,7 +58,7 @@ kernels! {
     narrow(x, a, s, n) {
         for k in 0..n as u32 { x[(a as u32).wrapping_add(k.wrapping_mul(s as u32)) as usize] += 1 }
     }
-    signed(x, a, s, n) {
+    signed_index(x, a, s, n) {
         for k in 0..n as i32 { x[(a as i32).wrapping_add(k.wrapping_mul(s as i32)) as usize] += 1 }
     }
     nested(x, a, s, n) {
@@ -72,6 +72,12 @@ kernels! {
     }
     masked(x, a, s, n) {
         for k in 0..n { x[a.wrapping_add(k.wrapping_mul(s)) % 16] += 1 }
+    }
+    unrolled(x, a, s, n) {
+        // rustc itself unrolls a loop over an array of known length.
+        static ONES: [u32; 1000] = [1; 1000];
+        let ones = core::hint::black_box(&ONES);
+        for k in 0..n { x[a.wrapping_add(k.wrapping_mul(s))] += ones[k] }
     }
     halved(x, a, _s, n) {
         for k in 0..n { x[a.wrapping_add(k) / 2] += 1 }
