@@ -2,7 +2,8 @@
 // backend would need a library, and from integers to bfloat, which before sm_90
 // it rounds twice. All go through double, with no branch and no call.
 //
-// A conversion to i1, which it gets backwards, becomes a comparison.
+// It also gets conversions to i1 backwards, and loses the sign from i1 to
+// bfloat. Those become a comparison and a select.
 
 #include "passes/IRUtils.h"
 #include "passes/Passes.h"
@@ -98,12 +99,18 @@ static bool needsLowering(Instruction &I, const Gpu &G) {
   bool RoundsTwice =
       ToFloat && Float->getScalarType()->isBFloatTy() && G.number() < 90;
   return Integer->getScalarSizeInBits() > (RoundsTwice ? 24 : 64) ||
-         (!ToFloat && Integer->isIntOrIntVectorTy(1));
+         (Integer->isIntOrIntVectorTy(1) &&
+          (!ToFloat || Float->getScalarType()->is16bitFPTy()));
 }
 
 static void lowerScalar(Instruction &I) {
   IRBuilder<> B(&I);
   Value *X = I.getOperand(0);
+  if (X->getType()->isIntegerTy(1))
+    return replaceAndErase(
+        I, B.CreateSelect(
+               X, ConstantFP::get(I.getType(), isa<SIToFPInst>(I) ? -1 : 1),
+               ConstantFP::getZero(I.getType())));
   if (I.getType()->isFloatingPointTy())
     return replaceAndErase(
         I, integerToFloat(B, X, I.getType(), isa<SIToFPInst>(I)));

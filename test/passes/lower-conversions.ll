@@ -26,6 +26,13 @@ define i1 @to_bit(float %x) {
   ret i1 %r
 }
 
+; CHECK-LABEL: @from_bit(
+; CHECK-NEXT: select i1 %x, bfloat 0xRBF80, bfloat 0xR0000
+define bfloat @from_bit(i1 %x) {
+  %r = sitofp i1 %x to bfloat
+  ret bfloat %r
+}
+
 ; Up to 64 bits the GPU has an instruction.
 ; CHECK-LABEL: @native(
 ; CHECK-NEXT: sitofp i64 %x to double
