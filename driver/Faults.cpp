@@ -94,6 +94,9 @@ static void onFatalError(void *, const char *Reason, bool) {
   failProbeIfRunning();
   // What follows the first line is a dump of the backend's graph.
   StringRef Summary = StringRef(Reason).split('\n').first.take_front(1000);
+  if (Summary.starts_with("pthread_create failed"))
+    die("a failure to start a thread; --threads=1 needs none",
+        /*MayBeBug=*/false);
   if (Summary.starts_with("Cannot select"))
     Summary = "no instruction for an operation";
   die("LLVM failing with: " + printable(Summary),
