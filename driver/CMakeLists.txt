@@ -13,7 +13,7 @@ ptxforge_add_library(ptxforge_driver
   ResponseFiles.cpp)
 target_link_libraries(ptxforge_driver PUBLIC ptxforge_linker LLVMOption)
 
-ptxforge_add_program(ptxld ptxld.cpp Reproduce.cpp)
+ptxforge_add_program(ptxld Heap.cpp Reproduce.cpp ptxld.cpp)
 target_link_libraries(ptxld PRIVATE ptxforge_driver)
 add_executable(ptxforge::ptxld ALIAS ptxld)
 
@@ -30,16 +30,13 @@ ptxforge_add_program(ptxcc
   ClangInvocation.cpp
   CudaVariables.cpp
   Frontend.cpp
+  Heap.cpp
   PrecompiledHeader.cpp
   ResultAlignments.cpp
   RustFrontend.cpp
   RustModules.cpp
   RustToolchain.cpp
-  ptxcc.cpp
-  ../passes/AlignResults.cpp
-  ../passes/NoteInlinePtx.cpp
-  ../passes/PrepareCuda.cpp
-  ../passes/PrepareRust.cpp)
+  ptxcc.cpp)
 target_link_libraries(ptxcc PRIVATE ptxforge_driver ptxforge_clang LLVMLinker)
 add_executable(ptxforge::ptxcc ALIAS ptxcc)
 # See CudaVariables.cpp.

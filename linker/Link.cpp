@@ -103,8 +103,9 @@ std::optional<LinkedProgram> Linker::run() {
   dropDead(M);
 
   // What depends on the GPU is checked on the code that is left.
-  if (!stage("Finalize", {trimDebugInfo, lowerSharedAddresses,
-                          legalizeVariables, legalizeNames, orderVariables}) ||
+  if (!stage("Finalize",
+             {trimDebugInfo, lowerSharedAddresses, legalizeVariables,
+              legalizeNames, orderVariables, unalignPrivateResults}) ||
       !stage("Validate", {checkInstructions, checkMemory}) ||
       !save("optimized"))
     return std::nullopt;

@@ -128,13 +128,6 @@ static void adapt(CallInst &Call, Function &Callee, const Signature &Have,
 void adaptCalls(Module &M, PassContext &Ctx) {
   Sites Where(M);
   const DataLayout &DL = M.getDataLayout();
-  // Where every caller is known, the backend picks a better alignment.
-  for (Function &F : M)
-    if (F.getAttributes().getRetStackAlignment() && F.hasLocalLinkage() &&
-        !F.hasAddressTaken(nullptr, false, true, false, false,
-                           /*IgnoreCastedDirectCall=*/true))
-      F.removeRetAttr(Attribute::StackAlignment);
-
   for (Instruction *I : findInstructions(M, IsaPred<CallInst>)) {
     auto &Call = cast<CallInst>(*I);
     auto *Target =

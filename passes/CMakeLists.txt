@@ -1,5 +1,6 @@
 ptxforge_add_library(ptxforge_passes
   AdaptCalls.cpp
+  AlignResults.cpp
   Analyses.cpp
   AnnotateRegisters.cpp
   ApplyKernelLimits.cpp
@@ -33,9 +34,12 @@ ptxforge_add_library(ptxforge_passes
   MarkConvergent.cpp
   MarkGlobalPointers.cpp
   MemoryModel.cpp
+  NoteInlinePtx.cpp
   Optimize.cpp
   ParamOrigin.cpp
   PlaceSections.cpp
+  PrepareCuda.cpp
+  PrepareRust.cpp
   ReadParamsInPlace.cpp
   RelaxFloats.cpp
   ResolveAliases.cpp

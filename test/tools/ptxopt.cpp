@@ -5,6 +5,7 @@
 
 #include "driver/Main.h"
 #include "linker/ReadModule.h"
+#include "passes/Frontends.h"
 #include "passes/MemoryModel.h"
 #include "passes/Passes.h"
 #include "target/Files.h"
@@ -45,12 +46,17 @@ static void addNames(PassBuilder &Builder,
 static Error runPipeline(StringRef Pipeline, Module &M, PassContext &Ctx) {
   PassBuilder Builder(&machineFor(Ctx.machine()));
   addNames<Module>(
-      Builder, {
+      Builder,
+      {
 #define MODULE_PASS(NAME, FUNCTION)                                            \
   {NAME, [&](Module &Unit, auto &) { FUNCTION(Unit, Ctx); }},
 #include "passes/Passes.def"
-                   {"read-params-in-place",
-                    [](Module &Unit, auto &) { readParamsInPlace(Unit); }}});
+          {"note-inline-ptx",
+           [](Module &Unit, auto &) { noteInlinePtx(Unit); }},
+          {"prepare-cuda", [](Module &Unit, auto &) { prepareCuda(Unit); }},
+          {"prepare-rust", [](Module &Unit, auto &) { prepareRust(Unit); }},
+          {"read-params-in-place",
+           [](Module &Unit, auto &) { readParamsInPlace(Unit); }}});
   addNames<Function>(Builder, {
 #define FUNCTION_PASS(NAME, FUNCTION) {NAME, FUNCTION},
 #include "passes/Passes.def"
