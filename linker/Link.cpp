@@ -93,7 +93,7 @@ std::optional<LinkedProgram> Linker::run() {
                          applyKernelLimits, placeSections}) ||
       !stage("Legalize", {checkUndefined, splitCalledKernels, adaptCalls,
                           checkConstantStores}) ||
-      !stage("Legalize", {dropEmptyParams, legalizeNames, relaxFloats,
+      !stage("Legalize", {legalizeParams, legalizeNames, relaxFloats,
                           markConvergent, checkBarriers, rememberSites}) ||
       !save("legalized"))
     return std::nullopt;

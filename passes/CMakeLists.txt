@@ -14,7 +14,6 @@ ptxforge_add_library(ptxforge_passes
   Checks.cpp
   CollapseTraps.cpp
   Divergence.cpp
-  DropEmptyParams.cpp
   ExpandAtomics.cpp
   FoldReflect.cpp
   GatherChecks.cpp
@@ -23,6 +22,7 @@ ptxforge_add_library(ptxforge_passes
   IRUtils.cpp
   Internalize.cpp
   LegalizeNames.cpp
+  LegalizeParams.cpp
   LegalizeVariables.cpp
   LoopRanges.cpp
   LowerConversions.cpp
@@ -52,4 +52,5 @@ ptxforge_add_library(ptxforge_passes
   StaticCycles.cpp
   TrimDebugInfo.cpp
   VersionLoops.cpp)
-target_link_libraries(ptxforge_passes PUBLIC ptxforge_target LLVMPasses)
+target_link_libraries(ptxforge_passes PUBLIC 
+  ptxforge_target LLVMInstCombine LLVMScalarOpts LLVMipo)

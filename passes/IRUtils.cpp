@@ -166,6 +166,16 @@ SmallVector<Instruction *> scalarize(Instruction &I) {
   return Lanes;
 }
 
+Function *moveToType(Function &Old, FunctionType *Type) {
+  Function *New = Function::Create(Type, Old.getLinkage());
+  Old.getParent()->getFunctionList().insert(Old.getIterator(), New);
+  New->copyAttributesFrom(&Old);
+  New->copyMetadata(&Old, 0);
+  New->takeName(&Old);
+  New->splice(New->begin(), &Old);
+  return New;
+}
+
 GlobalVariable *moveToAddressSpace(GlobalVariable &GV, unsigned AddressSpace) {
   auto *Moved = new GlobalVariable(
       *GV.getParent(), GV.getValueType(), GV.isConstant(), GV.getLinkage(),

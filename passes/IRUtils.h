@@ -11,6 +11,7 @@
 namespace llvm {
 class BasicBlock;
 class Function;
+class FunctionType;
 class GlobalValue;
 class GlobalVariable;
 class IRBuilderBase;
@@ -59,6 +60,10 @@ llvm::Value *callRuntime(llvm::IRBuilderBase &B, llvm::StringRef Name,
 
 /// Replaces a vector operation by one for each lane, and returns those.
 llvm::SmallVector<llvm::Instruction *> scalarize(llvm::Instruction &I);
+
+/// Moves the name, attributes and body of \p Old to a new function. The caller
+/// replaces the uses of the old arguments, and of \p Old.
+llvm::Function *moveToType(llvm::Function &Old, llvm::FunctionType *Type);
 
 /// Replaces \p GV by a variable in \p AddressSpace, and returns that.
 llvm::GlobalVariable *moveToAddressSpace(llvm::GlobalVariable &GV,

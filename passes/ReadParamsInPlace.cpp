@@ -111,13 +111,8 @@ static void rewrite(Function &Old, ArrayRef<Copy> Copies) {
   SmallVector<Type *> Params(Old.getFunctionType()->params());
   for (const Copy &C : Copies)
     Params[C.Source.first->getArgNo()] = PointerType::getUnqual(Context);
-  Function *New = Function::Create(
-      FunctionType::get(Old.getReturnType(), Params, false), Old.getLinkage());
-  Old.getParent()->getFunctionList().insert(Old.getIterator(), New);
-  New->copyAttributesFrom(&Old);
-  New->copyMetadata(&Old, 0);
-  New->takeName(&Old);
-  New->splice(New->begin(), &Old);
+  Function *New =
+      moveToType(Old, FunctionType::get(Old.getReturnType(), Params, false));
 
   for (auto [From, To] : zip(Old.args(), New->args())) {
     if (From.getType() == To.getType()) {

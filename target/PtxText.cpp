@@ -30,9 +30,11 @@ static void skipBlanks(StringRef &Text) {
 static StringRef takeToken(StringRef &Text) {
   skipBlanks(Text);
   size_t Length = std::max<size_t>(Text.take_while(isWordChar).size(), 1);
-  if (Text.starts_with("\""))
-    while (Length < Text.size() && Text[Length++] != '"')
-      Length += Text[Length - 1] == '\\';
+  if (Text.starts_with("\"")) {
+    while (Length < Text.size() && Text[Length] != '"')
+      Length += Text[Length] == '\\' ? 2 : 1;
+    ++Length;
+  }
   StringRef Token = Text.take_front(Length);
   Text = Text.substr(Length);
   return Token;

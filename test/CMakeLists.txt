@@ -1,5 +1,5 @@
 ptxforge_add_program(ptxopt tools/ptxopt.cpp)
-target_link_libraries(ptxopt PRIVATE ptxforge_driver)
+target_link_libraries(ptxopt PRIVATE ptxforge_driver LLVMPasses)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 find_program(PTXFORGE_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR})

@@ -54,7 +54,9 @@ def output_of(*command):
 features = {
     "cuda": shutil.which("ptxas", path=config.environment["PATH"]),
     "nvcc": shutil.which("nvcc", path=config.environment["PATH"]),
-    "rust": Path(output_of("rustc", "--print=sysroot"), "lib/rustlib/src/rust").exists(),
+    "rust": Path(
+        output_of("rustc", "--print=sysroot"), "lib/rustlib/src/rust"
+    ).exists(),
     "gpu": "PTXFORGE_GPU_BUNDLE" in os.environ or output_of("nvidia-smi", "-L"),
     "sanitized": config.sanitize,
 }

@@ -1,4 +1,4 @@
-; RUN: ptxopt drop-empty-params %s | FileCheck %s
+; RUN: ptxopt legalize-params %s | FileCheck %s
 ; RUN: %ptxld %s -o %t.ptx && %ptxas -arch=sm_80 %t.ptx
 
 ; Empty parameters and results go, from direct and indirect calls alike.

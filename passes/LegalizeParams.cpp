@@ -110,12 +110,7 @@ static void rewriteCall(CallInst &Call, FunctionType *Type) {
 }
 
 static void rewriteFunction(Function &Old, FunctionType *Type) {
-  Function *New = Function::Create(Type, Old.getLinkage());
-  Old.getParent()->getFunctionList().insert(Old.getIterator(), New);
-  New->copyAttributesFrom(&Old);
-  New->copyMetadata(&Old, 0);
-  New->takeName(&Old);
-  New->splice(New->begin(), &Old);
+  Function *New = moveToType(Old, Type);
 
   SmallVector<unsigned> Kept;
   for (Argument &Arg : Old.args()) {
@@ -150,7 +145,7 @@ static void rewriteFunction(Function &Old, FunctionType *Type) {
   Old.eraseFromParent();
 }
 
-void dropEmptyParams(Module &M, PassContext &) {
+void legalizeParams(Module &M, PassContext &) {
   const DataLayout &DL = M.getDataLayout();
   for (Instruction *I : findInstructions(M, IsaPred<CallInst>)) {
     auto &Call = cast<CallInst>(*I);
