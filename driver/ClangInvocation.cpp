@@ -37,6 +37,8 @@ runDriver(ArrayRef<std::string> Args, raw_ostream &Messages) {
   How.Diags = clang::CompilerInstance::createDiagnostics(
       *vfs::getRealFileSystem(), Options, &Printer, /*ShouldOwnClient=*/false);
   auto Invocation = clang::createInvocation(Argv, How);
+  if (Invocation)
+    Invocation->getCodeGenOpts().Argv0 = nullptr; // It points into Program.
   return Printer.getNumErrors() ? nullptr : std::move(Invocation);
 }
 
