@@ -5,6 +5,7 @@
 
 #include "passes/Optimize.h"
 #include "passes/Analyses.h"
+#include "passes/Checks.h"
 #include "passes/Passes.h"
 #include "target/Activity.h"
 #include "llvm/Analysis/CGSCCPassManager.h"
@@ -73,6 +74,17 @@ struct When : PassInfoMixin<When> {
   FunctionPassManager Passes;
 };
 
+/// A loop that runs only on the way to a panic is not worth its time.
+struct SimplifyCounters : IndVarSimplifyPass {
+  PreservedAnalyses run(Loop &L, LoopAnalysisManager &LAM,
+                        LoopStandardAnalysisResults &Results,
+                        LPMUpdater &Updater) {
+    return getBooleanLoopAttribute(&L, FallbackLoopTag)
+               ? PreservedAnalyses::all()
+               : IndVarSimplifyPass::run(L, LAM, Results, Updater);
+  }
+};
+
 template <typename Manager = FunctionPassManager, typename... Pass>
 Manager sequence(Pass &&...Passes) {
   Manager Result;
@@ -124,7 +136,7 @@ static FunctionPassManager shapeLoops() {
       When(hasLoopsToSpeedUp,
            sequence(own(versionLoops), simplifyCFG(), hoistInvariants())),
       createFunctionToLoopPassAdaptor(sequence<LoopPassManager>(
-          IndVarSimplifyPass(), LoopDeletionPass(), LoopFullUnrollPass(3))),
+          SimplifyCounters(), LoopDeletionPass(), LoopFullUnrollPass(3))),
       cleanUp());
 }
 

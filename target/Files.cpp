@@ -79,6 +79,9 @@ static Error cannotWrite(StringRef Path, std::error_code Code) {
 static Error writeTo(int Descriptor, const OutputFile &File) {
   if (Descriptor < 0)
     return cannotWrite(File.Path, errnoAsErrorCode());
+  // ext4 flushes a file that replaces another, unless its blocks are allocated.
+  // That takes a quarter of a small link. It fails harmlessly on a pipe.
+  fallocate(Descriptor, FALLOC_FL_KEEP_SIZE, 0, File.Contents.size());
   raw_fd_ostream OS(Descriptor, /*shouldClose=*/true, /*unbuffered=*/true);
   OS << File.Contents;
   OS.close();

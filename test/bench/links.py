@@ -32,8 +32,11 @@ def links(scratch: Path) -> Iterator[tuple[str, list[str]]]:
 
 
 def nvlink_wrapper(line: list[str], output: Path) -> str:
-    """Clang's linker takes bitcode too, if it is asked to stop at PTX."""
-    files = [word for word in line if word.endswith((".o", ".rlib"))]
+    """Clang's linker takes an rlib once rustc's metadata is out of it."""
+    files = [word for word in line if word.endswith(".o")]
+    for rlib in (Path(word) for word in line if word.endswith(".rlib")):
+        files.append(str(shutil.copy(rlib, output.with_name(rlib.stem + ".a"))))
+        subprocess.run(["llvm-ar", "d", files[-1], "lib.rmeta"], check=True)
     level = next(word for word in line if word.startswith("-O"))
     args = [
         *files,
