@@ -14,7 +14,9 @@ KERNEL = "define ptx_kernel void @k(ptr %p) {{\n{}\nret void\n}}\n"
 
 
 def assemble(text: str) -> bytes:
-    return subprocess.check_output(["llvm-as", "-", "-o", "-"], input=text.encode())
+    # Working out the order of uses would overflow llvm-as's stack on a chain.
+    command = ["llvm-as", "--preserve-bc-uselistorder=false", "-", "-o", "-"]
+    return subprocess.check_output(command, input=text.encode())
 
 
 def kernels(copies: int, library: Path, folder: Path) -> list[Path]:
