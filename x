@@ -225,6 +225,9 @@ command_test() {
     shift
   fi
   need_rust
+  need_build_tools
+  [[ -e $("$LLVM/bin/clang" --rtlib=compiler-rt -print-libgcc-file-name) ]] ||
+    install_debian "libclang-rt-$LLVM_MAJOR-dev"
   if find_cuda; then
     say "using the CUDA toolkit in $CUDA_PATH"
   elif have micromamba; then
