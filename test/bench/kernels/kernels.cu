@@ -1,6 +1,7 @@
 // The twins of kernels.rs, in plain CUDA C++. Where Rust takes a slice, these
 // take its pointer and its length, so that both are launched alike.
 
+#include <cfloat>
 #include <cstddef>
 
 #define GLOBAL(axis) (blockIdx.axis * blockDim.axis + threadIdx.axis)
@@ -39,15 +40,20 @@ KERNEL convolve(const float *signal, size_t, const float *taps, size_t count,
   }
 }
 
-KERNEL matmul(const float *a, size_t, const float *b, size_t, float *c, size_t,
-              size_t size) {
-  int column = GLOBAL(x), row = GLOBAL(y), n = size;
+static __device__ void product(const float *a, const float *b, float *c,
+                               int n) {
+  int column = GLOBAL(x), row = GLOBAL(y);
   if (row < n && column < n) {
     float sum = 0;
     for (int k = 0; k < n; ++k)
       sum += a[row * n + k] * b[k * n + column];
     c[row * n + column] = sum;
   }
+}
+
+KERNEL matmul(const float *a, size_t, const float *b, size_t, float *c, size_t,
+              size_t n) {
+  product(a, b, c, n);
 }
 
 KERNEL matmul_tiled(const float *a, size_t, const float *b, size_t, float *c,
@@ -210,3 +216,5 @@ KERNEL blur(const float *from, size_t, float *to, size_t, int width, int height,
     to[y * width + x] = sum;
   }
 }
+
+#include "idioms.cuh"

@@ -1,8 +1,10 @@
 //! Kernels in safe Rust. kernels.cu holds the twin of each.
 
 #![no_std]
-#![feature(abi_ptx)]
+#![feature(abi_ptx, stdarch_nvptx)]
 #![allow(improper_ctypes_definitions, improper_gpu_kernel_arg, unknown_lints)]
+
+mod idioms;
 
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use ptxforge::thread::{block_idx, global_dim, global_idx, sync_block, thread_idx};

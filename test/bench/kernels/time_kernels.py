@@ -11,8 +11,8 @@ import numpy as np
 
 RANDOM = np.random.default_rng(1)
 STREAM, SIDE, MATRIX, ROWS = 1 << 26, 8192, 2048, 1 << 20
-# The peer leaves their tiles in global memory, where all blocks share them.
-USE_SHARED = ("matmul_tiled", "reduce", "scan")
+# The peer has no shared memory, so it cannot run these.
+USE_SHARED = ("matmul_tiled", "reduce", "scan", "tree_max")
 
 
 class Polynomial(ctypes.Structure):
@@ -65,6 +65,37 @@ def cases():
     polynomial = Polynomial((c_float * 32)(*RANDOM.random(32)), 24)
     yield "by_value", each, 256, [polynomial, x, out], out
 
+    yield "transpose", plane, (32, 8), [x, out, c_uint32(SIDE)], out
+    tiles = (MATRIX // 16,) * 2
+    yield "matmul_u32", tiles, square, [x, y, part, c_uint32(MATRIX)], part
+    yield "matmul_zip", tiles, square, [x, y, part, size(MATRIX)], part
+    tiles = (MATRIX // 64,) * 2
+    yield "matmul_blocked", tiles, square, [x, y, part, size(MATRIX)], part
+    yield "dot", some, 256, [x, y, part], part
+    shape = [c_uint32(SIDE), c_uint32(3)]
+    yield "clamped", plane, (32, 8), [x, y, out, *shape], out
+    yield "five_by_five", plane, (32, 8), [x, y, out, size(SIDE)], out
+    yield "heat", (16, 64), (32, 8), [x, out, size(512), size(256)], out
+    yield "softmax", ROWS // 256, 256, [x, out, size(13)], out
+    labels = [x, y.slice(32 * 20), hashes, size(20)]
+    yield "nearest", ROWS // 256, 256, labels, hashes
+    shape = [c_uint32(SIDE // 2), c_uint32(256)]
+    yield "mandelbrot", (SIDE // 64, SIDE // 16), (32, 8), [counts, *shape], counts
+    ordered = upload(np.sort(RANDOM.integers(0, 1 << 32, 1 << 14, np.uint32)))
+    yield "search", each // 8, 256, [ordered, keys, counts], counts
+    text = keys.slice(4 * STREAM)
+    yield "grey", each, 256, [text, counts, size(STREAM)], counts
+    yield "checksum", ROWS // 256, 256, [text, words(256), hashes, size(61)], hashes
+    matrix = [words(24 * ROWS, 4096), x, y, product, size(24)]
+    yield "padded_sparse", ROWS // 256, 256, matrix, product
+    shape = [size(ROWS // 4), size(256)]
+    yield "suffix_sums", ROWS // 1024, 256, [x, out, *shape], out
+    yield "tree_max", each // 2, 256, [x, part], part
+    yield "pool", len(part.host) // 256, 256, [x, part, size(SIDE), size(3)], part
+    packed = [x, counts.slice(STREAM // 4), c_float(200)]
+    yield "quantize", some, 256, packed, counts
+    yield "darts", ROWS // 256, 256, [hashes, c_uint32(500)], hashes
+
 
 def arguments(values, is_rust):
     for value in values:
@@ -89,7 +120,19 @@ def microseconds(launch):
     return elapsed.value * 1000 / 5
 
 
+def agrees(label, got, want):
+    if not label.endswith("fast") and label != "peer":
+        return np.array_equal(got, want)
+    # Fused arithmetic, and the peer's math library, round differently. That can
+    # also tip a comparison, and so change a count.
+    if got.dtype.kind == "f":
+        return np.allclose(got, want, 1e-3, 1e-2)
+    return np.mean(got == want) > 0.999
+
+
 def measure(modules, name, grid, block, values, written):
+    if name in USE_SHARED:
+        modules = {label: m for label, m in modules.items() if label != "peer"}
     launches, results = {}, {}
     for label, module in modules.items():
         args = list(arguments(values, not label.startswith("nvcc")))
@@ -99,15 +142,8 @@ def measure(modules, name, grid, block, values, written):
         written.write()
         launches[label]()
         results[label] = np.frombuffer(written.read(), written.host.typecode)
-    if name in USE_SHARED:
-        results.pop("peer", None)
     for label, got in results.items():
-        want = results["nvcc"]
-        # Fused arithmetic, and the peer's math library, round differently.
-        loose = got.dtype.kind == "f" and (label.endswith("fast") or label == "peer")
-        if not (
-            np.allclose(got, want, 1e-3, 1e-2) if loose else np.array_equal(got, want)
-        ):
+        if not agrees(label, got, results["nvcc"]):
             sys.exit(f"{name}: the results of {label} differ from nvcc's")
     if np.array_equal(
         results["nvcc"], np.frombuffer(written.host, written.host.typecode)
@@ -131,13 +167,17 @@ def main():
     print(f"{device.value.decode()}; each time is over that of nvcc with like settings")
     print("| kernel | nvcc, µs |", *(f"{label} |" for label in baselines))
     print("| --- " * (2 + len(baselines)) + "|")
-    rows = []
+    columns = {label: [] for label in baselines}
     for case in cases():
         times = measure(modules, *case)
-        rows.append([times[label] / times[base] for label, base in baselines.items()])
-        cells = (f"{ratio:.2f} |" for ratio in rows[-1])
+        for label in times.keys() & baselines.keys():
+            columns[label].append(times[label] / times[baselines[label]])
+        cells = (
+            f"{column[-1]:.2f} |" if label in times else "|"
+            for label, column in columns.items()
+        )
         print(f"| {case[0]} | {times['nvcc']:.0f} |", *cells, flush=True)
-    means = (statistics.geometric_mean(column) for column in zip(*rows, strict=True))
+    means = map(statistics.geometric_mean, columns.values())
     print("| geometric mean | |", *(f"{mean:.2f} |" for mean in means))
 
 
