@@ -224,6 +224,7 @@ bool Linker::emit(LinkedProgram &Linked) {
   if (C.VerifyMemoryModel)
     Promised.emplace(M, C.Passes);
   stage("Atomics", {guardStackAtomics, expandAtomics, selectAtomics});
+  stage("Keep comparisons", {keepComparisons});
   Linked.Code = ptxBanner(Linked.Math) +
                 emitInParallel(M, context().machine(), C, BackendErrors);
   if (checkBackend() && Promised)

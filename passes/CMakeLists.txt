@@ -1,4 +1,5 @@
 ptxforge_add_library(ptxforge_passes
+  Accumulators.cpp
   AdaptCalls.cpp
   AlignResults.cpp
   Analyses.cpp
@@ -15,12 +16,15 @@ ptxforge_add_library(ptxforge_passes
   CollapseTraps.cpp
   Divergence.cpp
   ExpandAtomics.cpp
+  FoldClamps.cpp
   FoldReflect.cpp
   GatherChecks.cpp
   GuardStackAtomics.cpp
   Hotspots.cpp
   IRUtils.cpp
   Internalize.cpp
+  JoinLoops.cpp
+  KeepComparisons.cpp
   LegalizeNames.cpp
   LegalizeParams.cpp
   LegalizeVariables.cpp
@@ -34,6 +38,8 @@ ptxforge_add_library(ptxforge_passes
   MarkConvergent.cpp
   MarkGlobalPointers.cpp
   MemoryModel.cpp
+  MergeChecks.cpp
+  NarrowIntegers.cpp
   NoteInlinePtx.cpp
   Optimize.cpp
   ParamOrigin.cpp
@@ -46,11 +52,17 @@ ptxforge_add_library(ptxforge_passes
   RestrictPointers.cpp
   RuntimeNames.cpp
   SelectAtomics.cpp
+  ShortenRemainders.cpp
   SimplifyIterators.cpp
   Sites.cpp
   SplitCalledKernels.cpp
   StaticCycles.cpp
+  StepPointers.cpp
   TrimDebugInfo.cpp
+  TurnLatches.cpp
+  UnrollFixedLoops.cpp
+  UnrollLoops.cpp
+  Unrolling.cpp
   VersionLoops.cpp)
 target_link_libraries(ptxforge_passes PUBLIC 
   ptxforge_target LLVMInstCombine LLVMScalarOpts LLVMipo)

@@ -1,4 +1,7 @@
 #include "passes/Checks.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -7,15 +10,33 @@ using namespace llvm::PatternMatch;
 
 namespace ptxforge {
 
-bool isDeadEnd(const BasicBlock &BB) {
+/// The `unreachable` that \p BB leads straight to, if there is one.
+static const Instruction *endOf(const BasicBlock &BB) {
   constexpr unsigned MaxSteps = 8;
   const BasicBlock *Step = &BB;
   for (unsigned Count = 0; Step && Count < MaxSteps; ++Count) {
     if (isa<UnreachableInst>(Step->getTerminator()))
-      return true;
+      return Step->getTerminator();
     Step = Step->getUniqueSuccessor();
   }
-  return false;
+  return nullptr;
+}
+
+bool isDeadEnd(const BasicBlock &BB) { return endOf(BB); }
+
+bool isTrap(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  if (!Call)
+    return false;
+  const auto *Asm = dyn_cast<InlineAsm>(Call->getCalledOperand());
+  return Asm ? Asm->getAsmString().trim() == "trap;"
+             : Call->getIntrinsicID() == Intrinsic::trap;
+}
+
+bool Check::panics() const {
+  const auto *Last = dyn_cast_or_null<CallInst>(
+      endOf(*Branch->getSuccessor(PassesOn))->getPrevNode());
+  return Last && (isTrap(*Last) || Last->hasFnAttr(Attribute::Cold));
 }
 
 BasicBlock *Check::passed() const { return Branch->getSuccessor(!PassesOn); }
@@ -41,6 +62,39 @@ std::optional<Check> findCheck(BasicBlock &BB) {
       Found.Terms.push_back(Term);
   }
   return Found;
+}
+
+std::optional<std::tuple<CmpInst::Predicate, Value *, Value *>>
+asLess(Value *V, bool Holds) {
+  auto *Compare = dyn_cast<ICmpInst>(V);
+  if (!Compare)
+    return std::nullopt;
+  CmpInst::Predicate Predicate =
+      Holds ? Compare->getPredicate() : Compare->getInversePredicate();
+  if (ICmpInst::isGT(Predicate) || ICmpInst::isGE(Predicate))
+    return {{CmpInst::getSwappedPredicate(Predicate), Compare->getOperand(1),
+             Compare->getOperand(0)}};
+  return {{Predicate, Compare->getOperand(0), Compare->getOperand(1)}};
+}
+
+bool checksCounter(const Loop &L, ScalarEvolution &SE) {
+  auto IsData = [&](Value *V) {
+    return !SE.isSCEVable(V->getType()) ||
+           SCEVExprContains(SE.getSCEV(V), [&](const SCEV *Part) {
+             return isa<SCEVUnknown>(Part) && !SE.isLoopInvariant(Part, &L);
+           });
+  };
+  return any_of(L.blocks(), [&](BasicBlock *BB) {
+    std::optional<Check> C = findCheck(*BB);
+    return C && any_of(C->Terms, [&](Value *Term) {
+             auto *Compare = dyn_cast<CmpInst>(Term);
+             return !Compare || none_of(Compare->operands(), IsData);
+           });
+  });
+}
+
+bool isFallback(const Loop *L) {
+  return L && getBooleanLoopAttribute(L, FallbackLoopTag);
 }
 
 } // namespace ptxforge

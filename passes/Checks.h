@@ -6,11 +6,14 @@
 
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
+#include "llvm/IR/InstrTypes.h"
 #include <optional>
 
 namespace llvm {
 class BasicBlock;
 class BranchInst;
+class Loop;
+class ScalarEvolution;
 class Value;
 } // namespace llvm
 
@@ -19,8 +22,15 @@ namespace ptxforge {
 /// Tags the copy of a loop that runs only when a check may be about to fail.
 inline constexpr llvm::StringLiteral FallbackLoopTag = "ptxforge.loop.fallback";
 
+/// Tags a load that may run before the checks of earlier iterations. The loads
+/// of one loop share a node.
+inline constexpr llvm::StringLiteral ReadAheadTag = "ptxforge.read_ahead";
+
 /// Whether \p BB leads straight to `unreachable`.
 bool isDeadEnd(const llvm::BasicBlock &BB);
+
+/// LLVM's trap, or the same in inline PTX.
+bool isTrap(const llvm::Instruction &I);
 
 struct Check {
   llvm::BranchInst *Branch;
@@ -30,10 +40,26 @@ struct Check {
   llvm::SmallVector<llvm::Value *, 2> Terms;
 
   llvm::BasicBlock *passed() const;
+  /// Whether to fail is an error. It may instead be how the thread finishes.
+  bool panics() const;
 };
 
 /// The check that ends \p BB, if one does.
 std::optional<Check> findCheck(llvm::BasicBlock &BB);
+
+/// If \p V is a comparison, its form when it has the value \p Holds, turned so
+/// that it says "less" rather than "greater".
+std::optional<
+    std::tuple<llvm::CmpInst::Predicate, llvm::Value *, llvm::Value *>>
+asLess(llvm::Value *V, bool Holds);
+
+/// Whether a check in \p L is on something other than values that the loop has
+/// loaded or computed from such.
+bool checksCounter(const llvm::Loop &L, llvm::ScalarEvolution &SE);
+
+/// Whether \p L, which may be null, runs only when a check may be about to
+/// fail.
+bool isFallback(const llvm::Loop *L);
 
 } // namespace ptxforge
 

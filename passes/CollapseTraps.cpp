@@ -1,12 +1,14 @@
-// Most kernels' panic handlers only trap, yet each bounds check calls a chain
-// of functions that build a message for it, and keeps all the formatting code
-// alive. A call that can do nothing but trap becomes the trap, and the work
-// that only led up to it is removed.
+// Most kernels' panic handlers ignore the message: they trap, or spin. Yet each
+// bounds check calls a chain of functions that build one, and keeps all the
+// formatting code alive. A call that can do nothing but reach such a halt
+// becomes the halt, and the work that only led up to it is removed.
 
+#include "passes/Checks.h"
 #include "passes/IRUtils.h"
 #include "passes/Passes.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -17,11 +19,6 @@ using namespace llvm;
 
 namespace ptxforge {
 
-static bool isTrap(const Instruction &I) {
-  const auto *Call = dyn_cast<IntrinsicInst>(&I);
-  return Call && Call->getIntrinsicID() == Intrinsic::trap;
-}
-
 /// Whether nobody could tell that \p I ran, if the thread then traps.
 static bool isInvisible(const Instruction &I) {
   auto OnStack = [](const Value *Pointer) {
@@ -31,56 +28,81 @@ static bool isInvisible(const Instruction &I) {
     return Store->isSimple() && OnStack(Store->getPointerOperand());
   if (const auto *Copy = dyn_cast<MemIntrinsic>(&I))
     return !Copy->isVolatile() && OnStack(Copy->getRawDest());
-  if (const auto *Call = dyn_cast<CallBase>(&I); Call && Call->isConvergent())
+  if (isConvergent(I))
     return false;
   return !I.mayHaveSideEffects() || isAssumeLikeIntrinsic(&I);
 }
 
-static bool onlyTraps(const Function &F) {
-  auto Harmless = [](const Instruction &I) {
-    return !isa<ReturnInst>(I) && (isTrap(I) || isInvisible(I));
+/// Whether \p F never returns, and does the same whatever it is passed.
+static bool isHalt(const Function &F) {
+  return F.doesNotReturn() && !F.isDeclaration() && !F.isInterposable() &&
+         !F.isVarArg() && all_of(F.args(), [](const Argument &Arg) {
+           return Arg.use_empty() && !Arg.hasPassPointeeByValueCopyAttr();
+         });
+}
+
+static bool onlyCalls(const Function &F, const Function &Halt) {
+  auto Harmless = [&](const Instruction &I) {
+    const auto *Call = dyn_cast<CallInst>(&I);
+    return (Call && Call->getCalledFunction() == &Halt) ||
+           (!isa<ReturnInst>(I) && isInvisible(I));
   };
-  if (F.isInterposable() || !all_of(instructions(F), Harmless))
+  if (&F == &Halt || F.isInterposable() || !all_of(instructions(F), Harmless))
     return false;
   SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
   FindFunctionBackedges(F, BackEdges);
   return BackEdges.empty();
 }
 
-static void tidy(Instruction &Trap) {
-  if (!isa<UnreachableInst>(Trap.getNextNode()))
-    changeToUnreachable(Trap.getNextNode());
-  while (Instruction *Before = Trap.getPrevNode()) {
-    if (!isInvisible(*Before) || !Before->use_empty())
+static void replaceByHalt(CallInst &Call, Function &Halt) {
+  SmallVector<Value *> Args;
+  for (Argument &Arg : Halt.args())
+    Args.push_back(Constant::getNullValue(Arg.getType()));
+  CallInst *New = IRBuilder<>(&Call).CreateCall(&Halt, Args);
+  New->setCallingConv(Halt.getCallingConv());
+  if (Call.hasFnAttr(Attribute::Cold) && !isTrap(*New))
+    New->addFnAttr(Attribute::Cold);
+  changeToUnreachable(&Call);
+  // Any other halt might read the stack, through a pointer kept elsewhere.
+  while (Instruction *Before = New->getPrevNode()) {
+    if (!isTrap(*New) || !isInvisible(*Before) || !Before->use_empty())
       break;
     Before->eraseFromParent();
   }
 }
 
-void collapseTraps(Module &M, PassContext &) {
-  Function *Trap = Intrinsic::getDeclarationIfExists(&M, Intrinsic::trap);
-  if (!Trap)
-    return;
+static void collapseInto(Function &Halt) {
   SetVector<Function *> Pending;
-  for (User *U : Trap->users())
-    Pending.insert(cast<Instruction>(U)->getFunction());
-
+  for (User *U : Halt.users())
+    if (auto *Call = dyn_cast<CallInst>(U))
+      Pending.insert(Call->getFunction());
   while (!Pending.empty()) {
     Function *F = Pending.pop_back_val();
-    if (!onlyTraps(*F))
+    if (!onlyCalls(*F, Halt))
       continue;
-    SmallVector<WeakVH> Users(F->users());
-    for (Value *User : Users) {
+    for (Value *User : SmallVector<WeakVH>(F->users())) {
       auto *Call = dyn_cast_or_null<CallInst>(User);
       if (!Call || Call->getCalledOperand() != F)
         continue;
       Pending.insert(Call->getFunction());
-      Instruction *New = IRBuilder<>(Call).CreateCall(Trap);
-      replaceAndErase(*Call, Call->use_empty()
-                                 ? nullptr
-                                 : PoisonValue::get(Call->getType()));
-      tidy(*New);
+      replaceByHalt(*Call, Halt);
     }
+  }
+}
+
+void collapseTraps(Module &M, PassContext &) {
+  if (Function *Trap = Intrinsic::getDeclarationIfExists(&M, Intrinsic::trap))
+    collapseInto(*Trap);
+  for (Function &F : M) {
+    if (F.use_empty() || !isHalt(F))
+      continue;
+    // Its arguments are going to be null.
+    for (Argument &Arg : F.args())
+      Arg.removeAttrs(AttributeFuncs::getUBImplyingAttributes());
+    // Inlined, a loop or a branch would not look like the end of a check.
+    if (F.size() > 1 && !F.hasFnAttribute(Attribute::AlwaysInline))
+      F.addFnAttr(Attribute::NoInline);
+    collapseInto(F);
   }
 }
 

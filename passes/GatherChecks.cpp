@@ -1,15 +1,16 @@
 // Between two checks there is usually a load and its first use, and a thread
 // stalls on that use before it has issued the next load. So work that a check
 // does not need sinks below it: the checks end up first, and the loads
-// together. Plain traps are merged too, so that adjacent checks can become one
+// together. Equal halts are merged too, so that adjacent checks can become one
 // branch.
 
 #include "passes/Checks.h"
+#include "passes/IRUtils.h"
 #include "passes/Passes.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Dominators.h"
-#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Instructions.h"
 
 using namespace llvm;
 
@@ -21,11 +22,9 @@ static void sinkBelow(const Check &C, const DominatorTree &DT) {
     return;
   bool WritesFollow = false;
   for (Instruction &I : make_early_inc_range(drop_begin(reverse(*Above)))) {
-    auto *Call = dyn_cast<CallBase>(&I);
     WritesFollow |= I.mayWriteToMemory();
     if (isa<PHINode, AllocaInst>(I) || I.mayHaveSideEffects() ||
-        (Call && Call->isConvergent()) ||
-        (WritesFollow && I.mayReadFromMemory()))
+        isConvergent(I) || (WritesFollow && I.mayReadFromMemory()))
       continue;
     if (all_of(I.uses(), [&](const Use &U) {
           auto *User = cast<Instruction>(U.getUser());
@@ -37,18 +36,26 @@ static void sinkBelow(const Check &C, const DominatorTree &DT) {
   }
 }
 
-static void mergeTraps(Function &F) {
-  IntrinsicInst *First = nullptr;
+/// The call that \p BB consists of, if it is a trap or a halt like it.
+static CallInst *haltOf(BasicBlock &BB) {
+  auto *Call = dyn_cast<CallInst>(&BB.front());
+  if (!Call || !isa<UnreachableInst>(Call->getNextNode()) ||
+      BB.isEntryBlock() || !all_of(Call->args(), IsaPred<ConstantData>))
+    return nullptr;
+  return !Call->isConvergent() || isTrap(*Call) ? Call : nullptr;
+}
+
+static void mergeHalts(Function &F) {
+  DenseMap<Value *, CallInst *> Firsts;
   for (BasicBlock &BB : F) {
-    auto *Trap = dyn_cast<IntrinsicInst>(&BB.front());
-    if (!Trap || Trap->getIntrinsicID() != Intrinsic::trap ||
-        !isa<UnreachableInst>(Trap->getNextNode()) || BB.isEntryBlock())
+    CallInst *Halt = haltOf(BB);
+    if (!Halt)
       continue;
-    if (!First) {
-      First = Trap;
+    CallInst *First =
+        Firsts.try_emplace(Halt->getCalledOperand(), Halt).first->second;
+    if (First == Halt || !equal(First->args(), Halt->args()))
       continue;
-    }
-    First->applyMergedLocation(First->getDebugLoc(), Trap->getDebugLoc());
+    First->applyMergedLocation(First->getDebugLoc(), Halt->getDebugLoc());
     BB.replaceAllUsesWith(First->getParent());
   }
 }
@@ -61,7 +68,7 @@ bool gatherChecks(Function &F, FunctionAnalysisManager &FAM) {
     if (std::optional<Check> C = findCheck(*BB); C && ++Checks <= MaxChecks)
       sinkBelow(*C, FAM.getResult<DominatorTreeAnalysis>(F));
   if (Checks)
-    mergeTraps(F);
+    mergeHalts(F);
   return Checks != 0;
 }
 

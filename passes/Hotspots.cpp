@@ -34,7 +34,7 @@ static void findChecks(Function &F, std::vector<SourcePlace> &Places) {
   for (BasicBlock &BB : F) {
     Loop *L = Loops.getLoopFor(&BB);
     std::optional<Check> C = findCheck(BB);
-    if (!L || !C || getBooleanLoopAttribute(L, FallbackLoopTag))
+    if (!L || !C || isFallback(L))
       continue;
     for (Value *Term : C->Terms) {
       auto *Compare = dyn_cast<ICmpInst>(Term);

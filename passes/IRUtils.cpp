@@ -1,10 +1,12 @@
 #include "passes/IRUtils.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/SSAUpdater.h"
 
 using namespace llvm;
 
@@ -17,6 +19,16 @@ bool isKernel(const GlobalValue &GV) {
 
 bool isLLVMList(const GlobalValue &GV) {
   return isa<GlobalVariable>(GV) && GV.getName().starts_with("llvm.");
+}
+
+bool isConvergent(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return Call && (Call->isConvergent() || Call->cannotDuplicate());
+}
+
+bool holdsConvergent(const Loop &L) {
+  return any_of(L.blocks(),
+                [](BasicBlock *BB) { return any_of(*BB, isConvergent); });
 }
 
 GlobalSet referencesOf(const GlobalValue &GV) {
@@ -76,6 +88,23 @@ void replaceAndErase(Instruction &Old, Value *New) {
   if (!Old.use_empty())
     Old.replaceAllUsesWith(New);
   Old.eraseFromParent();
+}
+
+void appendMetadata(Instruction &I, unsigned Kind, MDNode *List) {
+  I.setMetadata(Kind, MDNode::concatenate(I.getMetadata(Kind), List));
+}
+
+void joinCopies(Instruction &I, Value &Copy, BasicBlock &Where) {
+  if (!I.isUsedOutsideOfBlock(I.getParent()))
+    return;
+  SSAUpdater Updater;
+  Updater.Initialize(I.getType(), "");
+  Updater.AddAvailableValue(I.getParent(), &I);
+  Updater.AddAvailableValue(&Where, &Copy);
+  for (Use &U : SmallVector<std::reference_wrapper<Use>>(I.uses()))
+    if (auto *User = cast<Instruction>(U.getUser());
+        User->getParent() != I.getParent() || isa<PHINode>(User))
+      Updater.RewriteUse(U);
 }
 
 Instruction *copyUnder(Value *Condition, Instruction &I) {

@@ -16,6 +16,8 @@ class GlobalValue;
 class GlobalVariable;
 class IRBuilderBase;
 class Instruction;
+class Loop;
+class MDNode;
 class Module;
 class Type;
 class Value;
@@ -28,6 +30,11 @@ bool isKernel(const llvm::GlobalValue &GV);
 
 /// One of LLVM's own lists, such as llvm.used.
 bool isLLVMList(const llvm::GlobalValue &GV);
+
+/// A barrier, a warp operation, or another call that must not be copied or
+/// moved across a branch.
+bool isConvergent(const llvm::Instruction &I);
+bool holdsConvergent(const llvm::Loop &L);
 
 using GlobalSet = llvm::SmallSetVector<llvm::GlobalValue *, 8>;
 
@@ -46,6 +53,14 @@ findInstructions(llvm::Module &M,
                  llvm::function_ref<bool(llvm::Instruction &)> Wanted);
 
 void replaceAndErase(llvm::Instruction &Old, llvm::Value *New);
+
+/// Adds the members of \p List to the list that \p I has under \p Kind.
+void appendMetadata(llvm::Instruction &I, unsigned Kind, llvm::MDNode *List);
+
+/// \p Copy stands for \p I on the paths through block \p Where. Makes each use
+/// of \p I take whichever reaches it.
+void joinCopies(llvm::Instruction &I, llvm::Value &Copy,
+                llvm::BasicBlock &Where);
 
 /// Runs a copy of \p I in its place when \p Condition holds; returns the copy.
 llvm::Instruction *copyUnder(llvm::Value *Condition, llvm::Instruction &I);

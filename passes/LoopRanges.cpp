@@ -8,6 +8,7 @@
 #include "llvm/Analysis/InstSimplifyFolder.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
@@ -18,25 +19,33 @@ namespace {
 
 struct Range {
   Value *Low, *High;
+  /// The expression in 64 bits, given that nothing in it wraps.
+  const SCEV *Plain = nullptr;
 };
 
 class GuardWriter {
 public:
   GuardWriter(const LoopContext &Ctx, BasicBlock &At)
       : L(Ctx.L), SE(Ctx.SE), DT(Ctx.DT), Expander(Ctx.Expander), At(At),
+        Uniform(Ctx.Uniform),
         B(At.getContext(), InstSimplifyFolder(At.getDataLayout())),
-        Guard(B.getTrue()) {
+        Result{B.getTrue()} {
     B.SetInsertPoint(L.getLoopPreheader()->getTerminator());
   }
 
   bool requireComparison(CmpInst::Predicate Predicate, const SCEV *Left,
                          const SCEV *Right);
-  Value *guard() const { return Guard; }
+  bool requireApart(LoadInst &Load, StoreInst &Store);
+  Guard guard() const { return Result; }
 
 private:
   void require(Value *Condition) {
-    Guard = B.CreateLogicalAnd(Guard, Condition);
+    Result.Test = B.CreateAnd(Result.Test, Condition);
   }
+  const SCEV *widen(const SCEV *S) {
+    return SE.getNoopOrZeroExtend(S, B.getInt64Ty());
+  }
+  Value *asHalf(Value *X);
   Value *add(Value *X, Value *Y);
   Value *multiply(Value *X, Value *Y);
   Value *fixedValue(const SCEV *S);
@@ -44,6 +53,10 @@ private:
                               ArrayRef<BasicBlock *> Exiting);
   Value *lastIteration(const Loop &Counted, bool MayDivide);
   std::optional<Range> rangeOf(const SCEV *S);
+  std::optional<Range> rangeByCondition(const SCEV *S);
+  std::optional<Range> rangeOfHalving(Value &V);
+  std::optional<Range> findRange(const SCEV *S);
+  std::optional<Range> rangeOfClamp(const SCEVNAryExpr &Clamp);
   std::optional<Range> rangeOfCast(const SCEVCastExpr &Cast);
   std::optional<Range> rangeOfOperation(const SCEVNAryExpr &Operation);
   std::optional<Range> rangeByCount(const SCEVAddRecExpr &Counter,
@@ -55,16 +68,25 @@ private:
   DominatorTree &DT;
   SCEVExpander &Expander;
   BasicBlock &At;
+  bool Uniform;
   IRBuilder<InstSimplifyFolder> B;
-  Value *Guard;
+  Guard Result;
   unsigned Budget = 64; ///< Expressions share operands, and may be huge.
 };
 
 } // namespace
 
+/// Requires that \p X fits in 32 bits, and lets the backend see that it does.
+Value *GuardWriter::asHalf(Value *X) {
+  require(B.CreateICmpULE(X, B.getInt64(UINT32_MAX)));
+  return B.CreateZExt(B.CreateTrunc(X, B.getInt32Ty()), X->getType());
+}
+
 Value *GuardWriter::add(Value *X, Value *Y) {
   Value *Sum = B.CreateAdd(X, Y);
-  require(B.CreateICmpUGE(Sum, X));
+  // The signs of many such operands are tested at once.
+  require(X->getType()->isIntegerTy(64) ? B.CreateIsNotNeg(B.CreateOr(X, Y))
+                                        : B.CreateICmpUGE(Sum, X));
   return Sum;
 }
 
@@ -78,7 +100,8 @@ Value *GuardWriter::multiply(Value *X, Value *Y) {
           X, B.getInt(APInt::getMaxValue(Bits).udiv(Factor->getValue()))));
   } else if (Bits == 64) {
     // Far cheaper on a GPU than the high half of a product.
-    require(B.CreateICmpULE(B.CreateOr(X, Y), B.getInt64(UINT32_MAX)));
+    X = asHalf(X);
+    Y = asHalf(Y);
   } else {
     Type *Wide = B.getIntNTy(2 * Bits);
     require(B.CreateICmpULE(
@@ -96,11 +119,12 @@ Value *GuardWriter::fixedValue(const SCEV *S) {
   return Expander.expandCodeFor(S, S->getType(), Before);
 }
 
-static bool divides(const SCEV *S) {
-  return SCEVExprContains(S, [](const SCEV *Part) {
-    const auto *Division = dyn_cast<SCEVUDivExpr>(Part);
-    return Division && !isa<SCEVConstant>(Division->getRHS());
-  });
+bool divides(const SCEV *S) {
+  return !isa<SCEVCouldNotCompute>(S) &&
+         SCEVExprContains(S, [](const SCEV *Part) {
+           const auto *Division = dyn_cast<SCEVUDivExpr>(Part);
+           return Division && !isa<SCEVConstant>(Division->getRHS());
+         });
 }
 
 /// rustc may have unrolled a loop N times with an exit `i + j == end` in each
@@ -167,7 +191,8 @@ Value *GuardWriter::lastIteration(const Loop &Counted, bool MayDivide) {
     Counts.push_back(Count);
   }
   return Counts.empty() ? nullptr
-                        : fixedValue(SE.getUMinFromMismatchedTypes(Counts));
+                        : fixedValue(SE.getUMinFromMismatchedTypes(
+                              Counts, /*Sequential=*/true));
 }
 
 std::optional<Range> GuardWriter::rangeByCount(const SCEVAddRecExpr &Counter,
@@ -189,10 +214,16 @@ std::optional<Range> GuardWriter::rangeByCount(const SCEVAddRecExpr &Counter,
   Value *Steps = B.CreateZExtOrTrunc(Last, Stride->getType());
   require(B.CreateICmpEQ(B.CreateZExtOrTrunc(Steps, Last->getType()), Last));
   Value *Distance = multiply(Stride, Steps);
+  if (!isa<Constant>(Stride) && Stride->getType()->isIntegerTy(64))
+    Stride = asHalf(Stride);
+  Step = widen(SE.getSCEV(Stride));
+  const SCEV *Plain =
+      SE.getAddRecExpr(Start->Plain, Falls ? SE.getNegativeSCEV(Step) : Step,
+                       Counter.getLoop(), SCEV::FlagAnyWrap);
   if (!Falls)
-    return Range{Start->Low, add(Start->High, Distance)};
+    return Range{Start->Low, add(Start->High, Distance), Plain};
   require(B.CreateICmpUGE(Start->Low, Distance));
-  return Range{B.CreateSub(Start->Low, Distance), Start->High};
+  return Range{B.CreateSub(Start->Low, Distance), Start->High, Plain};
 }
 
 /// In `while i < n { ...; i += stride }`, i is below n however it advances, and
@@ -248,48 +279,121 @@ std::optional<Range> GuardWriter::rangeOfCast(const SCEVCastExpr &Cast) {
     return std::nullopt;
   if (isa<SCEVSignExtendExpr>(Cast))
     require(B.CreateIsNotNeg(Inner->High));
-  Range Result{B.CreateZExtOrTrunc(Inner->Low, To),
-               B.CreateZExtOrTrunc(Inner->High, To)};
+  Range Outer{B.CreateZExtOrTrunc(Inner->Low, To),
+              B.CreateZExtOrTrunc(Inner->High, To), Inner->Plain};
   require(B.CreateICmpEQ(
-      B.CreateZExtOrTrunc(Result.High, Inner->High->getType()), Inner->High));
-  return Result;
+      B.CreateZExtOrTrunc(Outer.High, Inner->High->getType()), Inner->High));
+  return Outer;
 }
 
 std::optional<Range>
 GuardWriter::rangeOfOperation(const SCEVNAryExpr &Operation) {
-  bool IsMin = isa<SCEVUMinExpr>(Operation);
-  std::optional<Range> Result;
+  std::optional<Range> All;
   for (const SCEV *Operand : Operation.operands()) {
     // With a negative constant the operation is meant to wrap.
     std::optional<Range> Next =
         isa<SCEVConstant>(Operand) && SE.isKnownNegative(Operand)
             ? std::nullopt
             : rangeOf(Operand);
-    Type *T = Operand->getType();
-    if (!Next && IsMin)
-      Next = Range{Constant::getNullValue(T), Constant::getAllOnesValue(T)};
     if (!Next)
       return std::nullopt;
-    Intrinsic::ID Pick = IsMin ? Intrinsic::umin : Intrinsic::umax;
-    if (!Result)
-      Result = Next;
+    if (!All)
+      All = Next;
     else if (isa<SCEVAddExpr>(Operation))
-      Result = {B.CreateAdd(Result->Low, Next->Low),
-                add(Result->High, Next->High)};
+      All = {B.CreateAdd(All->Low, Next->Low), add(All->High, Next->High),
+             SE.getAddExpr(All->Plain, Next->Plain)};
     else if (isa<SCEVMulExpr>(Operation))
-      Result = {B.CreateMul(Result->Low, Next->Low),
-                multiply(Result->High, Next->High)};
+      All = {B.CreateMul(All->Low, Next->Low), multiply(All->High, Next->High),
+             SE.getMulExpr(All->Plain, Next->Plain)};
     else
-      Result = {B.CreateBinaryIntrinsic(Pick, Result->Low, Next->Low),
-                B.CreateBinaryIntrinsic(Pick, Result->High, Next->High)};
+      All = {B.CreateBinaryIntrinsic(Intrinsic::umax, All->Low, Next->Low),
+             B.CreateBinaryIntrinsic(Intrinsic::umax, All->High, Next->High)};
   }
-  return Result;
+  return All;
+}
+
+/// What `min(i, n - 1)`, with or without `max(i, 0)`, clamps may be anything.
+std::optional<Range> GuardWriter::rangeOfClamp(const SCEVNAryExpr &Clamp) {
+  const SCEVNAryExpr *Min = &Clamp;
+  if (isa<SCEVSMaxExpr>(Clamp))
+    Min = Clamp.getNumOperands() == 2 && Clamp.getOperand(0)->isZero()
+              ? dyn_cast<SCEVSMinExpr>(Clamp.getOperand(1))
+              : nullptr;
+  if (!Min)
+    return std::nullopt;
+  const auto *Limit = find_if(Min->operands(), [&](const SCEV *S) {
+    return SE.isLoopInvariant(S, &L);
+  });
+  Value *High = Limit == Min->operands().end() ? nullptr : fixedValue(*Limit);
+  if (!High)
+    return std::nullopt;
+  if (isa<SCEVSMinExpr>(Min)) {
+    if (Min == &Clamp && !all_of(Min->operands(), [&](const SCEV *S) {
+          return S == *Limit || SE.isKnownNonNegative(S);
+        }))
+      return std::nullopt;
+    require(B.CreateIsNotNeg(High));
+  }
+  return Range{Constant::getNullValue(High->getType()), High};
+}
+
+/// In `if thread < half { ... }`, the bound is the same for the whole block,
+/// though the thread's index is not.
+std::optional<Range> GuardWriter::rangeByCondition(const SCEV *S) {
+  for (auto *Node = DT.getNode(&At); Node->getBlock() != L.getHeader();
+       Node = Node->getIDom()) {
+    BasicBlock *Below = Node->getBlock(),
+               *Above = Below->getSinglePredecessor();
+    auto *Branch =
+        Above ? dyn_cast<BranchInst>(Above->getTerminator()) : nullptr;
+    if (!Branch || !Branch->isConditional() || findCheck(*Above))
+      continue;
+    auto Known =
+        asLess(Branch->getCondition(), Branch->getSuccessor(0) == Below);
+    if (!Known)
+      continue;
+    auto [Predicate, Small, Large] = *Known;
+    if (Predicate != CmpInst::ICMP_ULT || SE.getSCEV(Small) != S ||
+        L.isLoopInvariant(Large))
+      continue;
+    if (std::optional<Range> Bound = rangeOf(SE.getSCEV(Large)))
+      return Range{Constant::getNullValue(S->getType()),
+                   B.CreateSub(Bound->High, ConstantInt::get(S->getType(), 1))};
+  }
+  return std::nullopt;
+}
+
+/// `half /= 2` never makes it larger.
+std::optional<Range> GuardWriter::rangeOfHalving(Value &V) {
+  auto *Phi = dyn_cast<PHINode>(&V);
+  BinaryOperator *Next = nullptr;
+  Value *Start = nullptr, *Amount = nullptr;
+  if (!Phi || !matchSimpleRecurrence(Phi, Next, Start, Amount) ||
+      Next->getOpcode() != Instruction::LShr || Next->getOperand(0) != Phi)
+    return std::nullopt;
+  std::optional<Range> First = rangeOf(SE.getSCEV(Start));
+  if (!First)
+    return std::nullopt;
+  return Range{Constant::getNullValue(V.getType()), First->High};
 }
 
 std::optional<Range> GuardWriter::rangeOf(const SCEV *S) {
-  if (Budget == 0 || !S->getType()->isIntegerTy())
+  if (Budget == 0 || !S->getType()->isIntegerTy() ||
+      S->getType()->getIntegerBitWidth() > 64)
     return std::nullopt;
   --Budget;
+  std::optional<Range> Found =
+      Uniform && !isa<SCEVConstant>(S) && SE.isLoopInvariant(S, &L)
+          ? rangeByCondition(S)
+          : std::nullopt;
+  if (!Found)
+    Found = findRange(S);
+  if (Found && !Found->Plain)
+    Found->Plain = widen(S);
+  return Found;
+}
+
+std::optional<Range> GuardWriter::findRange(const SCEV *S) {
   if (SE.isLoopInvariant(S, &L)) {
     Value *V = fixedValue(S);
     return V ? std::optional(Range{V, V}) : std::nullopt;
@@ -304,8 +408,10 @@ std::optional<Range> GuardWriter::rangeOf(const SCEV *S) {
   }
   if (const auto *Cast = dyn_cast<SCEVCastExpr>(S))
     return rangeOfCast(*Cast);
-  if (isa<SCEVAddExpr, SCEVMulExpr, SCEVUMinExpr, SCEVUMaxExpr>(S))
+  if (isa<SCEVAddExpr, SCEVMulExpr, SCEVUMaxExpr>(S))
     return rangeOfOperation(*cast<SCEVNAryExpr>(S));
+  if (isa<SCEVUMinExpr, SCEVSMinExpr, SCEVSMaxExpr>(S))
+    return rangeOfClamp(*cast<SCEVNAryExpr>(S));
   if (const auto *Division = dyn_cast<SCEVUDivExpr>(S)) {
     Value *By = divides(S) ? nullptr : fixedValue(Division->getRHS());
     std::optional<Range> Whole =
@@ -314,7 +420,16 @@ std::optional<Range> GuardWriter::rangeOf(const SCEV *S) {
       return std::nullopt;
     return Range{B.CreateUDiv(Whole->Low, By), B.CreateUDiv(Whole->High, By)};
   }
-  return isa<SCEVUnknown>(S) ? rangeByLatch(S, L) : std::nullopt;
+  const auto *Unknown = dyn_cast<SCEVUnknown>(S);
+  if (!Unknown)
+    return std::nullopt;
+  // LLVM turns `& 255` into arithmetic on bytes. A byte that is just loaded
+  // may well index a shorter table.
+  if (S->getType()->isIntegerTy(8) && isa<BinaryOperator>(Unknown->getValue()))
+    return Range{B.getInt8(0), B.getInt8(UINT8_MAX)};
+  if (std::optional<Range> Found = rangeOfHalving(*Unknown->getValue()))
+    return Found;
+  return rangeByLatch(S, L);
 }
 
 bool GuardWriter::requireComparison(CmpInst::Predicate Predicate,
@@ -339,6 +454,8 @@ bool GuardWriter::requireComparison(CmpInst::Predicate Predicate,
   std::optional<Range> Small = rangeOf(Left);
   if (!Small)
     return false;
+  Result.Index = widen(Left);
+  Result.Plain = Small->Plain;
   if (!SE.isLoopInvariant(Left, &L) && !SE.isLoopInvariant(Right, &L)) {
     // `x[i..i + n]` checks that its end does not wrap.
     Value *Gap = fixedValue(SE.getMinusSCEV(Right, Left));
@@ -359,12 +476,42 @@ bool GuardWriter::requireComparison(CmpInst::Predicate Predicate,
   return true;
 }
 
-Value *emitGuard(const LoopContext &Ctx, Value &Condition, bool Wanted,
-                 BasicBlock &At) {
+bool GuardWriter::requireApart(LoadInst &Load, StoreInst &Store) {
+  auto AddressOf = [&](Value *Pointer) {
+    return SE.getPtrToIntExpr(SE.getSCEV(Pointer), B.getInt64Ty());
+  };
+  const DataLayout &DL = Load.getDataLayout();
+  const SCEV *From = AddressOf(Load.getPointerOperand());
+  if (Load.getPointerOperandType() != Store.getPointerOperandType() ||
+      isa<SCEVCouldNotCompute>(From))
+    return false;
+  std::optional<Range> Read = rangeOf(From);
+  Value *Written = fixedValue(AddressOf(Store.getPointerOperand()));
+  if (!Read || !Written)
+    return false;
+  auto End = [&](Value *Start, Instruction &Access) {
+    return add(Start,
+               B.getInt64(DL.getTypeStoreSize(getLoadStoreType(&Access))));
+  };
+  Value *Below = B.CreateICmpULE(End(Written, Store), Read->Low);
+  require(B.CreateOr(Below, B.CreateICmpULE(End(Read->High, Load), Written)));
+  return true;
+}
+
+Value *emitApart(const LoopContext &Ctx, LoadInst &Load, StoreInst &Store) {
+  GuardWriter Writer(Ctx, *Load.getParent());
+  if (!Writer.requireApart(Load, Store))
+    return nullptr;
+  return IRBuilder<>(Ctx.L.getLoopPreheader()->getTerminator())
+      .CreateFreeze(Writer.guard().Test);
+}
+
+Guard emitGuard(const LoopContext &Ctx, Value &Condition, bool Wanted,
+                BasicBlock &At) {
   IRBuilder<> B(Ctx.L.getLoopPreheader()->getTerminator());
-  Value *Guard = nullptr;
+  Guard Result;
   if (Ctx.L.isLoopInvariant(&Condition)) {
-    Guard = Wanted ? &Condition : B.CreateNot(&Condition);
+    Result.Test = Wanted ? &Condition : B.CreateNot(&Condition);
   } else if (auto *Compare = dyn_cast<ICmpInst>(&Condition);
              Compare && Compare->getOperand(0)->getType()->isIntegerTy()) {
     GuardWriter Writer(Ctx, At);
@@ -372,10 +519,13 @@ Value *emitGuard(const LoopContext &Ctx, Value &Condition, bool Wanted,
                                         : Compare->getInversePredicate(),
                                  Ctx.SE.getSCEV(Compare->getOperand(0)),
                                  Ctx.SE.getSCEV(Compare->getOperand(1))))
-      Guard = Writer.guard();
+      Result = Writer.guard();
   }
+  if (!Result.Test || Result.Test == B.getFalse())
+    return {};
   // The loop may never reach the check, and its operands may then be poison.
-  return Guard && Guard != B.getFalse() ? B.CreateFreeze(Guard) : nullptr;
+  Result.Test = B.CreateFreeze(Result.Test);
+  return Result;
 }
 
 } // namespace ptxforge

@@ -9,6 +9,8 @@
 #include "passes/Passes.h"
 #include "target/Activity.h"
 #include "llvm/Analysis/CGSCCPassManager.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -25,7 +27,6 @@
 #include "llvm/Transforms/Scalar/CorrelatedValuePropagation.h"
 #include "llvm/Transforms/Scalar/DeadStoreElimination.h"
 #include "llvm/Transforms/Scalar/DivRemPairs.h"
-#include "llvm/Transforms/Scalar/DropUnnecessaryAssumes.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/GVN.h"
 #include "llvm/Transforms/Scalar/IndVarSimplify.h"
@@ -74,14 +75,28 @@ struct When : PassInfoMixin<When> {
   FunctionPassManager Passes;
 };
 
+/// Runs a function as a pass, and other passes after it if it did anything.
+struct IfChanged : PassInfoMixin<IfChanged> {
+  IfChanged(Predicate First, FunctionPassManager Then)
+      : First(First), Then(std::move(Then)) {}
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
+    if (!First(F, FAM))
+      return PreservedAnalyses::all();
+    FAM.invalidate(F, PreservedAnalyses::none());
+    Then.run(F, FAM);
+    return PreservedAnalyses::none();
+  }
+  Predicate First;
+  FunctionPassManager Then;
+};
+
 /// A loop that runs only on the way to a panic is not worth its time.
 struct SimplifyCounters : IndVarSimplifyPass {
   PreservedAnalyses run(Loop &L, LoopAnalysisManager &LAM,
                         LoopStandardAnalysisResults &Results,
                         LPMUpdater &Updater) {
-    return getBooleanLoopAttribute(&L, FallbackLoopTag)
-               ? PreservedAnalyses::all()
-               : IndVarSimplifyPass::run(L, LAM, Results, Updater);
+    return isFallback(&L) ? PreservedAnalyses::all()
+                          : IndVarSimplifyPass::run(L, LAM, Results, Updater);
   }
 };
 
@@ -114,55 +129,81 @@ static SimplifyCFGPass simplifyCFG() {
   return SimplifyCFGPass(SimplifyCFGOptions().convertSwitchRangeToICmp(true));
 }
 
+static When toRegisters() {
+  return {usesStack, sequence(SROAPass(SROAOptions::ModifyCFG))};
+}
+
 static FunctionPassManager cleanUp() {
-  return sequence(When(usesStack, sequence(SROAPass(SROAOptions::ModifyCFG))),
-                  EarlyCSEPass(), InstCombinePass(), simplifyCFG());
+  return sequence(toRegisters(), EarlyCSEPass(), InstCombinePass(),
+                  simplifyCFG());
 }
 
-static auto hoistInvariants() {
-  return createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
-                                         /*UseMemorySSA=*/true);
-}
-
-/// Makes loops countable, and takes their checks out.
+/// Gives loops the form in which scalar evolution can count them.
 static FunctionPassManager shapeLoops() {
   return sequence(
-      own(threadIterators), simplifyCFG(),
+      own(foldClamps), own(joinLoops), own(threadIterators), simplifyCFG(),
       createFunctionToLoopPassAdaptor(
           sequence<LoopPassManager>(LoopRotatePass(), LICMPass(LICMOptions()),
                                     SimpleLoopUnswitchPass()),
           /*UseMemorySSA=*/true),
-      simplifyCFG(), own(simplifySteps), InstCombinePass(),
-      When(hasLoopsToSpeedUp,
-           sequence(own(versionLoops), simplifyCFG(), hoistInvariants())),
+      own(threadIterators), simplifyCFG(), own(simplifySteps),
+      InstCombinePass());
+}
+
+/// Takes the checks out of loops, and unrolls those of a small, fixed length.
+static FunctionPassManager simplifyLoops() {
+  return sequence(
+      When(hasLoopsToSpeedUp, sequence(IfChanged(unrollFixedLoops, cleanUp()),
+                                       own(versionLoops), simplifyCFG())),
+      createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
+                                      /*UseMemorySSA=*/true),
       createFunctionToLoopPassAdaptor(sequence<LoopPassManager>(
-          SimplifyCounters(), LoopDeletionPass(), LoopFullUnrollPass(3))),
+          SimplifyCounters(), SimpleLoopUnswitchPass(), LoopDeletionPass(),
+          LoopFullUnrollPass(3))),
       cleanUp());
 }
 
-static FunctionPassManager unrollLoops() {
-  return sequence(LoopUnrollPass(LoopUnrollOptions(3)), cleanUp());
+static FunctionPassManager speedUpLoops() {
+  // LLVM's pass is left the loops with a pragma, or a small upper bound.
+  return sequence(LoopUnrollPass(LoopUnrollOptions(3)), toRegisters(),
+                  own(stepPointers), ADCEPass(), own(unrollLoops),
+                  EarlyCSEPass(), simplifyCFG(), own(narrowIntegers));
+}
+
+/// They would keep counters alive, and stand between checks. Those about
+/// alignment are still of use.
+static bool dropAssumptions(Function &F, FunctionAnalysisManager &) {
+  bool Changed = false;
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (isa<AssumeInst>(I) && !cast<AssumeInst>(I).hasOperandBundles()) {
+      I.eraseFromParent();
+      Changed = true;
+    }
+  }
+  return Changed;
 }
 
 static FunctionPassManager optimizeFunction(const PassOptions &Options) {
   FunctionPassManager Passes = sequence(own(annotateRegisters));
   if (Options.Restrict)
     Passes.addPass(own(restrictPointers));
+  // Only a generic pointer is known not to be null, which iterators rely on.
   Passes.addPass(
-      sequence(own(markGlobalPointers),
+      sequence(CorrelatedValuePropagationPass(), ConstraintEliminationPass(),
+               When(hasLoops, shapeLoops()), own(markGlobalPointers),
                InferAddressSpacesPass(NVPTXAS::ADDRESS_SPACE_GENERIC),
-               CorrelatedValuePropagationPass(), ConstraintEliminationPass(),
-               When(hasLoops, shapeLoops()), GVNPass(),
+               When(hasLoops, simplifyLoops()), GVNPass(),
                When(usesStack, sequence(MemCpyOptPass())), DSEPass(),
-               DropUnnecessaryAssumesPass(), ADCEPass(),
-               When(hasLoopsToSpeedUp, unrollLoops()), own(gatherChecks),
+               own(dropAssumptions), ADCEPass(),
+               When(hasLoopsToSpeedUp, speedUpLoops()), own(gatherChecks),
                InferAlignmentPass(), InstCombinePass(), DivRemPairsPass(),
                SimplifyCFGPass(SimplifyCFGOptions()
                                    .convertSwitchToArithmetic(true)
                                    .convertSwitchToLookupTable(true)
                                    .needCanonicalLoops(false)
                                    .hoistCommonInsts(true)
-                                   .bonusInstThreshold(4))));
+                                   .bonusInstThreshold(4)),
+               own(mergeChecks), own(shortenRemainders), own(turnLatches)));
   return Passes;
 }
 

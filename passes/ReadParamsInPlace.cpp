@@ -84,7 +84,6 @@ static void readInPlace(const Copy &C, Argument &ByVal) {
 
 /// Makes the uses of \p Old, an aggregate, load only the parts that they take.
 static void loadParts(Argument &Old, Argument &ByVal) {
-  const DataLayout &DL = ByVal.getParent()->getDataLayout();
   for (Use &U : make_early_inc_range(Old.uses())) {
     auto *Extract = dyn_cast<ExtractValueInst>(U.getUser());
     IRBuilder<> B(&*ByVal.getParent()->front().getFirstInsertionPt());
@@ -92,17 +91,14 @@ static void loadParts(Argument &Old, Argument &ByVal) {
       U.set(B.CreateLoad(Old.getType(), &ByVal));
       continue;
     }
-    SmallVector<Value *> Path = {B.getInt32(0)};
-    for (unsigned Index : Extract->indices())
-      Path.push_back(B.getInt32(Index));
+    uint64_t Offset = findParamOrigin(*Extract)->second;
     B.SetInsertPoint(Extract);
     replaceAndErase(
         *Extract,
         B.CreateAlignedLoad(
             Extract->getType(),
-            B.CreateInBoundsGEP(Old.getType(), &ByVal, Path),
-            commonAlignment(ByVal.getParamAlign().valueOrOne(),
-                            DL.getIndexedOffsetInType(Old.getType(), Path))));
+            B.CreateInBoundsPtrAdd(&ByVal, B.getInt64(Offset)),
+            commonAlignment(ByVal.getParamAlign().valueOrOne(), Offset)));
   }
 }
 

@@ -98,12 +98,9 @@ bool restrictPointers(Function &F, AnalysisManager<Function> &) {
       continue;
     SmallVector<Metadata *> Others(Scopes);
     erase_if(Others, [&](Metadata *Scope) { return Own.contains(Scope); });
-    auto Append = [&](unsigned Kind, ArrayRef<Metadata *> List) {
-      I.setMetadata(Kind, MDNode::concatenate(I.getMetadata(Kind),
-                                              MDNode::get(Context, List)));
-    };
-    Append(LLVMContext::MD_alias_scope, Own.getArrayRef());
-    Append(LLVMContext::MD_noalias, Others);
+    appendMetadata(I, LLVMContext::MD_alias_scope,
+                   MDNode::get(Context, Own.getArrayRef()));
+    appendMetadata(I, LLVMContext::MD_noalias, MDNode::get(Context, Others));
     if (all_of(Own, [&](Metadata *Scope) { return ReadOnly.contains(Scope); }))
       I.setMetadata(LLVMContext::MD_invariant_load, MDNode::get(Context, {}));
   }

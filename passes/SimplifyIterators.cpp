@@ -6,27 +6,25 @@
 //   a barrier or a warp operation.
 // - `a..=b` and slice iterators advance by `i + (i < b)`. Where the loop goes
 //   round only if that condition holds, the step is a constant.
+// - The iterator is carried round the loop beside the value that it yielded.
 
+#include "passes/Checks.h"
+#include "passes/IRUtils.h"
 #include "passes/Passes.h"
 #include "llvm/Analysis/DomTreeUpdater.h"
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/Transforms/Utils/SSAUpdater.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
 namespace ptxforge {
-
-static bool isConvergent(const Instruction &I) {
-  const auto *Call = dyn_cast<CallBase>(&I);
-  return Call && (Call->isConvergent() || Call->cannotDuplicate());
-}
 
 /// Where \p BB branches when it is entered from \p From, if that is known.
 static BasicBlock *knownTarget(BasicBlock &BB, BasicBlock &From) {
@@ -62,19 +60,8 @@ static void threadEdge(BasicBlock &From, BasicBlock &BB, BasicBlock &To) {
   BB.removePredecessor(Bypass, /*KeepOneInputPHIs=*/true);
   Bypass->getTerminator()->setSuccessor(0, &To);
 
-  for (Instruction &I :
-       make_range(BB.begin(), BB.getTerminator()->getIterator())) {
-    if (!I.isUsedOutsideOfBlock(&BB))
-      continue;
-    SSAUpdater Updater;
-    Updater.Initialize(I.getType(), "");
-    Updater.AddAvailableValue(&BB, &I);
-    Updater.AddAvailableValue(Bypass, Copies[&I]);
-    for (Use &U : SmallVector<std::reference_wrapper<Use>>(I.uses()))
-      if (auto *User = cast<Instruction>(U.getUser());
-          User->getParent() != &BB || isa<PHINode>(User))
-        Updater.RewriteUse(U);
-  }
+  for (Instruction &I : drop_end(BB))
+    joinCopies(I, *Copies[&I], *Bypass);
 }
 
 bool threadIterators(Function &F, FunctionAnalysisManager &FAM) {
@@ -82,8 +69,7 @@ bool threadIterators(Function &F, FunctionAnalysisManager &FAM) {
   LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
   SmallVector<BasicBlock *> Candidates;
   for (Loop *L : Loops.getLoopsInPreorder()) {
-    if (any_of(L->blocks(),
-               [](BasicBlock *BB) { return any_of(*BB, isConvergent); }))
+    if (holdsConvergent(*L))
       continue;
     // Threading past a header would give its loop a second entry.
     for (BasicBlock *BB : drop_begin(L->blocks()))
@@ -134,59 +120,144 @@ static Value *assuming(Value *V, Value *Fact, bool Holds, const Loop &L,
   return Copy;
 }
 
-/// If \p V is a comparison, its form when it has the value \p Holds, turned so
-/// that it says "less" rather than "greater".
-static std::optional<std::tuple<CmpInst::Predicate, Value *, Value *>>
-asLess(Value *V, bool Holds) {
-  auto *Compare = dyn_cast<ICmpInst>(V);
-  if (!Compare)
-    return std::nullopt;
-  CmpInst::Predicate Predicate =
-      Holds ? Compare->getPredicate() : Compare->getInversePredicate();
-  if (ICmpInst::isGT(Predicate) || ICmpInst::isGE(Predicate))
-    return {{CmpInst::getSwappedPredicate(Predicate), Compare->getOperand(1),
-             Compare->getOperand(0)}};
-  return {{Predicate, Compare->getOperand(0), Compare->getOperand(1)}};
-}
-
 /// `a..=b` goes round if `i < b && i + (i < b) <= b`; the first part is enough.
-static bool dropSecondTest(const Loop &L, BranchInst &Latch, bool GoesOn) {
+static void dropSecondTest(const Loop &L, BranchInst &Latch, bool GoesOn) {
   Value *First = nullptr, *Second = nullptr;
   if (GoesOn ? !match(Latch.getCondition(),
                       m_LogicalAnd(m_Value(First), m_Value(Second)))
              : !match(Latch.getCondition(),
                       m_LogicalOr(m_Value(First), m_Value(Second))))
-    return false;
+    return;
   auto Strict = asLess(First, GoesOn);
   auto Loose = asLess(assuming(Second, First, GoesOn, L, Latch), GoesOn);
   if (!Strict || !Loose)
-    return true;
+    return;
   auto [Less, Counter, End] = *Strict;
   auto [AtMost, Next, SameEnd] = *Loose;
   if (ICmpInst::isLT(Less) && AtMost == CmpInst::getNonStrictPredicate(Less) &&
       End == SameEnd && match(Next, m_Add(m_Specific(Counter), m_One())))
     Latch.setCondition(First);
-  return true;
+}
+
+/// `a..=b` may also test `i <= b` on top, which only the first iteration can
+/// fail if the loop goes round on `i < b`.
+static void settleTopTest(const Loop &L, BranchInst &Latch, bool GoesOn) {
+  auto *Top = dyn_cast<BranchInst>(L.getHeader()->getTerminator());
+  BasicBlock *Entry = L.getLoopPredecessor();
+  if (!Top || Top == &Latch || !Entry || !L.isLoopExiting(L.getHeader()))
+    return;
+  auto Strict = asLess(Latch.getCondition(), GoesOn);
+  auto Loose = asLess(Top->getCondition(), L.contains(Top->getSuccessor(0)));
+  if (!Strict || !Loose)
+    return;
+  auto [Less, Counter, End] = *Strict;
+  auto *Phi = dyn_cast<PHINode>(Counter);
+  if (!ICmpInst::isLT(Less) || !Phi || Phi->getParent() != L.getHeader() ||
+      !L.isLoopInvariant(End) ||
+      *Loose !=
+          std::tuple(CmpInst::getNonStrictPredicate(Less), Counter, End) ||
+      !match(Phi->getIncomingValueForBlock(Latch.getParent()),
+             m_Add(m_Specific(Phi), m_One())))
+    return;
+  Instruction *Once = cast<Instruction>(Top->getCondition())->clone();
+  Once->replaceUsesOfWith(Phi, Phi->getIncomingValueForBlock(Entry));
+  Once->insertBefore(Entry->getTerminator()->getIterator());
+  Top->setCondition(Once);
+}
+
+static bool isAtMost(const SCEV *Count, const SCEV *Limit,
+                     ScalarEvolution &SE) {
+  if (isa<SCEVUMinExpr, SCEVSequentialUMinExpr>(Count))
+    return any_of(Count->operands(),
+                  [&](const SCEV *Part) { return isAtMost(Part, Limit, SE); });
+  return SE.isKnownPredicate(CmpInst::ICMP_ULE, Count, Limit);
+}
+
+/// A slice iterator stops at its end, but the loop may be counted by something
+/// else. If that ends the loop no later, the iterator never stops.
+static void dropSaturation(Loop &L, PHINode &Phi, ScalarEvolution &SE) {
+  BasicBlock *Latch = L.getLoopLatch(), *Entry = L.getLoopPredecessor();
+  if (!Entry || !SE.isSCEVable(Phi.getType()) ||
+      !isa<SCEVUnknown>(SE.getSCEV(&Phi)))
+    return;
+  for (User *U : SmallVector<User *>(Phi.users())) {
+    CmpPredicate Predicate;
+    Value *End = nullptr;
+    if (!match(U, m_c_ICmp(Predicate, m_Specific(&Phi), m_Value(End))) ||
+        !ICmpInst::isEquality(Predicate) || !L.isLoopInvariant(End))
+      continue;
+    Value *Next =
+        assuming(Phi.getIncomingValueForBlock(Latch), U,
+                 Predicate == CmpInst::ICMP_NE, L, *Latch->getTerminator());
+    std::optional<APInt> Step =
+        SE.computeConstantDifference(SE.getSCEV(Next), SE.getSCEV(&Phi));
+    const SCEV *Room = SE.getMinusSCEV(
+        SE.getSCEV(End), SE.getSCEV(Phi.getIncomingValueForBlock(Entry)));
+    const SCEV *Count = SE.getSymbolicMaxBackedgeTakenCount(&L);
+    if (!Step || !Step->isStrictlyPositive() ||
+        isa<SCEVCouldNotCompute>(Room) || isa<SCEVCouldNotCompute>(Count) ||
+        Count->getType() != Room->getType())
+      continue;
+    const SCEV *Steps = SE.getUDivExpr(Room, SE.getConstant(*Step));
+    if (!isAtMost(Count, Steps, SE))
+      continue;
+    Phi.setIncomingValueForBlock(Latch, Next);
+    return SE.forgetLoop(&L);
+  }
+}
+
+/// An iterator is one step ahead of the value that it has yielded, and both are
+/// carried round the loop. One will do.
+static void dropLookahead(Loop &L, ScalarEvolution &SE) {
+  BasicBlock *Header = L.getHeader();
+  for (PHINode &Phi : Header->phis()) {
+    auto *Ahead =
+        dyn_cast<PHINode>(Phi.getIncomingValueForBlock(L.getLoopLatch()));
+    if (!Ahead || Ahead == &Phi || Ahead->getParent() != Header ||
+        !SE.isSCEVable(Phi.getType()) || !isa<SCEVAddRecExpr>(SE.getSCEV(&Phi)))
+      continue;
+    std::optional<APInt> Step =
+        SE.computeConstantDifference(SE.getSCEV(Ahead), SE.getSCEV(&Phi));
+    if (!Step)
+      continue;
+    IRBuilder<> B(Header, Header->getFirstInsertionPt());
+    Ahead->replaceAllUsesWith(Phi.getType()->isPointerTy()
+                                  ? B.CreatePtrAdd(&Phi, B.getInt(*Step))
+                                  : B.CreateAdd(&Phi, B.getInt(*Step)));
+  }
 }
 
 bool simplifySteps(Function &F, FunctionAnalysisManager &FAM) {
-  bool Changed = false;
-  for (Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {
-    BasicBlock *Block = L->getLoopLatch();
-    auto *Latch =
-        Block ? dyn_cast<BranchInst>(Block->getTerminator()) : nullptr;
-    if (!Latch || !L->isLoopExiting(Block))
-      continue;
-    bool GoesOn = Latch->getSuccessor(0) == L->getHeader();
-    Changed |= dropSecondTest(*L, *Latch, GoesOn);
-    for (PHINode &Phi : L->getHeader()->phis()) {
-      Value *Old = Phi.getIncomingValueForBlock(Block);
-      Value *New = assuming(Old, Latch->getCondition(), GoesOn, *L, *Latch);
-      Phi.setIncomingValueForBlock(Block, New);
-      Changed |= New != Old;
+  auto &DT = FAM.getResult<DominatorTreeAnalysis>(F);
+  auto Loops = FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder();
+  erase_if(Loops, [](Loop *L) { return !L->getLoopLatch(); });
+  for (Loop *L : Loops) {
+    BasicBlock *Latch = L->getLoopLatch();
+    for (BasicBlock *BB : L->blocks()) {
+      auto *Exit = dyn_cast<BranchInst>(BB->getTerminator());
+      if (!Exit || !L->isLoopExiting(BB) || !DT.dominates(BB, Latch) ||
+          findCheck(*BB))
+        continue;
+      bool GoesOn = L->contains(Exit->getSuccessor(0));
+      if (BB == Latch)
+        dropSecondTest(*L, *Exit, GoesOn);
+      for (PHINode &Phi : L->getHeader()->phis())
+        Phi.setIncomingValueForBlock(
+            Latch,
+            assuming(Phi.getIncomingValueForBlock(Latch), Exit->getCondition(),
+                     GoesOn, *L, *Latch->getTerminator()));
+      if (BB == Latch)
+        settleTopTest(*L, *Exit, GoesOn);
     }
   }
-  return Changed;
+  auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
+  SE.forgetAllLoops();
+  for (Loop *L : Loops) {
+    for (PHINode &Phi : L->getHeader()->phis())
+      dropSaturation(*L, Phi, SE);
+    dropLookahead(*L, SE);
+  }
+  return !Loops.empty();
 }
 
 } // namespace ptxforge

@@ -3,6 +3,8 @@
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Pass.h"
+#include "llvm/PassInfo.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
@@ -19,6 +21,13 @@ static constexpr std::pair<StringLiteral, StringLiteral> LLVMOptions[] = {
     {"import-full-type-definitions", "true"},
     // The readers would verify a module with debug info, and abort on a fault.
     {"disable-auto-upgrade-debug-info", "true"},
+    // step-pointers does this.
+    {"disable-lsr", "true"},
+    // unroll-loops does this, for the code from ptxcc's Clang too.
+    {"unroll-runtime", "false"},
+    {"unroll-allow-partial", "false"},
+    // ptxas unrolls a loop further only if what is left over comes after it.
+    {"unroll-runtime-epilog", "true"},
 };
 
 void initializeLLVM() {
@@ -100,6 +109,21 @@ static std::string respellQuotes(StringRef Ptx) {
   return Result;
 }
 
+namespace {
+/// Leaves out two passes that would take a fifth of the backend's time, for
+/// work that ptxas does anyway. LLVM has no option for them.
+struct BackendPasses : legacy::PassManager {
+  void add(Pass *P) override {
+    const PassInfo *Info = Pass::lookupPassInfo(P->getPassID());
+    if (Info && is_contained<StringRef>({"slsr", "nary-reassociate"},
+                                        Info->getPassArgument()))
+      delete P;
+    else
+      PassManager::add(P);
+  }
+};
+} // namespace
+
 std::string emitPtx(Module &M, const MachineSpec &Spec) {
   // A machine numbers the calls that it lowers, so it lowers only one module.
   machineFor(Spec);
@@ -107,7 +131,7 @@ std::string emitPtx(Module &M, const MachineSpec &Spec) {
   SmallString<0> Text;
   {
     raw_svector_ostream OS(Text);
-    legacy::PassManager Passes;
+    BackendPasses Passes;
     Passes.add(new TargetLibraryInfoWrapperPass(M.getTargetTriple()));
     if (Machine->addPassesToEmitFile(Passes, OS, nullptr,
                                      CodeGenFileType::AssemblyFile))

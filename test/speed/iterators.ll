@@ -1,5 +1,6 @@
 ; RUN: ptxopt thread-iterators,instsimplify %s | FileCheck --check-prefix=THREAD %s
 ; RUN: ptxopt simplify-steps,dce %s | FileCheck --check-prefix=STEP %s
+; RUN: ptxopt join-loops %s | FileCheck --check-prefix=JOIN %s
 ; RUN: %ptxld -O3 %s -o %t.ptx && %ptxas -arch=sm_80 %t.ptx
 
 declare void @llvm.nvvm.bar.warp.sync(i32)
@@ -92,6 +93,124 @@ loop:
   %within = icmp ule i32 %next, %m
   %again = select i1 %more, i1 %within, i1 false
   br i1 %again, label %loop, label %done
+done:
+  ret void
+}
+
+; Only the first iteration can fail the test on top.
+; STEP-LABEL: @tested_on_top(
+; STEP:       entry:
+; STEP-NEXT:    [[EMPTY:%.*]] = icmp sgt i32 %first, %last
+; STEP:         br i1 [[EMPTY]], label %done, label %body
+define ptx_kernel void @tested_on_top(ptr %p, i32 %first, i32 %last) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [%first, %entry], [%next, %body]
+  %past = icmp sgt i32 %i, %last
+  br i1 %past, label %done, label %body
+body:
+  store volatile i32 %i, ptr %p
+  %more = icmp slt i32 %i, %last
+  %step = zext i1 %more to i32
+  %next = add i32 %i, %step
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; The counter ends the loop before the iterator can stop, and the iterator is
+; not carried beside the element that it yielded.
+; STEP-LABEL: @enumerated(
+; STEP:       %element = phi ptr [ %p, %entry ], [ [[AHEAD:%.*]], %loop ]
+; STEP:       [[AHEAD]] = getelementptr i8, ptr %element, i64 1
+; STEP-NOT:   zext
+; STEP:       ret void
+define ptx_kernel void @enumerated(ptr %p, i64 %n) {
+entry:
+  %second = getelementptr i8, ptr %p, i64 1
+  %end = getelementptr i8, ptr %p, i64 %n
+  br label %loop
+loop:
+  %ahead = phi ptr [%second, %entry], [%further, %loop]
+  %element = phi ptr [%p, %entry], [%ahead, %loop]
+  %k = phi i64 [1, %entry], [%next, %loop]
+  store volatile i8 0, ptr %element
+  %more = icmp ne ptr %ahead, %end
+  %step = zext i1 %more to i64
+  %further = getelementptr i8, ptr %ahead, i64 %step
+  %next = add i64 %k, 1
+  %last = icmp eq i64 %k, %n
+  br i1 %last, label %done, label %loop
+done:
+  ret void
+}
+
+; With another count it may stop.
+; STEP-LABEL: @outlasted(
+; STEP:       %ahead = phi ptr [ %p, %entry ], [ %further, %loop ]
+define ptx_kernel void @outlasted(ptr %p, i64 %n, i64 %m) {
+entry:
+  %end = getelementptr i8, ptr %p, i64 %n
+  br label %loop
+loop:
+  %ahead = phi ptr [%p, %entry], [%further, %loop]
+  %k = phi i64 [0, %entry], [%next, %loop]
+  store volatile i8 0, ptr %ahead
+  %more = icmp ne ptr %ahead, %end
+  %step = zext i1 %more to i64
+  %further = getelementptr i8, ptr %ahead, i64 %step
+  %next = add i64 %k, 1
+  %last = icmp eq i64 %k, %m
+  br i1 %last, label %done, label %loop
+done:
+  ret void
+}
+
+; The loop that skips and the loop that works become one, with one latch.
+; JOIN-LABEL: @skipping(
+; JOIN-NOT:   outer
+; JOIN:       %j = phi i64 [ 0, %entry ], [ %next, %inner.next ]
+; JOIN-NOT:   outer
+; JOIN:       ret void
+define ptx_kernel void @skipping(ptr %p, i64 %n, i64 %own) {
+entry:
+  br label %outer
+outer:
+  %from = phi i64 [0, %entry], [%next, %work]
+  br label %inner
+inner:
+  %j = phi i64 [%from, %outer], [%next, %test]
+  %more = icmp ult i64 %j, %n
+  br i1 %more, label %test, label %done
+test:
+  %next = add i64 %j, 1
+  %skip = icmp eq i64 %j, %own
+  br i1 %skip, label %inner, label %work
+work:
+  store volatile i64 %j, ptr %p
+  br label %outer
+done:
+  ret void
+}
+
+; A nest whose inner counter starts afresh stays a nest.
+; JOIN-LABEL: @nest(
+; JOIN:       %j = phi i64 [ 0, %outer ], [ %next, %test ]
+define ptx_kernel void @nest(ptr %p, i64 %n, i64 %m) {
+entry:
+  br label %outer
+outer:
+  br label %inner
+inner:
+  %j = phi i64 [0, %outer], [%next, %test]
+  %seen = load volatile i64, ptr %p
+  %more = icmp ult i64 %seen, %n
+  br i1 %more, label %test, label %done
+test:
+  %next = add i64 %j, 1
+  %again = icmp ult i64 %j, %m
+  br i1 %again, label %inner, label %outer
 done:
   ret void
 }

@@ -98,3 +98,86 @@ fail2:
   call void @llvm.trap()
   unreachable
 }
+
+define internal void @spins(ptr nonnull noundef %info) noreturn {
+entry:
+  br label %forever
+forever:
+  br label %forever
+}
+
+define internal void @prints(ptr %info) noreturn {
+entry:
+  store volatile ptr %info, ptr @message
+  br label %forever
+forever:
+  br label %forever
+}
+
+define internal void @for_spinner(i64 %index) {
+  %info = alloca i64
+  store i64 %index, ptr %info
+  call void @spins(ptr %info)
+  unreachable
+}
+
+define internal void @for_printer(i64 %index) {
+  %info = alloca i64
+  store i64 %index, ptr %info
+  call void @prints(ptr %info)
+  unreachable
+}
+
+; Any handler that ignores its message is called directly; one that uses it is not.
+; TRAP:       @spins(ptr nonnull %info)
+; TRAP-LABEL: @halts(
+; TRAP:       silent:
+; TRAP-NEXT:    call void @spins(ptr null)
+; TRAP:       loud:
+; TRAP-NEXT:    call void @for_printer(
+define ptx_kernel void @halts(i64 %i) {
+  switch i64 %i, label %fine [i64 1, label %silent  i64 2, label %loud]
+silent:
+  call void @for_spinner(i64 %i)
+  unreachable
+loud:
+  call void @for_printer(i64 %i)
+  unreachable
+fine:
+  ret void
+}
+
+; Equal halts become one. Other inline PTX may hold a barrier, and stays apart.
+; GATHER-LABEL: @other_halts(
+; GATHER:       i64 1, label %call1
+; GATHER-NEXT:  i64 2, label %call1
+; GATHER-NEXT:  i64 3, label %trap1
+; GATHER-NEXT:  i64 4, label %trap1
+; GATHER-NEXT:  i64 5, label %sync1
+; GATHER-NEXT:  i64 6, label %sync2
+define ptx_kernel void @other_halts(i64 %i, i1 %ok) {
+  br i1 %ok, label %choose, label %call1
+choose:
+  switch i64 %i, label %fine [i64 1, label %call1  i64 2, label %call2  i64 3, label %trap1
+                              i64 4, label %trap2  i64 5, label %sync1  i64 6, label %sync2]
+call1:
+  call void @prints(ptr null)
+  unreachable
+call2:
+  call void @prints(ptr null)
+  unreachable
+trap1:
+  call void asm sideeffect "trap;", ""() convergent
+  unreachable
+trap2:
+  call void asm sideeffect "trap;", ""() convergent
+  unreachable
+sync1:
+  call void asm sideeffect "bar.sync 0; exit;", ""() convergent
+  unreachable
+sync2:
+  call void asm sideeffect "bar.sync 0; exit;", ""() convergent
+  unreachable
+fine:
+  ret void
+}

@@ -8,13 +8,16 @@ declare i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
 
 ; A strided index is tested once. The fallback keeps its check; the loop does not.
 ; CHECK-LABEL: @strided(
-; CHECK:         br i1 %{{.*}}, label %loop, label %loop.checked, !prof
+; CHECK:         br i1 %{{.*}}, label %entry.split, label %loop.checked, !prof
 ; CHECK:       loop.checked:
 ; CHECK:         br i1 %ok.checked, label %body.checked, label %fail
 ; CHECK:       loop:
 ; CHECK-NOT:     label %fail
 ; CHECK:         store
 ; CHECK-NOT:     label %fail
+; It is counted in 32 bits.
+; CHECK:         [[LAST:%.*]] = icmp eq i32 %left, 0
+; CHECK-NEXT:    br i1 [[LAST]], label %done, label %loop
 ; CHECK:       fail:
 define ptx_kernel void @strided(ptr %x, i64 %length, i64 %stride, i64 %n) {
 entry:
@@ -106,6 +109,111 @@ body:
 fail:
   call void @llvm.trap()
   unreachable
+done:
+  ret void
+}
+
+; In a tree reduction the thread is below a bound that is the block's.
+; CHECK-LABEL: @tree(
+; CHECK:       loop.checked:
+define ptx_kernel void @tree(ptr %x, i32 %size) {
+entry:
+  %id = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  br label %loop
+loop:
+  %half = phi i32 [%size, %entry], [%next, %sync]
+  %active = icmp ult i32 %id, %half
+  br i1 %active, label %check, label %sync
+check:
+  %i = add i32 %id, %half
+  %ok = icmp ult i32 %i, 256
+  br i1 %ok, label %sync, label %fail
+sync:
+  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  %next = lshr i32 %half, 1
+  %end = icmp eq i32 %next, 0
+  br i1 %end, label %done, label %loop
+fail:
+  call void @llvm.trap()
+  unreachable
+done:
+  ret void
+}
+
+; A u32 index may wrap in the fallback, but steps in 64 bits in the copy.
+; CHECK-LABEL: @narrow_index(
+; CHECK:         getelementptr i32, ptr %x, i64 %wide.checked
+; CHECK:       loop:
+; CHECK-NEXT:    [[PLAIN:%.*]] = phi i64
+; CHECK:         getelementptr i32, ptr %x, i64 [[PLAIN]]
+define ptx_kernel void @narrow_index(ptr %x, i64 %length, i32 %start, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %k = phi i32 [0, %entry], [%next, %body]
+  %i = add i32 %k, %start
+  %wide = zext i32 %i to i64
+  %ok = icmp ult i64 %wide, %length
+  br i1 %ok, label %body, label %fail
+body:
+  %p = getelementptr i32, ptr %x, i64 %wide
+  store i32 1, ptr %p
+  %next = add i32 %k, 1
+  %end = icmp eq i32 %next, %n
+  br i1 %end, label %done, label %loop
+fail:
+  call void @llvm.trap()
+  unreachable
+done:
+  ret void
+}
+
+; A sum in memory is tested to lie apart from its operands.
+; CHECK-LABEL: @accumulate(
+; CHECK:         store i32 %new.checked, ptr %y, align 4{{$}}
+; CHECK:         noalias.scope.decl(metadata [[SCOPE:![0-9]+]])
+; CHECK:         %v = load i32, ptr %p, align 4, !noalias [[SCOPE]]
+; CHECK:         store i32 %new, ptr %y, align 4, !alias.scope [[SCOPE]]
+define ptx_kernel void @accumulate(ptr %x, ptr %y, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %k = phi i64 [0, %entry], [%next, %loop]
+  %p = getelementptr i32, ptr %x, i64 %k
+  %v = load i32, ptr %p
+  %old = load i32, ptr %y
+  %new = add i32 %old, %v
+  store i32 %new, ptr %y
+  %next = add i64 %k, 1
+  %end = icmp eq i64 %next, %n
+  br i1 %end, label %done, label %loop
+done:
+  ret void
+}
+
+; Not if it is in the same array as they are, nor if it is volatile.
+; CHECK-LABEL: @accumulate_in_place(
+; CHECK-NOT:   .checked
+; CHECK:       ret void
+define ptx_kernel void @accumulate_in_place(ptr %x, ptr %y, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %k = phi i64 [0, %entry], [%next, %loop]
+  %p = getelementptr i32, ptr %x, i64 %k
+  %v = load i32, ptr %p
+  store i32 %v, ptr %x
+  %next = add i64 %k, 1
+  %end = icmp eq i64 %next, %n
+  br i1 %end, label %watched, label %loop
+watched:
+  %j = phi i64 [0, %loop], [%after, %watched]
+  %q = getelementptr i32, ptr %x, i64 %j
+  %w = load i32, ptr %q
+  store volatile i32 %w, ptr %y
+  %after = add i64 %j, 1
+  %last = icmp eq i64 %after, %n
+  br i1 %last, label %done, label %watched
 done:
   ret void
 }

@@ -1,0 +1,73 @@
+; RUN: ptxopt merge-checks %s | FileCheck %s
+; RUN: %ptxld -O3 %s -o %t.ptx && %ptxas -arch=sm_80 %t.ptx
+
+declare void @llvm.trap()
+declare void @llvm.nvvm.barrier.cta.sync.aligned.all(i32)
+
+; One test covers i - 1 to i + 1. If it fails, the store still comes between the
+; checks; if it passes, the value loaded on the way is carried on.
+; CHECK-LABEL: @stencil(
+; CHECK:         [[LIMIT:%.*]] = call i64 @llvm.usub.sat.i64(i64 %length, i64 2)
+; CHECK:         [[ALL:%.*]] = icmp ult i64 %{{.*}}, [[LIMIT]]
+; CHECK-NEXT:    br i1 [[ALL]], label %unchecked, label %checked
+; CHECK:       checked:
+; CHECK-NEXT:    br i1 %ok1, label %second, label %fail
+; CHECK:         store i32 1
+; CHECK-NEXT:    br i1 %ok2, label %third, label %fail
+; CHECK:       unchecked:
+; CHECK-NEXT:    [[COPY:%.*]] = load i32
+; CHECK-NEXT:    store i32 1
+; CHECK-NEXT:    br label
+; CHECK:         phi i32 [ [[COPY]], %unchecked ], [ %old, %third ]
+define ptx_kernel void @stencil(ptr %x, i64 %length, i64 %i) {
+entry:
+  %ok1 = icmp ult i64 %i, %length
+  br i1 %ok1, label %second, label %fail
+second:
+  %old = load i32, ptr %x
+  store i32 1, ptr %x
+  %left = add i64 %i, -1
+  %ok2 = icmp ult i64 %left, %length
+  br i1 %ok2, label %third, label %fail
+third:
+  %right = add i64 %i, 1
+  %ok3 = icmp ne i64 %right, %length
+  br i1 %ok3, label %done, label %fail
+done:
+  store i32 %old, ptr %x
+  ret void
+fail:
+  call void @llvm.trap()
+  unreachable
+}
+
+; No test goes in front of a barrier, or of the load that it needs, even a
+; marked one, when the run starts outside its loop.
+; CHECK-LABEL: @left_alone(
+; CHECK-NOT:   {{unchecked|read_ahead}}
+; CHECK:       ret void
+define ptx_kernel void @left_alone(ptr addrspace(1) %x, i64 %length, i64 %i) {
+entry:
+  %ok1 = icmp ult i64 %i, %length
+  br i1 %ok1, label %second, label %fail
+second:
+  %j = add i64 %i, 1
+  %ok2 = icmp ult i64 %j, %length
+  br i1 %ok2, label %third, label %fail
+third:
+  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  %k = add i64 %i, 2
+  %ok3 = icmp ult i64 %k, %length
+  br i1 %ok3, label %fourth, label %fail
+fourth:
+  %loaded = load i64, ptr addrspace(1) %x, !ptxforge.read_ahead !0
+  %ok4 = icmp ult i64 %loaded, %length
+  br i1 %ok4, label %done, label %fail
+done:
+  ret void
+fail:
+  call void @llvm.trap()
+  unreachable
+}
+
+!0 = distinct !{}

@@ -1,0 +1,145 @@
+"""Writes seeded Rust kernels of random loops over slices, to test the optimizer.
+
+usage: generate_loops.py SEED COUNT
+
+Kernel `k<number>` takes two slices of u32 and three sizes, of which the last
+bounds its loops. A panic puts its place in PANICKED, and calls `exit_thread`.
+"""
+
+import random
+import sys
+
+HEAD = """#![no_std]
+#![feature(abi_ptx)]
+#![allow(warnings, unconditional_panic)]
+
+#[unsafe(no_mangle)]
+pub static mut PANICKED: u32 = 0;
+
+unsafe extern "C" {
+    fn exit_thread() -> !;
+}
+
+#[panic_handler]
+fn panic(info: &core::panic::PanicInfo) -> ! {
+    unsafe {
+        PANICKED = info.location().map_or(1, |at| at.line() << 8 | at.column());
+        exit_thread()
+    }
+}
+"""
+
+KERNEL = """
+#[unsafe(no_mangle)]
+pub extern "ptx-kernel" fn k{number}(x: &mut [u32], y: &[u32], a: usize, s: usize, n: usize) {{
+type T = {type};
+let (a, s, n) = (a as T, s as T, n as T);
+let (mut sum, mut local) = (1u32, [0u32; 6]);
+{body}
+if let Some(first) = x.first_mut() {{ *first ^= local.iter().fold(sum, |h, v| h * 5 + v) }}
+}}
+"""
+
+# Each opens a loop with counter {i}; {j} is n or an outer counter.
+LOOPS = [
+    "for {i} in 0..n {{",
+    "for {i} in 0..n {{",
+    "for {i} in 0..=n {{",
+    "for {i} in 0..{c} {{",
+    "for {i} in {j} & 7..n + {c} {{",
+    "for {i} in a..a + n {{",
+    "for {i} in a - n..=a + n {{",
+    "for {i} in (0..n).rev() {{",
+    "for {i} in (0..3 * n).step_by({c}) {{",
+    "for {i} in (0..n).step_by(s as usize % 4 + 1) {{",
+    "for {i} in (0..n).filter(|&v| v != s) {{",
+    "for {i} in 0..n {{ if {i} == {j} - s {{ continue }}",
+    "let mut w = n; while w > 0 {{ let {i} = w; w /= 2;",
+    "let mut w = 1; while w < n {{ let {i} = w; w *= 2;",
+    "let mut w = 0; while w < n {{ let {i} = w; w += (s & 3) + 1;",
+    "for (w, v) in y[..n as usize].iter().enumerate() {{ let {i} = w as T; sum ^= v;",
+    "for (v, {i}) in y.iter().zip(0..n) {{ sum += v;",
+    "for v in y.iter().skip(a as usize).take(n as usize) {{ let {i} = *v as T;",
+    "for w in y[..n as usize].windows(2) {{ let {i} = w[1] as T; sum += w[0];",
+    "for (w, {i}) in y.chunks_exact(9).zip(0..n & 7) {{ sum += w[{i} as usize];",
+]
+
+# {i} and {j} are counters, or parameters outside a loop.
+INDICES = [
+    "{i}",
+    "a + {i}",
+    "a + {i}",
+    "a - {i}",
+    "{i} * s + {j}",
+    "{i} * n + {j}",
+    "a + {i} * {c}",
+    "a + {i} - {j}",
+    "(a + {i}) / {c}",
+    "(a * {i}) % 16",
+    "({i} + 1) % (s | 1)",
+    "({i} + n - 1) % n",
+    "({i} - s).clamp(0, n)",
+    "(a + {i}).min(s)",
+    "({i} - s).max(0)",
+    "y[{i} as usize] as T",
+    "y[(a + {i}) as usize] as T",
+    "(sum ^ {i} as u32) as u8 as T",
+]
+
+# {0} is an index, and {1} and {2} are near it or unrelated.
+READS = [
+    "sum = sum * 3 + y[{0}];",
+    "sum += y[{0}] * y[{1}] + y[{2}];",
+    "if {i} < s {{ sum += y[{0}] }}",
+    "if y[{0}] == 7 {{ sum ^= y[{1}] }}",
+    "sum += y[{0}..][..2].iter().sum::<u32>();",
+    "for (c, v) in local.iter_mut().enumerate() {{ *v += y[{0} + c] }}",
+]
+WRITES = [
+    "x[{0}] += sum;",
+    "x[{0}] = y[{1}]; x[{2}] ^= y[{0}];",
+    "x[s as usize] += y[{0}];",
+    "x[s as usize] = x[s as usize] * 3 + y[{0}];",
+    "x[a as usize] += x[{0}];",
+]
+
+
+def statement(rng, counters):
+    def fill(form, *args):
+        names = counters or ["a", "s"]
+        return form.format(*args, i=names[-1], j=rng.choice(names), c=rng.randint(2, 5))
+
+    base = fill(rng.choice(INDICES))
+    others = [
+        fill(rng.choice(INDICES))
+        if rng.random() < 0.3
+        else f"{base} {rng.choice('++-')} {rng.randint(1, 3)}"
+        for _ in range(2)
+    ]
+    form = rng.choice(READS if rng.random() < 0.6 else WRITES)
+    return fill(form, *(f"({index}) as usize" for index in [base, *others]))
+
+
+def block(rng, counters, depth):
+    lines = [statement(rng, counters) for _ in range(rng.choice([1, 1, 2, 3]))]
+    if depth:
+        name = f"i{len(counters)}"
+        outer = rng.choice(["n", *counters])
+        opening = rng.choice(LOOPS).format(i=name, j=outer, c=rng.randint(2, 5))
+        inner = block(rng, [*counters, name], depth - 1)
+        lines = [*lines[: rng.randrange(4) == 0], f"{{ {opening}", inner, "} }"]
+    return "\n".join(lines)
+
+
+def main():
+    seed, count = map(int, sys.argv[1:])
+    rng = random.Random(seed)
+    print(HEAD)
+    for number in range(count):
+        body = block(rng, [], rng.choice([0, 1, 1, 1, 2, 2]))
+        kind = rng.choice(["usize", "usize", "u32", "i32", "isize"])
+        print(KERNEL.format(number=number, type=kind, body=body))
+
+
+if __name__ == "__main__":
+    main()
