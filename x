@@ -225,9 +225,6 @@ command_test() {
     shift
   fi
   need_rust
-  need_build_tools
-  [[ -e $("$LLVM/bin/clang" --rtlib=compiler-rt -print-libgcc-file-name) ]] ||
-    install_debian "libclang-rt-$LLVM_MAJOR-dev"
   if find_cuda; then
     say "using the CUDA toolkit in $CUDA_PATH"
   elif have micromamba; then
@@ -236,6 +233,8 @@ command_test() {
     say "found no CUDA toolkit: the tests that need one will be skipped"
   fi
   command_build
+  [[ -e $("$LLVM/bin/clang" --rtlib=compiler-rt -print-libgcc-file-name) ]] ||
+    install_debian "libclang-rt-$LLVM_MAJOR-dev"
   "$LLVM/bin/lit" -sv "$BUILD/$part" "$@"
 }
 
