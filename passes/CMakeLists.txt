@@ -14,6 +14,7 @@ ptxforge_add_library(ptxforge_passes
   CheckUndefined.cpp
   Checks.cpp
   CollapseTraps.cpp
+  Comparisons.cpp
   Divergence.cpp
   ExpandAtomics.cpp
   FoldClamps.cpp

@@ -64,19 +64,6 @@ std::optional<Check> findCheck(BasicBlock &BB) {
   return Found;
 }
 
-std::optional<std::tuple<CmpInst::Predicate, Value *, Value *>>
-asLess(Value *V, bool Holds) {
-  auto *Compare = dyn_cast<ICmpInst>(V);
-  if (!Compare)
-    return std::nullopt;
-  CmpInst::Predicate Predicate =
-      Holds ? Compare->getPredicate() : Compare->getInversePredicate();
-  if (ICmpInst::isGT(Predicate) || ICmpInst::isGE(Predicate))
-    return {{CmpInst::getSwappedPredicate(Predicate), Compare->getOperand(1),
-             Compare->getOperand(0)}};
-  return {{Predicate, Compare->getOperand(0), Compare->getOperand(1)}};
-}
-
 bool checksCounter(const Loop &L, ScalarEvolution &SE) {
   auto IsData = [&](Value *V) {
     return !SE.isSCEVable(V->getType()) ||

@@ -6,12 +6,12 @@
 
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
-#include "llvm/IR/InstrTypes.h"
 #include <optional>
 
 namespace llvm {
 class BasicBlock;
 class BranchInst;
+class Instruction;
 class Loop;
 class ScalarEvolution;
 class Value;
@@ -46,12 +46,6 @@ struct Check {
 
 /// The check that ends \p BB, if one does.
 std::optional<Check> findCheck(llvm::BasicBlock &BB);
-
-/// If \p V is a comparison, its form when it has the value \p Holds, turned so
-/// that it says "less" rather than "greater".
-std::optional<
-    std::tuple<llvm::CmpInst::Predicate, llvm::Value *, llvm::Value *>>
-asLess(llvm::Value *V, bool Holds);
 
 /// Whether a check in \p L is on something other than values that the loop has
 /// loaded or computed from such.

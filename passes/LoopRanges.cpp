@@ -5,6 +5,7 @@
 
 #include "passes/LoopRanges.h"
 #include "passes/Checks.h"
+#include "passes/Comparisons.h"
 #include "llvm/Analysis/InstSimplifyFolder.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
@@ -33,8 +34,7 @@ public:
     B.SetInsertPoint(L.getLoopPreheader()->getTerminator());
   }
 
-  bool requireComparison(CmpInst::Predicate Predicate, const SCEV *Left,
-                         const SCEV *Right);
+  bool requireComparison(const Comparison &Wanted);
   bool requireApart(LoadInst &Load, StoreInst &Store);
   Guard guard() const { return Result; }
 
@@ -235,17 +235,14 @@ std::optional<Range> GuardWriter::rangeByLatch(const SCEV *S,
       !Inner.isLoopExiting(Inner.getLoopLatch()))
     return std::nullopt;
   BasicBlock *Latch = Inner.getLoopLatch();
-  CmpInst::Predicate Goes =
-      Latch->getTerminator()->getSuccessor(0) == Inner.getHeader()
-          ? Compare->getPredicate()
-          : Compare->getInversePredicate();
-  bool Swapped = Goes == CmpInst::ICMP_UGT;
-  if (Goes != CmpInst::ICMP_ULT && !Swapped)
+  std::optional<Comparison> Goes = asLess(
+      Compare, Latch->getTerminator()->getSuccessor(0) == Inner.getHeader());
+  if (!Goes || Goes->Predicate != CmpInst::ICMP_ULT)
     return std::nullopt;
 
   for (PHINode &Phi : Inner.getHeader()->phis()) {
     if (Phi.getType() != S->getType() ||
-        Phi.getIncomingValueForBlock(Latch) != Compare->getOperand(Swapped))
+        Phi.getIncomingValueForBlock(Latch) != Goes->Left)
       continue;
     for (uint64_t Scale : {1, 2, 3, 4, 8, 16}) {
       const SCEV *Factor = SE.getConstant(S->getType(), Scale);
@@ -256,7 +253,7 @@ std::optional<Range> GuardWriter::rangeByLatch(const SCEV *S,
       auto Start = rangeOf(
           SE.getSCEV(Phi.getIncomingValueForBlock(Inner.getLoopPreheader())));
       auto Shift = rangeOf(Offset);
-      Value *End = fixedValue(SE.getSCEV(Compare->getOperand(!Swapped)));
+      Value *End = fixedValue(SE.getSCEV(Goes->Right));
       if (!Start || !Shift || !End)
         return std::nullopt;
       Value *High = B.CreateBinaryIntrinsic(
@@ -432,8 +429,9 @@ std::optional<Range> GuardWriter::findRange(const SCEV *S) {
   return rangeByLatch(S, L);
 }
 
-bool GuardWriter::requireComparison(CmpInst::Predicate Predicate,
-                                    const SCEV *Left, const SCEV *Right) {
+bool GuardWriter::requireComparison(const Comparison &Wanted) {
+  CmpInst::Predicate Predicate = Wanted.Predicate;
+  const SCEV *Left = SE.getSCEV(Wanted.Left), *Right = SE.getSCEV(Wanted.Right);
   // IndVarSimplify writes `i != n` for `i < n` when i counts up.
   if (Predicate == CmpInst::ICMP_NE) {
     if (SE.isLoopInvariant(Left, &L))
@@ -446,10 +444,6 @@ bool GuardWriter::requireComparison(CmpInst::Predicate Predicate,
   }
   if (ICmpInst::isEquality(Predicate))
     return false;
-  if (ICmpInst::isGT(Predicate) || ICmpInst::isGE(Predicate)) {
-    std::swap(Left, Right);
-    Predicate = CmpInst::getSwappedPredicate(Predicate);
-  }
 
   std::optional<Range> Small = rangeOf(Left);
   if (!Small)
@@ -512,13 +506,10 @@ Guard emitGuard(const LoopContext &Ctx, Value &Condition, bool Wanted,
   Guard Result;
   if (Ctx.L.isLoopInvariant(&Condition)) {
     Result.Test = Wanted ? &Condition : B.CreateNot(&Condition);
-  } else if (auto *Compare = dyn_cast<ICmpInst>(&Condition);
-             Compare && Compare->getOperand(0)->getType()->isIntegerTy()) {
+  } else if (auto Form = asLess(&Condition, Wanted);
+             Form && Form->Left->getType()->isIntegerTy()) {
     GuardWriter Writer(Ctx, At);
-    if (Writer.requireComparison(Wanted ? Compare->getPredicate()
-                                        : Compare->getInversePredicate(),
-                                 Ctx.SE.getSCEV(Compare->getOperand(0)),
-                                 Ctx.SE.getSCEV(Compare->getOperand(1))))
+    if (Writer.requireComparison(*Form))
       Result = Writer.guard();
   }
   if (!Result.Test || Result.Test == B.getFalse())

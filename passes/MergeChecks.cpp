@@ -7,6 +7,7 @@
 // several iterations are fetched together.
 
 #include "passes/Checks.h"
+#include "passes/Comparisons.h"
 #include "passes/IRUtils.h"
 #include "passes/Passes.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -70,25 +71,25 @@ static bool join(Family &To, Value *Index, Value *Length, ScalarEvolution &SE) {
 }
 
 static void addTerm(Run &R, Value *Term, bool Wanted, ScalarEvolution &SE) {
+  auto AddBelow = [&](Value *Index, Value *Length, bool MayBeNew) {
+    for (Family &Known : R.Families)
+      if (join(Known, Index, Length, SE))
+        return true;
+    if (MayBeNew)
+      R.Families.push_back({Index, Length});
+    return MayBeNew;
+  };
   ++R.Terms;
-  auto *Compare = dyn_cast<ICmpInst>(Term);
-  if (Compare && Compare->getOperand(0)->getType()->isIntegerTy(64)) {
-    CmpInst::Predicate Predicate =
-        Wanted ? Compare->getPredicate() : Compare->getInversePredicate();
+  if (auto Form = asLess(Term, Wanted);
+      Form && Form->Left->getType()->isIntegerTy(64)) {
+    auto [Predicate, Left, Right] = *Form;
+    if (Predicate == CmpInst::ICMP_ULT && AddBelow(Left, Right, true))
+      return;
     // After `i < n`, LLVM writes `i + 1 < n` as `i + 1 != n`.
-    bool Differs = Predicate == CmpInst::ICMP_NE;
-    for (bool Swap : {false, true}) {
-      Value *Index = Compare->getOperand(Swap);
-      Value *Length = Compare->getOperand(!Swap);
-      bool Below = Predicate == (Swap ? CmpInst::ICMP_UGT : CmpInst::ICMP_ULT);
-      if (!Below && !Differs)
-        continue;
-      for (Family &Known : R.Families)
-        if (join(Known, Index, Length, SE))
-          return;
-      if (Below || isa<ConstantInt>(Index))
-        return R.Families.push_back({Index, Length});
-    }
+    if (Predicate == CmpInst::ICMP_NE &&
+        (AddBelow(Left, Right, isa<ConstantInt>(Left)) ||
+         AddBelow(Right, Left, isa<ConstantInt>(Right))))
+      return;
   }
   R.Families.push_back({Term, nullptr, Wanted});
 }

@@ -47,17 +47,19 @@ static void narrow(Instruction &I) {
   IRBuilder<> B(&I);
   Instruction *Copy = B.Insert(I.clone());
   Copy->dropPoisonGeneratingFlags();
-  auto *Phi = dyn_cast<PHINode>(Copy);
-  for (Use &Operand : Copy->operands()) {
-    B.SetInsertPoint(Phi ? Phi->getIncomingBlock(Operand)->getTerminator()
-                         : Copy);
-    // A phi must have one value for each block.
-    int Same =
-        Phi ? Phi->getBasicBlockIndex(Phi->getIncomingBlock(Operand)) : -1;
-    if (Phi && unsigned(Same) != Operand.getOperandNo())
-      Operand = Phi->getIncomingValue(Same);
-    else if (Operand->getType()->isIntegerTy(64))
-      Operand = lowHalf(Operand, B);
+  if (auto *Phi = dyn_cast<PHINode>(Copy)) {
+    // Two edges from one block must bring the same value.
+    for (BasicBlock *From :
+         SmallSetVector<BasicBlock *, 4>(from_range, Phi->blocks())) {
+      B.SetInsertPoint(From->getTerminator());
+      Phi->setIncomingValueForBlock(
+          From, lowHalf(Phi->getIncomingValueForBlock(From), B));
+    }
+  } else {
+    B.SetInsertPoint(Copy);
+    for (Use &Operand : Copy->operands())
+      if (Operand->getType()->isIntegerTy(64))
+        Operand = lowHalf(Operand, B);
   }
   if (isa<ICmpInst>(I))
     return replaceAndErase(I, Copy);

@@ -9,6 +9,7 @@
 // - The iterator is carried round the loop beside the value that it yielded.
 
 #include "passes/Checks.h"
+#include "passes/Comparisons.h"
 #include "passes/IRUtils.h"
 #include "passes/Passes.h"
 #include "llvm/Analysis/DomTreeUpdater.h"
@@ -155,7 +156,7 @@ static void settleTopTest(const Loop &L, BranchInst &Latch, bool GoesOn) {
   if (!ICmpInst::isLT(Less) || !Phi || Phi->getParent() != L.getHeader() ||
       !L.isLoopInvariant(End) ||
       *Loose !=
-          std::tuple(CmpInst::getNonStrictPredicate(Less), Counter, End) ||
+          Comparison{CmpInst::getNonStrictPredicate(Less), Counter, End} ||
       !match(Phi->getIncomingValueForBlock(Latch.getParent()),
              m_Add(m_Specific(Phi), m_One())))
     return;

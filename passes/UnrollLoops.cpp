@@ -7,6 +7,7 @@
 // the checks are marked, so that merge-checks can issue them together.
 
 #include "passes/Checks.h"
+#include "passes/Comparisons.h"
 #include "passes/IRUtils.h"
 #include "passes/Passes.h"
 #include "passes/Unrolling.h"
@@ -26,12 +27,12 @@ static constexpr unsigned Copies = 4, MaxSize = Copies * 36;
 /// loop finds the end of its data, which must then not be read past.
 static bool checksIndex(Value *Term, bool PassesOn) {
   auto Form = asLess(Term, PassesOn);
-  if (!Form || get<CmpInst::Predicate>(*Form) != CmpInst::ICMP_ULT)
+  if (!Form || Form->Predicate != CmpInst::ICMP_ULT)
     return false;
   auto Indexes = [](Value *V) {
     return any_of(V->users(), IsaPred<GetElementPtrInst>);
   };
-  Value *Index = get<1>(*Form);
+  Value *Index = Form->Left;
   return !isa<Constant>(Index) &&
          (Indexes(Index) || any_of(Index->users(), [&](User *U) {
             return isa<CastInst>(U) && Indexes(U);

@@ -26,6 +26,23 @@ done:
   ret void
 }
 
+; What doubles is bounded only by the test that lets the loop go round.
+; NARROW-LABEL: @doubling(
+; NARROW:       phi i32 [ 1, %entry ]
+define ptx_kernel void @doubling(ptr %p) {
+entry:
+  br label %loop
+loop:
+  %distance = phi i64 [1, %entry], [%next, %loop]
+  %by = load volatile i64, ptr %p
+  store volatile i64 %distance, ptr %p
+  %next = shl i64 %distance, %by
+  %more = icmp ult i64 %next, 1024
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
 ; A clamp to zero becomes a maximum; a choice on another value stays.
 ; CLAMP-LABEL: @clamps(
 ; CLAMP:       [[LOW:%.*]] = call i32 @llvm.smax.i32(i32 %i, i32 0)
