@@ -19,7 +19,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-include(target/LLVM.cmake)
+include(cmake/LLVM.cmake)
 
 # Compiles TARGET as all of the project is compiled.
 function(ptxforge_configure target)
@@ -40,15 +40,22 @@ function(ptxforge_configure target)
   endif()
 endfunction()
 
+# Adds sources of the current folder to TARGET.
+function(ptxforge_add_sources target)
+  target_sources(${target} PRIVATE ${ARGN})
+endfunction()
+
 function(ptxforge_add_library name)
-  add_library(${name} STATIC ${ARGN})
+  add_library(${name} STATIC)
+  ptxforge_add_sources(${name} ${ARGN})
   ptxforge_configure(${name})
 endfunction()
 
 # A program is linked statically and at a fixed address: loading and relocating
 # LLVM would take longer than a small link does.
 function(ptxforge_add_program name)
-  add_executable(${name} ${ARGN})
+  add_executable(${name})
+  ptxforge_add_sources(${name} ${ARGN})
   ptxforge_configure(${name})
   target_link_options(${name} PRIVATE -Wl,--gc-sections ${PTXFORGE_USE_LLD})
   if(NOT PTXFORGE_SANITIZE)
@@ -56,13 +63,14 @@ function(ptxforge_add_program name)
   endif()
 endfunction()
 
+add_subdirectory(support)
 add_subdirectory(target)
 add_subdirectory(passes)
 add_subdirectory(linker)
 add_subdirectory(driver)
-include(driver/cmake/ptxforgeModule.cmake)
+include(cmake/ptxforgeModule.cmake)
 if(PTXFORGE_INSTALL)
-  include(driver/cmake/Install.cmake)
+  include(cmake/Install.cmake)
 endif()
 if(PTXFORGE_TESTS)
   enable_testing()

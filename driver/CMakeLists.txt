@@ -6,11 +6,11 @@ add_custom_command(OUTPUT Options.inc
 
 ptxforge_add_library(ptxforge_driver
   Faults.cpp
-  Main.cpp
   Options.cpp
   Options.inc
   ReadConfig.cpp
-  ResponseFiles.cpp)
+  ResponseFiles.cpp
+  RunTool.cpp)
 target_link_libraries(ptxforge_driver PUBLIC ptxforge_linker LLVMOption)
 
 ptxforge_add_program(ptxld Heap.cpp Reproduce.cpp ptxld.cpp)
@@ -21,32 +21,21 @@ if(NOT PTXFORGE_PTXCC)
   return()
 endif()
 
-include(Clang.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/Clang.cmake)
 
-ptxforge_add_program(ptxcc
-  Cache.cpp
-  ChooseGpus.cpp
-  ClangFrontend.cpp
-  ClangInvocation.cpp
-  CudaVariables.cpp
-  Frontend.cpp
-  Heap.cpp
-  PrecompiledHeader.cpp
-  ResultAlignments.cpp
-  RustFrontend.cpp
-  RustModules.cpp
-  RustToolchain.cpp
-  ptxcc.cpp)
+ptxforge_add_program(ptxcc ChooseGpus.cpp Frontend.cpp Heap.cpp ptxcc.cpp)
+add_subdirectory(clang)
+add_subdirectory(rust)
 target_link_libraries(ptxcc PRIVATE ptxforge_driver ptxforge_clang LLVMLinker)
 add_executable(ptxforge::ptxcc ALIAS ptxcc)
-# See CudaVariables.cpp.
+# See clang/CudaVariables.cpp.
 target_link_options(ptxcc PRIVATE
   -Wl,--wrap=_ZN5clang8SemaCUDA23checkAllowedInitializerEPNS_7VarDeclE)
 
 # ptxcc finds these relative to itself, in the build tree as when installed.
 set(resources ${PROJECT_BINARY_DIR}/share/ptxforge)
+set(device ${PROJECT_SOURCE_DIR}/runtime/device)
 file(MAKE_DIRECTORY ${resources})
-file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/rust ${resources}/rust SYMBOLIC)
-file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/include ${resources}/include
-  SYMBOLIC)
+file(CREATE_LINK ${device}/rust ${resources}/rust SYMBOLIC)
+file(CREATE_LINK ${device}/include ${resources}/include SYMBOLIC)
 file(CREATE_LINK ${PTXFORGE_CLANG_RESOURCES} ${resources}/clang SYMBOLIC)

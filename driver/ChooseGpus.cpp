@@ -1,6 +1,6 @@
 #include "driver/ChooseGpus.h"
-#include "target/Diagnostics.h"
-#include "target/Process.h"
+#include "support/Diagnostics.h"
+#include "support/Process.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;

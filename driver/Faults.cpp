@@ -4,10 +4,10 @@
 // made without it.
 
 #include "driver/Faults.h"
-#include "target/Activity.h"
-#include "target/Diagnostics.h"
-#include "target/Probe.h"
-#include "target/Process.h"
+#include "support/Activity.h"
+#include "support/Diagnostics.h"
+#include "support/Process.h"
+#include "target/backend/Probe.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/ErrorHandling.h"
 #include <atomic>

@@ -1,6 +1,6 @@
 #include "driver/Frontend.h"
-#include "target/Diagnostics.h"
-#include "target/Files.h"
+#include "support/Diagnostics.h"
+#include "support/Files.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 

@@ -3,8 +3,8 @@
 #ifndef PTXFORGE_DRIVER_FRONTEND_H
 #define PTXFORGE_DRIVER_FRONTEND_H
 
-#include "driver/Cache.h"
 #include "linker/Config.h"
+#include "support/Cache.h"
 #include "llvm/Option/ArgList.h"
 
 namespace ptxforge {

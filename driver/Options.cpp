@@ -1,6 +1,6 @@
 #include "driver/Options.h"
 #include "driver/ResponseFiles.h"
-#include "target/Diagnostics.h"
+#include "support/Diagnostics.h"
 #include "llvm/ADT/StringTable.h"
 #include "llvm/Support/StringSaver.h"
 

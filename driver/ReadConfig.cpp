@@ -1,5 +1,5 @@
 #include "driver/ReadConfig.h"
-#include "target/Diagnostics.h"
+#include "support/Diagnostics.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 

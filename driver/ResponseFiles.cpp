@@ -5,8 +5,8 @@
 // argument, has no limits, and is quadratic in the number of files.
 
 #include "driver/ResponseFiles.h"
-#include "target/Diagnostics.h"
-#include "target/Files.h"
+#include "support/Diagnostics.h"
+#include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"

@@ -1,7 +1,7 @@
 // The bitcode linker.
 
-#include "driver/Main.h"
 #include "driver/Reproduce.h"
+#include "driver/RunTool.h"
 #include "linker/Link.h"
 
 using namespace llvm;

@@ -3,7 +3,7 @@
 #ifndef PTXFORGE_LINKER_CONFIG_H
 #define PTXFORGE_LINKER_CONFIG_H
 
-#include "passes/Options.h"
+#include "passes/PassOptions.h"
 #include <optional>
 #include <string>
 #include <vector>

@@ -2,7 +2,7 @@
 #define PTXFORGE_LINKER_LINK_H
 
 #include "linker/Config.h"
-#include "target/Diagnostics.h"
+#include "support/Diagnostics.h"
 
 namespace ptxforge {
 

@@ -1,69 +1,8 @@
-ptxforge_add_library(ptxforge_passes
-  Accumulators.cpp
-  AdaptCalls.cpp
-  AlignResults.cpp
-  Analyses.cpp
-  AnnotateRegisters.cpp
-  ApplyKernelLimits.cpp
-  Atomics.cpp
-  CheckBarriers.cpp
-  CheckInstructions.cpp
-  CheckLanguage.cpp
-  CheckMemory.cpp
-  CheckSizes.cpp
-  CheckUndefined.cpp
-  Checks.cpp
-  CollapseTraps.cpp
-  Comparisons.cpp
-  Divergence.cpp
-  ExpandAtomics.cpp
-  FoldClamps.cpp
-  FoldReflect.cpp
-  GatherChecks.cpp
-  GuardStackAtomics.cpp
-  Hotspots.cpp
-  IRUtils.cpp
-  Internalize.cpp
-  JoinLoops.cpp
-  KeepComparisons.cpp
-  LegalizeNames.cpp
-  LegalizeParams.cpp
-  LegalizeVariables.cpp
-  LoopRanges.cpp
-  LowerConversions.cpp
-  LowerMath.cpp
-  LowerOperations.cpp
-  LowerQuadFloats.cpp
-  LowerSharedAddresses.cpp
-  MarkCold.cpp
-  MarkConvergent.cpp
-  MarkGlobalPointers.cpp
-  MemoryModel.cpp
-  MergeChecks.cpp
-  NarrowIntegers.cpp
-  NoteInlinePtx.cpp
-  Optimize.cpp
-  ParamOrigin.cpp
-  PlaceSections.cpp
-  PrepareCuda.cpp
-  PrepareRust.cpp
-  ReadParamsInPlace.cpp
-  RelaxFloats.cpp
-  ResolveAliases.cpp
-  RestrictPointers.cpp
-  RuntimeNames.cpp
-  SelectAtomics.cpp
-  ShortenRemainders.cpp
-  SimplifyIterators.cpp
-  Sites.cpp
-  SplitCalledKernels.cpp
-  StaticCycles.cpp
-  StepPointers.cpp
-  TrimDebugInfo.cpp
-  TurnLatches.cpp
-  UnrollFixedLoops.cpp
-  UnrollLoops.cpp
-  Unrolling.cpp
-  VersionLoops.cpp)
-target_link_libraries(ptxforge_passes PUBLIC 
+ptxforge_add_library(ptxforge_passes)
+target_link_libraries(ptxforge_passes PUBLIC
   ptxforge_target LLVMInstCombine LLVMScalarOpts LLVMipo)
+
+foreach(family utils prepare legalize atomics workarounds diagnose kernel bounds
+    loops pipeline)
+  add_subdirectory(${family})
+endforeach()

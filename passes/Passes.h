@@ -4,8 +4,8 @@
 #ifndef PTXFORGE_PASSES_PASSES_H
 #define PTXFORGE_PASSES_PASSES_H
 
-#include "passes/Options.h"
-#include "target/Diagnostics.h"
+#include "passes/PassOptions.h"
+#include "support/Diagnostics.h"
 #include "target/Target.h"
 #include "llvm/ADT/StringSet.h"
 

@@ -2,7 +2,7 @@
 // them with llc and with ptxas.
 
 #include "target/Gpu.h"
-#include "target/Diagnostics.h"
+#include "support/Diagnostics.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 

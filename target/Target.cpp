@@ -1,5 +1,5 @@
 #include "target/Target.h"
-#include "target/Diagnostics.h"
+#include "support/Diagnostics.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 

@@ -85,7 +85,7 @@ def rustc(gpu: str, profile: str, *args: str | Path, case: Path | None = None) -
 def build_crate(gpu: str, scratch: Path) -> list[str]:
     """Builds the device crate, and returns the flags of a crate that uses it."""
     rlib = scratch / "libptxforge.rlib"
-    source = ROOT / "driver/rust/ptxforge/src/lib.rs"
+    source = ROOT / "runtime/device/rust/ptxforge/src/lib.rs"
     rustc(
         gpu, "release", "--crate-type=rlib", "--crate-name=ptxforge", source, "-o", rlib
     )

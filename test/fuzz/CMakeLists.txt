@@ -1,9 +1,15 @@
 # libFuzzer is guided by the coverage of these files alone.
-set(parsers Assemble.cpp Diagnostics.cpp Gpu.cpp PtxText.cpp Target.cpp)
-list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/target/)
-set_property(SOURCE ${parsers} ${PROJECT_SOURCE_DIR}/linker/MergePtx.cpp
-    ${PROJECT_SOURCE_DIR}/driver/ResponseFiles.cpp
-  TARGET_DIRECTORY ptxforge_target ptxforge_linker ptxforge_driver
+set(parsers
+  support/Diagnostics.cpp
+  target/Gpu.cpp
+  target/PtxText.cpp
+  target/Target.cpp
+  target/toolkit/Assemble.cpp
+  linker/parts/MergePtx.cpp
+  driver/ResponseFiles.cpp)
+list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
+set_property(SOURCE ${parsers}
+  TARGET_DIRECTORY ptxforge_support ptxforge_target ptxforge_linker ptxforge_driver
   APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 
 ptxforge_add_program(ptxfuzz ptxfuzz.cpp)

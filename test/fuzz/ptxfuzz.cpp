@@ -2,11 +2,11 @@
 // Beside not crashing, each must keep the promises that its callers rely on.
 
 #include "driver/ResponseFiles.h"
-#include "linker/MergePtx.h"
-#include "target/Assemble.h"
-#include "target/Diagnostics.h"
+#include "linker/parts/MergePtx.h"
+#include "support/Diagnostics.h"
 #include "target/PtxText.h"
 #include "target/Target.h"
+#include "target/toolkit/Assemble.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/JSON.h"

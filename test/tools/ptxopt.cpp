@@ -3,12 +3,12 @@
 //   ptxopt PIPELINE input.ll [ptxld's options]
 //   ptxopt verify-memory-model input.ll emitted.ptx
 
-#include "driver/Main.h"
-#include "linker/ReadModule.h"
-#include "passes/Frontends.h"
-#include "passes/MemoryModel.h"
+#include "driver/RunTool.h"
+#include "linker/input/ReadModule.h"
 #include "passes/Passes.h"
-#include "target/Files.h"
+#include "passes/atomics/MemoryModel.h"
+#include "passes/prepare/Frontends.h"
+#include "support/Files.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Passes/PassBuilder.h"

@@ -1,0 +1,87 @@
+#include "driver/RunTool.h"
+#include "driver/Faults.h"
+#include "driver/ReadConfig.h"
+#include "support/Activity.h"
+#include "support/Diagnostics.h"
+#include "support/Files.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/StringSaver.h"
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+
+void Invocation::setOutput(StringRef Path) {
+  C.Output = Path;
+  if (Args.hasArg(OPT_MD) && !Args.hasArg(OPT_MF)) {
+    SmallString<128> Name(besideOutput(Path, ""));
+    sys::path::replace_extension(Name, ".d");
+    C.DependencyPath = Name.str();
+  }
+}
+
+/// Answers a question such as --help. False if none was asked.
+static bool answer(const Tool &T, const opt::ArgList &Args, raw_ostream &OS) {
+  if (Args.hasArg(OPT_help)) {
+    printHelp(T, OS);
+  } else if (Args.hasArg(OPT_version)) {
+    OS << T.Name
+       << " " PTXFORGE_VERSION " (ptxforge, LLVM " LLVM_VERSION_STRING ")\n";
+  } else if (Args.getLastArgValue(OPT_print) == "target-cpus") {
+    for (const Gpu &G : allGpus())
+      if (G.isSupported())
+        OS << G.Name << "\n";
+  } else {
+    return false;
+  }
+  return true;
+}
+
+static void workWithTrace(const Tool &T, Invocation &Call,
+                          function_ref<void(Invocation &)> Work) {
+  if (!Call.Args.hasArg(OPT_time_trace, OPT_time_trace_eq))
+    return Work(Call);
+  constexpr unsigned GranularityMicroseconds = 10;
+  timeTraceProfilerInitialize(GranularityMicroseconds, T.Name);
+  Work(Call);
+  SmallString<0> Trace;
+  raw_svector_ostream OS(Trace);
+  timeTraceProfilerWrite(OS);
+  std::string Beside = besideOutput(Call.C.Output, ".time-trace");
+  if (Call.Diag.ok())
+    Call.Diag.check(
+        writeFiles({{Call.Args.getLastArgValue(OPT_time_trace_eq, Beside).str(),
+                     std::string(Trace)}}));
+}
+
+void runTool(const Tool &T, int Argc, char **Argv,
+             function_ref<void(Invocation &)> Work) {
+  SignalStack Stack;
+  errs().enable_colors(errs().has_colors() && !std::getenv("NO_COLOR"));
+  Diagnostics Diag(T.Name, errs());
+  handleFaults(Diag);
+  BumpPtrAllocator Memory;
+  StringSaver Saver(Memory);
+  opt::InputArgList Args = parseArgs(
+      T, ArrayRef<const char *>(Argv, Argc).drop_front(), Saver, Diag);
+
+  std::string Printed;
+  raw_string_ostream Out(Printed);
+  bool OutputIsModule = false;
+  if (Diag.ok() && !answer(T, Args, Out)) {
+    Invocation Call{Args, readConfig(T, Args, Diag), Diag, Out};
+    OutputIsModule = Call.C.Output == "-";
+    if (Diag.ok())
+      workWithTrace(T, Call, Work);
+  }
+  if (OutputIsModule)
+    Diag.forward(Printed);
+  else if (!Printed.empty())
+    Diag.check(writeFiles({{"-", Printed}}));
+  // LLVM's static destructors would take a tenth of a small link.
+  std::_Exit(Diag.ok() ? 0 : 1);
+}
+
+} // namespace ptxforge

@@ -1,0 +1,27 @@
+#ifndef PTXFORGE_DRIVER_RUNTOOL_H
+#define PTXFORGE_DRIVER_RUNTOOL_H
+
+#include "driver/Options.h"
+#include "linker/Config.h"
+
+namespace ptxforge {
+
+struct Invocation {
+  const llvm::opt::InputArgList &Args;
+  Config C;
+  Diagnostics &Diag;
+  /// Standard output, unless the module itself goes there.
+  llvm::raw_ostream &Out;
+
+  /// Names the files that take their names from the output.
+  void setOutput(llvm::StringRef Path);
+};
+
+/// What both programs do around their own work: set-up, the command line,
+/// --help and its kin, the time trace, and the exit.
+[[noreturn]] void runTool(const Tool &T, int Argc, char **Argv,
+                          llvm::function_ref<void(Invocation &)> Work);
+
+} // namespace ptxforge
+
+#endif

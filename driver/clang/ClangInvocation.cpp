@@ -1,0 +1,176 @@
+// Clang's driver is asked for what it knows best, the host's include folders.
+// It is kept away from the CUDA toolkit, from which it would take the PTX
+// version, and libdevice.
+
+#include "driver/clang/ClangInvocation.h"
+#include "driver/ReadConfig.h"
+#include "support/Diagnostics.h"
+#include "support/Files.h"
+#include "target/Target.h"
+#include "target/toolkit/Toolkit.h"
+#include "clang/Driver/CreateInvocationFromArgs.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/TextDiagnosticPrinter.h"
+#include "clang/Lex/HeaderSearchOptions.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/TargetParser/Host.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+
+static std::shared_ptr<clang::CompilerInvocation>
+runDriver(ArrayRef<std::string> Args, raw_ostream &Messages) {
+  std::string Program = sys::fs::getMainExecutable("ptxcc", nullptr);
+  SmallVector<const char *> Argv = {Program.c_str(), "--no-default-config",
+                                    "-Qunused-arguments"};
+  for (const std::string &Arg : Args)
+    Argv.push_back(Arg.c_str());
+  clang::DiagnosticOptions Options;
+  Options.ShowColors = Messages.colors_enabled();
+  Options.Warnings = {"no-unknown-cuda-version"};
+  clang::TextDiagnosticPrinter Printer(Messages, Options);
+  Printer.setPrefix("ptxcc");
+  clang::CreateInvocationOptions How;
+  How.Diags = clang::CompilerInstance::createDiagnostics(
+      *vfs::getRealFileSystem(), Options, &Printer, /*ShouldOwnClient=*/false);
+  auto Invocation = clang::createInvocation(Argv, How);
+  if (Invocation)
+    Invocation->getCodeGenOpts().Argv0 = nullptr; // It points into Program.
+  return Printer.getNumErrors() ? nullptr : std::move(Invocation);
+}
+
+std::unique_ptr<clang::CompilerInstance> createClang(ArrayRef<std::string> Args,
+                                                     raw_ostream &Messages) {
+  std::shared_ptr<clang::CompilerInvocation> Invocation =
+      runDriver(Args, Messages);
+  if (!Invocation)
+    return nullptr;
+  auto Clang = std::make_unique<clang::CompilerInstance>(std::move(Invocation));
+  Clang->getDiagnosticOpts().ShowColors = Messages.colors_enabled();
+  Clang->setVerboseOutputStream(Messages);
+  Clang->createVirtualFileSystem();
+  Clang->createDiagnostics(
+      new clang::TextDiagnosticPrinter(Messages, Clang->getDiagnosticOpts()));
+  return Clang;
+}
+
+static void addCudaSettings(ClangArgs &Args, const std::string &OwnHeaders,
+                            const Job &J) {
+  append_values(
+      Args.Settings, "--cuda-device-only", "-nocudainc", "-nocudalib",
+      "--cuda-gpu-arch=" + J.TheTarget.gpu().Name.str(), "-fuse-cuid=none",
+      // Device code of several files is linked.
+      "-Xclang", "-fgpu-rdc",
+      // From this version on, a launch calls what today's headers declare.
+      "-Xclang", "-target-sdk-version=12.0", "-Xclang",
+      "-fcuda-allow-variadic-functions");
+  if (J.C.Passes.FlushToZero)
+    Args.Settings.emplace_back("-fgpu-flush-denormals-to-zero");
+  if (J.C.Passes.FastMath)
+    Args.Settings.emplace_back("-fgpu-approx-transcendentals");
+
+  std::optional<std::string> Headers = Toolkit(J.C.CudaPath).findHeaders();
+  Args.HasToolkit = Headers.has_value();
+  Args.Prelude = joinPath(OwnHeaders, Headers ? "ptxforge_cuda.h"
+                                              : "ptxforge_no_toolkit.h");
+  if (!Headers)
+    return;
+  std::string Folder = absolutePath(*Headers);
+  append_values(Args.Settings, "-isystem" + OwnHeaders,
+                "-isystem" + joinPath(Folder, "cccl"), "-isystem" + Folder,
+                "-idirafter" + joinPath(OwnHeaders, "fallback"));
+}
+
+/// C and C++ are compiled for the GPU alone, but as in CUDA with the headers of
+/// the host, which go by its macro to choose the widths of types.
+static void addPlainSettings(ClangArgs &Args, const std::string &OwnHeaders,
+                             const Job &J) {
+  std::vector<std::string> ForHost = Args.Settings;
+  append_values(ForHost, "-x" + Args.Language, "-");
+  if (auto Host = runDriver(ForHost, nulls()))
+    for (const auto &Entry : Host->getHeaderSearchOpts().UserEntries)
+      Args.Settings.push_back("-idirafter" + Entry.Path);
+  append_values(
+      Args.Settings, "--target=" + TargetTriple.str(), "-nostdinc",
+      "-march=" + J.TheTarget.gpu().Name.str(), "-nogpulib",
+      "-D__" + Triple(sys::getProcessTriple()).getArchName().str() + "__",
+      "-fno-exceptions", "-fno-threadsafe-statics", "-fno-sized-deallocation");
+  if (J.C.Passes.FlushToZero)
+    append_values(Args.Settings, "-Xclang",
+                  "-fdenormal-fp-math-f32=preserve-sign");
+  Args.Prelude = joinPath(OwnHeaders, "ptxforge_c.h");
+}
+
+static void addUserOptions(ClangArgs &Args, const Job &J) {
+  for (const opt::Arg *A : J.Args) {
+    std::string Value = A->getNumValues() ? A->getValue() : "";
+    switch (A->getOption().getID()) {
+    case OPT_std:
+      // A link may have both languages.
+      if (StringRef(Value).contains("++") == (Args.Language != "c"))
+        Args.Settings.push_back("-std=" + Value);
+      break;
+    case OPT_Xclang:
+      append_values(Args.Settings, "-Xclang", Value);
+      break;
+    case OPT_D:
+    case OPT_U:
+      Args.Macros.push_back(A->getSpelling().str() + Value);
+      break;
+    case OPT_I:
+    case OPT_isystem:
+    case OPT_force_include:
+      append_values(Args.Rest, A->getSpelling().str(), Value);
+      break;
+    case OPT_W:
+    case OPT_w:
+      if (!isLinkerWarning(Value))
+        Args.Rest.push_back(A->getSpelling().str() + Value);
+      break;
+    default:
+      break;
+    }
+  }
+}
+
+Expected<ClangArgs> clangArgsFor(StringRef Source, const Job &J) {
+  std::string Resources, OwnHeaders;
+  if (Error E = findResource("clang").moveInto(Resources))
+    return E;
+  if (Error E = findResource("include").moveInto(OwnHeaders))
+    return E;
+  StringRef Suffix = sys::path::extension(Source);
+  std::string Ptx = utostr(J.TheTarget.ptx().Number);
+  ClangArgs Args;
+  Args.Language = Suffix == ".cu" ? "cuda" : (Suffix == ".c" ? "c" : "c++");
+  Args.Settings = {"-resource-dir=" + Resources};
+  if (Args.Language == "cuda")
+    addCudaSettings(Args, OwnHeaders, J);
+  else
+    addPlainSettings(Args, OwnHeaders, J);
+  append_values(
+      Args.Settings, "--cuda-feature=+ptx" + Ptx, "-D__PTXFORGE_PTX__=" + Ptx,
+      "-fno-math-errno", std::string("-O") + levelLetter(J.C.Passes.Level),
+      J.C.Passes.Contract ? "-ffp-contract=fast" : "-ffp-contract=off");
+  addUserOptions(Args, J);
+
+  if (J.Debug != DebugLevel::None) {
+    // Debug info must not depend on the folder.
+    SmallString<128> Here;
+    if (std::error_code Code = sys::fs::current_path(Here))
+      return failure("cannot find the working folder: " + Code.message());
+    append_values(
+        Args.Rest, J.Debug == DebugLevel::Full ? "-g" : "-gline-tables-only",
+        "--cuda-noopt-device-debug", "-fdebug-compilation-dir=.",
+        "-fdebug-prefix-map=" + std::string(Here) + "/=",
+        "-fdebug-prefix-map=" + sys::path::parent_path(OwnHeaders).str() +
+            "=ptxforge");
+  }
+  Args.Rest.push_back("-ferror-limit=" + utostr(J.Diag.ErrorLimit));
+  return Args;
+}
+
+} // namespace ptxforge

@@ -1,0 +1,37 @@
+// From ptxcc's options to a Clang that is ready to run.
+
+#ifndef PTXFORGE_DRIVER_CLANG_CLANGINVOCATION_H
+#define PTXFORGE_DRIVER_CLANG_CLANGINVOCATION_H
+
+#include "driver/Frontend.h"
+
+namespace clang {
+class CompilerInstance;
+} // namespace clang
+
+namespace ptxforge {
+
+/// Arguments for Clang's driver, in parts.
+struct ClangArgs {
+  /// "c", "c++" or "cuda".
+  std::string Language;
+  /// The header that comes before the source.
+  std::string Prelude;
+  bool HasToolkit = false;
+  /// All that can change the meaning of the prelude, but for macros.
+  std::vector<std::string> Settings;
+  /// The user's -D and -U, each as one word.
+  std::vector<std::string> Macros;
+  /// What matters only to the source.
+  std::vector<std::string> Rest;
+};
+
+llvm::Expected<ClangArgs> clangArgsFor(llvm::StringRef Source, const Job &J);
+
+/// Clang's messages go to \p Messages. Null if the arguments are bad.
+std::unique_ptr<clang::CompilerInstance>
+createClang(llvm::ArrayRef<std::string> Args, llvm::raw_ostream &Messages);
+
+} // namespace ptxforge
+
+#endif

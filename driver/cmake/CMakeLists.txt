@@ -1,0 +1,1 @@
+ptxforge_add_sources(ptxcc)

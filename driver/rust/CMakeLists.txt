@@ -1,0 +1,4 @@
+ptxforge_add_sources(ptxcc
+  RustFrontend.cpp
+  RustModules.cpp
+  RustToolchain.cpp)

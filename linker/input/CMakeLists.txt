@@ -1,0 +1,5 @@
+ptxforge_add_sources(ptxforge_linker
+  ArchiveIndex.cpp
+  InputFiles.cpp
+  ReadModule.cpp
+  VerifyInputs.cpp)

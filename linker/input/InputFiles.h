@@ -1,0 +1,53 @@
+// The files of a link, mapped and told apart by content, but not yet parsed.
+
+#ifndef PTXFORGE_LINKER_INPUT_INPUTFILES_H
+#define PTXFORGE_LINKER_INPUT_INPUTFILES_H
+
+#include "linker/Config.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include <deque>
+
+namespace llvm::object {
+class Archive;
+} // namespace llvm::object
+
+namespace ptxforge {
+
+class Diagnostics;
+
+/// One module's bytes.
+struct InputFile {
+  std::string Name; ///< For messages.
+  llvm::StringRef Bytes;
+  bool IsMathLibrary = false;
+};
+
+struct ArchiveFile {
+  ArchiveFile();
+  ~ArchiveFile();
+
+  std::unique_ptr<llvm::object::Archive> Archive;
+  bool IsRlib = false;
+  /// In file order, without rustc's metadata.
+  std::vector<InputFile> Members;
+  /// Each member's offset, by which the symbol table knows it.
+  std::vector<uint64_t> Offsets;
+};
+
+struct InputFiles {
+  /// Named on the command line, or members under --whole-archive.
+  std::vector<InputFile> Objects;
+  std::deque<ArchiveFile> Archives;
+  /// Every file that was opened.
+  std::vector<std::string> Paths;
+  std::vector<std::unique_ptr<llvm::MemoryBuffer>> Buffers;
+};
+
+InputFiles mapInputs(const Program &P, const Config &C, Diagnostics &Diag);
+
+/// The file that \p In stands for, after searching for a library.
+llvm::Expected<std::string> findInput(const Input &In, const Config &C);
+
+} // namespace ptxforge
+
+#endif

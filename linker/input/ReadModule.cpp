@@ -1,0 +1,172 @@
+#include "linker/input/ReadModule.h"
+#include "support/Activity.h"
+#include "support/Diagnostics.h"
+#include "llvm/AsmParser/Parser.h"
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+
+static constexpr size_t MaxTextNesting = 1000;
+
+Error badBitcode(const InputFile &File, Error Cause) {
+  std::string Text = toString(std::move(Cause));
+  // The reader adds the two versions, which matter only if they differ.
+  return failure(File.Name + ": corrupt bitcode: " +
+                 printable(StringRef(Text).split(" (Producer:").first) +
+                 help("rebuild the file"));
+}
+
+static Error checkProducer(const InputFile &File, MemoryBufferRef Buffer) {
+  // Very old bitcode names no producer, and the reader reports a corrupt one.
+  std::string Producer =
+      expectedToOptional(getBitcodeProducerString(Buffer)).value_or("");
+  StringRef Version = Producer;
+  unsigned Major = 0;
+  if (!Version.consume_front("LLVM") ||
+      StringRef(Version).consumeInteger(10, Major) ||
+      Major <= LLVM_VERSION_MAJOR)
+    return Error::success();
+  return failure(
+      File.Name + " was written by LLVM " + printable(Version) +
+      ", which is newer than this linker's LLVM " LLVM_VERSION_STRING +
+      help("compile it with a rustc or Clang of LLVM " +
+           Twine(LLVM_VERSION_MAJOR) +
+           " or older (rustc -vV shows it), or rebuild ptxforge with LLVM " +
+           Twine(Major)));
+}
+
+/// LLVM's parser recurses into every bracket.
+static bool nestsTooDeep(StringRef Text) {
+  size_t Depth = 0;
+  for (size_t At = 0; At < Text.size(); ++At) {
+    char C = Text[At];
+    if (C == '"' || C == ';')
+      At = std::min(Text.find(C == ';' ? '\n' : '"', At + 1), Text.size());
+    else if (C == '(' || C == '[' || C == '{' || C == '<')
+      ++Depth;
+    else if ((C == ')' || C == ']' || C == '}' || C == '>') && Depth)
+      --Depth;
+    if (Depth > MaxTextNesting)
+      return true;
+  }
+  return false;
+}
+
+static Expected<std::unique_ptr<Module>>
+parseText(const InputFile &File, LLVMContext &Context,
+          DataLayoutCallbackTy OnLayout) {
+  StringRef Text = File.Bytes;
+  Text.consume_front("\xef\xbb\xbf");
+  if (nestsTooDeep(Text))
+    return failure(File.Name + ": brackets nest deeper than the limit of " +
+                   Twine(MaxTextNesting));
+  auto Copy = MemoryBuffer::getMemBufferCopy(Text, File.Name);
+  auto M = std::make_unique<Module>(File.Name, Context);
+  SMDiagnostic Fault;
+  bool Discarded = Context.shouldDiscardValueNames();
+  Context.setDiscardValueNames(false);
+  bool Failed =
+      parseAssemblyInto(*Copy, M.get(), nullptr, Fault, nullptr, OnLayout);
+  Context.setDiscardValueNames(Discarded);
+  if (Failed)
+    return failure(
+        File.Name + ":" + Twine(Fault.getLineNo()) + ":" +
+        Twine(Fault.getColumnNo() + 1) +
+        ": not valid LLVM IR: " + printable(Fault.getMessage()) +
+        note(printable(Fault.getLineContents().rtrim().take_front(200))));
+
+  std::string Faults;
+  raw_string_ostream OS(Faults);
+  bool BadDebugInfo = false; // Found again, and dropped, after linking.
+  if (verifyModule(*M, &OS, &BadDebugInfo))
+    return failure(File.Name + ": invalid IR: " +
+                   printable(StringRef(Faults).split('\n').first));
+  return M;
+}
+
+static Error checkKind(const InputFile &File) {
+  constexpr StringLiteral Kinds =
+      "the inputs are LLVM bitcode or IR for nvptx64, and archives of them";
+  if (File.Bytes.empty())
+    return failure(File.Name + ": the file is empty" + help(Kinds));
+  switch (identify_magic(File.Bytes)) {
+  case file_magic::bitcode:
+    return Error::success();
+  case file_magic::elf_relocatable:
+  case file_magic::elf_executable:
+  case file_magic::elf_shared_object:
+  case file_magic::macho_object:
+  case file_magic::coff_object:
+    return failure(File.Name +
+                   ": is a native object, for a host or already assembled, not "
+                   "LLVM bitcode" +
+                   help(Kinds));
+  case file_magic::archive:
+    return failure(File.Name + ": is an archive within an archive" +
+                   help("name the inner archive on the command line"));
+  case file_magic::cuda_fatbinary:
+    return failure(File.Name + ": is a fatbin, not LLVM bitcode" + help(Kinds));
+  default:
+    if (StringRef Head = File.Bytes.take_front(4096);
+        Head.contains("\n.version ") && Head.contains("\n.target sm_"))
+      return failure(File.Name + ": is PTX, not LLVM bitcode" + help(Kinds));
+    if (File.Bytes.take_front(4096).contains('\0'))
+      return failure(File.Name + ": unknown file format" + help(Kinds));
+    return Error::success();
+  }
+}
+
+/// Older layouts of nvptx64 differ only in types that were not yet in use.
+static bool isCompatible(StringRef Layout) {
+  std::optional<DataLayout> DL = expectedToOptional(DataLayout::parse(Layout));
+  return DL && DL->isLittleEndian() && DL->getAllocaAddrSpace() == 0 &&
+         all_of(seq(6U), [&](unsigned Space) {
+           return DL->getPointerSizeInBits(Space) == 64;
+         });
+}
+
+Expected<std::unique_ptr<Module>> readModule(const InputFile &File,
+                                             LLVMContext &Context) {
+  Activity Doing(Activity::Reading, File.Name);
+  if (Error E = checkKind(File))
+    return E;
+  noteModule(File.Name, File.Bytes.size());
+  std::string Layout;
+  auto OnLayout = [&](StringRef, StringRef Given) {
+    Layout = Given;
+    return std::optional(dataLayout());
+  };
+
+  std::unique_ptr<Module> M;
+  MemoryBufferRef Buffer(File.Bytes, File.Name);
+  if (identify_magic(File.Bytes) != file_magic::bitcode) {
+    if (Error E = parseText(File, Context, OnLayout).moveInto(M))
+      return E;
+  } else if (Error Newer = checkProducer(File, Buffer)) {
+    return Newer;
+  } else if (Error E = getLazyBitcodeModule(Buffer, Context, true, true,
+                                            ParserCallbacks(OnLayout))
+                           .moveInto(M)) {
+    return badBitcode(File, std::move(E));
+  }
+
+  const Triple &Arch = M->getTargetTriple();
+  if (!Arch.empty() && Arch.getArch() != Triple::nvptx64)
+    return failure(File.Name + " is built for " + printable(Arch.str()) +
+                   ", not for " + TargetTriple +
+                   help("rebuild it with --target=" + TargetTriple));
+  if (!isCompatible(Layout))
+    return failure(File.Name + " has the data layout \"" + printable(Layout) +
+                   "\", which does not fit " + TargetTriple +
+                   help("rebuild it with 64-bit pointers in every address "
+                        "space"));
+  return M;
+}
+
+} // namespace ptxforge

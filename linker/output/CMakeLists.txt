@@ -1,0 +1,3 @@
+ptxforge_add_sources(ptxforge_linker
+  Manifest.cpp
+  Outputs.cpp)

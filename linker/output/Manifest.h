@@ -1,0 +1,17 @@
+// Descriptions of the kernels: as JSON for programs, as a table for people.
+
+#ifndef PTXFORGE_LINKER_OUTPUT_MANIFEST_H
+#define PTXFORGE_LINKER_OUTPUT_MANIFEST_H
+
+#include "linker/output/Outputs.h"
+
+namespace ptxforge {
+
+/// docs/manifest.md gives the format. \p WithReport adds what --report prints.
+std::string manifest(llvm::ArrayRef<LinkedProgram> Programs, bool WithReport);
+
+void printReport(const LinkedProgram &Linked, llvm::raw_ostream &OS);
+
+} // namespace ptxforge
+
+#endif

@@ -1,0 +1,120 @@
+#include "linker/output/Outputs.h"
+#include "linker/output/Manifest.h"
+#include "support/Diagnostics.h"
+#include "support/Files.h"
+#include "target/toolkit/Toolkit.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+
+StringRef mathName(MathLibrary Math) {
+  constexpr StringLiteral Names[] = {"none", "libdevice", "builtins"};
+  return Names[static_cast<size_t>(Math)];
+}
+
+std::string ptxBanner(MathLibrary Math) {
+  std::string Banner = "// Linked by ptxforge " PTXFORGE_VERSION "\n";
+  if (Math != MathLibrary::Auto)
+    Banner += "// math: " + mathName(Math).str() + "\n";
+  return Banner;
+}
+
+/// Escapes a path as Make and Ninja read it.
+static std::string makeWord(StringRef Path) {
+  std::string Word;
+  for (auto [Index, C] : enumerate(Path)) {
+    if (C == ' ' || C == '#' || C == ':') {
+      StringRef Before = Path.take_front(Index);
+      Word.append(Before.size() - Before.rtrim('\\').size() + 1, '\\');
+    } else if (C == '$') {
+      Word += '$';
+    }
+    Word += C;
+  }
+  return Word;
+}
+
+Expected<std::string> dependencyFile(ArrayRef<std::string> FilesRead,
+                                     const Config &C) {
+  SetVector<StringRef> Paths(from_range, FilesRead);
+  StringRef Product =
+      C.DependencyTarget.empty() ? C.Output : C.DependencyTarget;
+  Paths.insert(Product);
+  for (StringRef Path : Paths)
+    if (Path.find_first_of("\n\r\t") != StringRef::npos)
+      return failure("a dependency file cannot hold the path '" +
+                     printable(Path) + "'" +
+                     help("rename it without line breaks and tabs"));
+  Paths.remove(Product);
+
+  std::string Rule = makeWord(Product) + ":", EmptyRules;
+  for (StringRef Path : Paths) {
+    Rule += " \\\n  " + makeWord(Path);
+    // So that Make goes on when a file has been deleted.
+    EmptyRules += "\n" + makeWord(Path) + ":\n";
+  }
+  return Rule + "\n" + EmptyRules;
+}
+
+static Expected<std::string> mainOutput(MutableArrayRef<LinkedProgram> Programs,
+                                        const Config &C, Diagnostics &Diag) {
+  switch (C.Emit) {
+  case OutputKind::Cubin:
+    return Programs.front().Assembled.Bytes;
+  case OutputKind::Manifest:
+    return manifest(Programs, C.Report);
+  case OutputKind::Fatbin: {
+    std::vector<FatbinImage> Images;
+    for (const LinkedProgram &Linked : Programs)
+      Images.push_back(
+          {&Linked.TheTarget.gpu(), Linked.Assembled.Bytes, Linked.Code});
+    return makeFatbin(Images, Toolkit(C.CudaPath), Diag);
+  }
+  default:
+    return Programs.front().Code;
+  }
+}
+
+void writeOutputs(MutableArrayRef<LinkedProgram> Programs, const Config &C,
+                  Diagnostics &Diag, raw_ostream &Out) {
+  TimeTraceScope Timer("Write outputs");
+  std::vector<OutputFile> Files;
+  if (C.Emit == OutputKind::Cubin || C.Emit == OutputKind::Fatbin || C.Report) {
+    std::vector<std::string> Args = C.PtxasArgs;
+    if (C.Passes.AllowUndefined)
+      Args.emplace_back("--compile-only");
+    for (LinkedProgram &Linked : Programs) {
+      if (C.SaveTemps)
+        Diag.check(writeFiles(
+            {{besideOutput(C.Output,
+                           "." + Linked.TheTarget.gpu().Name.str() + ".ptx"),
+              Linked.Code}}));
+      Diag.check(assemble(Linked.Code, Linked.TheTarget, Args,
+                          Toolkit(C.CudaPath), Diag)
+                     .moveInto(Linked.Assembled));
+    }
+  }
+  auto Add = [&](const std::string &Path, Expected<std::string> Contents) {
+    Diag.check(std::move(Contents).moveInto(
+        Files.emplace_back(OutputFile{Path, ""}).Contents));
+  };
+  if (!Diag.ok())
+    return;
+  Add(C.Output, mainOutput(Programs, C, Diag));
+  if (!C.ManifestPath.empty())
+    Add(C.ManifestPath, manifest(Programs, C.Report));
+  if (!C.DependencyPath.empty()) {
+    std::vector<std::string> FilesRead = C.Dependencies;
+    for (const LinkedProgram &Linked : Programs)
+      append_range(FilesRead, Linked.FilesRead);
+    Add(C.DependencyPath, dependencyFile(FilesRead, C));
+  }
+  if (Diag.ok() && Diag.check(writeFiles(Files)) && C.Report)
+    for (const LinkedProgram &Linked : Programs)
+      printReport(Linked, Out);
+}
+
+} // namespace ptxforge

@@ -1,0 +1,38 @@
+// Turns linked programs into the files that were asked for.
+
+#ifndef PTXFORGE_LINKER_OUTPUT_OUTPUTS_H
+#define PTXFORGE_LINKER_OUTPUT_OUTPUTS_H
+
+#include "linker/Config.h"
+#include "passes/diagnose/ReportFindings.h"
+#include "target/Target.h"
+#include "target/toolkit/Assemble.h"
+
+namespace ptxforge {
+
+struct LinkedProgram {
+  Target TheTarget;
+  MathLibrary Math;
+  /// PTX, or the IR or bitcode that --emit asks for.
+  std::string Code;
+  std::vector<std::string> FilesRead;
+  Hotspots Found;  ///< For --report.
+  Cubin Assembled; ///< If an output needs it.
+};
+
+/// The comment that starts the PTX.
+std::string ptxBanner(MathLibrary Math);
+
+/// As --math spells it; "none" for Auto.
+llvm::StringRef mathName(MathLibrary Math);
+
+/// A rule for Make: the output of \p C depends on \p FilesRead.
+llvm::Expected<std::string>
+dependencyFile(llvm::ArrayRef<std::string> FilesRead, const Config &C);
+
+void writeOutputs(llvm::MutableArrayRef<LinkedProgram> Programs,
+                  const Config &C, Diagnostics &Diag, llvm::raw_ostream &Out);
+
+} // namespace ptxforge
+
+#endif

@@ -1,0 +1,42 @@
+#ifndef PTXFORGE_PASSES_PASSOPTIONS_H
+#define PTXFORGE_PASSES_PASSOPTIONS_H
+
+#include "target/backend/Machine.h"
+#include <map>
+#include <string>
+
+namespace ptxforge {
+
+/// Limits on one kernel; 0 means none.
+struct KernelLimits {
+  unsigned MaxThreads = 0;
+  unsigned MinBlocks = 0;
+  unsigned MaxRegisters = 0;
+};
+
+/// The options that passes read.
+struct PassOptions {
+  OptLevel Level = OptLevel::O0;
+  bool StripDebug = false;
+  bool LineInfoOnly = false;
+  bool AllowUndefined = false;
+  bool WarnDuplicatedBarrier = true;
+  bool WarnDivergentBarrier = false;
+
+  // These change what a program means.
+  bool Contract = false;
+  bool FlushToZero = false;
+  bool FastMath = false;
+  bool Restrict = false;
+  bool DeviceScopeAtomics = false;
+
+  /// By kernel name; the entry for "" is for kernels with no limit of their
+  /// own.
+  std::map<std::string, KernelLimits> Limits;
+
+  bool optimizes() const { return Level != OptLevel::O0; }
+};
+
+} // namespace ptxforge
+
+#endif

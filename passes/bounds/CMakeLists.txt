@@ -1,0 +1,9 @@
+ptxforge_add_sources(ptxforge_passes
+  Accumulators.cpp
+  CollapseTraps.cpp
+  FoldClamps.cpp
+  GatherChecks.cpp
+  LoopRanges.cpp
+  MarkCold.cpp
+  MergeChecks.cpp
+  VersionLoops.cpp)

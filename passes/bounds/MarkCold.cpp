@@ -1,0 +1,64 @@
+// Marks as `optsize` the code whose speed cannot matter: what runs only on the
+// way to a panic, and text formatting. That is most of a typical module, and
+// the optimizer then spends little on it. With -Os or -Oz, all code is marked.
+
+#include "passes/Passes.h"
+#include "passes/utils/Checks.h"
+#include "passes/utils/IRUtils.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+
+/// A module or a method called `fmt`, in either of Rust's mangling schemes.
+static bool formatsText(const GlobalValue &GV) {
+  StringRef Name = GV.getName();
+  return GV.hasLocalLinkage() &&
+         (Name.starts_with("_R") || Name.starts_with("_ZN")) &&
+         (Name.contains("3fmt") || Name.contains("core..fmt.."));
+}
+
+static GlobalSet hotReferences(GlobalValue &GV) {
+  GlobalSet Named = referencesOf(GV);
+  auto *F = dyn_cast<Function>(&GV);
+  if (!F)
+    return Named;
+  SmallPtrSet<const Value *, 8> Hot, Cold;
+  for (BasicBlock &BB : *F) {
+    // A function that never returns may still be where the work is done.
+    auto &Set = isDeadEnd(BB) && !F->doesNotReturn() ? Cold : Hot;
+    for (Instruction &I : BB)
+      for (Value *Operand : I.operands())
+        if (isa<GlobalValue>(Operand))
+          Set.insert(Operand);
+  }
+  Named.remove_if([&](GlobalValue *Other) {
+    return Cold.contains(Other) && !Hot.contains(Other);
+  });
+  return Named;
+}
+
+void markCold(Module &M, PassContext &Ctx) {
+  OptLevel Level = Ctx.Options.Level;
+  SetVector<GlobalValue *> Hot;
+  if (Level != OptLevel::Os && Level != OptLevel::Oz)
+    for (GlobalValue &GV : M.global_values())
+      if (!GV.hasLocalLinkage())
+        Hot.insert(&GV);
+  for (size_t Next = 0; Next < Hot.size(); ++Next)
+    for (GlobalValue *GV : hotReferences(*Hot[Next]))
+      if (!formatsText(*GV))
+        Hot.insert(GV);
+
+  for (Function &F : M) {
+    if (F.isDeclaration() || F.hasOptNone() || Hot.contains(&F))
+      continue;
+    F.addFnAttr(Attribute::OptimizeForSize);
+    if (Level != OptLevel::Os)
+      F.addFnAttr(Attribute::MinSize);
+  }
+}
+
+} // namespace ptxforge

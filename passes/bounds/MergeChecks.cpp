@@ -1,0 +1,245 @@
+// A stencil checks `i - 1`, `i` and `i + 1` against one length, where the two
+// ends would do; and no load overlaps with one beyond a check. So a run of
+// checks gets one test in front. If that passes, a copy of the run without its
+// checks is taken. If not, the run is, and the first check to fail panics.
+//
+// The test may use the loads that unroll-loops has marked, so the indices of
+// several iterations are fetched together.
+
+#include "passes/Passes.h"
+#include "passes/utils/Checks.h"
+#include "passes/utils/Comparisons.h"
+#include "passes/utils/IRUtils.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/Support/KnownBits.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/ValueMapper.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+namespace {
+
+/// The terms `Index + c < Length`, for some c from Low to High. Without a
+/// Length it is one term of any other form, which must equal Wanted.
+struct Family {
+  Value *Index, *Length;
+  bool Wanted = true;
+  int64_t Low = 0, High = 0;
+};
+
+/// Checks that follow one another, and can all be made at the first.
+struct Run {
+  SmallVector<Check> Checks;
+  /// What lies between them, and the part of it that cannot go in front.
+  SmallVector<Instruction *> Between;
+  SmallPtrSet<const Value *, 16> Fixed;
+  SmallVector<Family> Families;
+  unsigned Terms = 0;
+  /// The tag of the loads that may go in front, if there are such.
+  const MDNode *ReadAhead = nullptr;
+};
+
+} // namespace
+
+/// A u32 or i32 index wraps before it is extended.
+static Value *unextended(Value *Index) {
+  return isa<ZExtInst, SExtInst>(Index) ? cast<User>(Index)->getOperand(0)
+                                        : Index;
+}
+
+static bool join(Family &To, Value *Index, Value *Length, ScalarEvolution &SE) {
+  Value *Own = unextended(To.Index), *New = unextended(Index);
+  if (To.Length != Length || Own->getType() != New->getType() ||
+      isa<SExtInst>(To.Index) != isa<SExtInst>(Index))
+    return false;
+  std::optional<APInt> Offset =
+      SE.computeConstantDifference(SE.getSCEV(New), SE.getSCEV(Own));
+  if (!Offset || !Offset->isSignedIntN(Offset->getBitWidth() / 2))
+    return false;
+  To.Low = std::min(To.Low, Offset->getSExtValue());
+  To.High = std::max(To.High, Offset->getSExtValue());
+  return true;
+}
+
+static void addTerm(Run &R, Value *Term, bool Wanted, ScalarEvolution &SE) {
+  auto AddBelow = [&](Value *Index, Value *Length, bool MayBeNew) {
+    for (Family &Known : R.Families)
+      if (join(Known, Index, Length, SE))
+        return true;
+    if (MayBeNew)
+      R.Families.push_back({Index, Length});
+    return MayBeNew;
+  };
+  ++R.Terms;
+  if (auto Form = asLess(Term, Wanted);
+      Form && Form->Left->getType()->isIntegerTy(64)) {
+    auto [Predicate, Left, Right] = *Form;
+    if (Predicate == CmpInst::ICMP_ULT && AddBelow(Left, Right, true))
+      return;
+    // After `i < n`, LLVM writes `i + 1 < n` as `i + 1 != n`.
+    if (Predicate == CmpInst::ICMP_NE &&
+        (AddBelow(Left, Right, isa<ConstantInt>(Left)) ||
+         AddBelow(Right, Left, isa<ConstantInt>(Right))))
+      return;
+  }
+  R.Families.push_back({Term, nullptr, Wanted});
+}
+
+/// Only the family's first index is used: a later one may be poison where an
+/// earlier check fails.
+static Value *emitTest(const Family &F, IRBuilder<> &B) {
+  if (!F.Length)
+    return F.Wanted ? F.Index : B.CreateNot(F.Index);
+  Value *First = unextended(F.Index), *Limit = F.Length;
+  auto *T = cast<IntegerType>(First->getType());
+  if (F.Low == F.High)
+    return B.CreateICmpULT(F.Index, F.Length);
+  if (T != Limit->getType())
+    Limit = B.CreateTrunc(
+        B.CreateBinaryIntrinsic(
+            Intrinsic::umin, Limit,
+            B.getInt64(T->getBitMask() >> isa<SExtInst>(F.Index))),
+        T);
+  auto Plus = [&](int64_t C) {
+    return C ? B.CreateAdd(First, ConstantInt::getSigned(T, C)) : First;
+  };
+  const DataLayout &DL = B.GetInsertBlock()->getDataLayout();
+  KnownBits Known = computeKnownBits(First, DL);
+  if (Known.isNonNegative() && Known.getMinValue().uge(-F.Low))
+    return B.CreateICmpULT(Plus(F.High), Limit);
+  return B.CreateICmpULT(Plus(F.Low), B.CreateBinaryIntrinsic(
+                                          Intrinsic::usub_sat, Limit,
+                                          ConstantInt::get(T, F.High - F.Low)));
+}
+
+static bool extend(Run &R) {
+  constexpr size_t MaxBetween = 1000;
+  BasicBlock *BB = R.Checks.back().passed();
+  std::optional<Check> Next = findCheck(*BB);
+  if (!Next || !BB->getSinglePredecessor() || isa<PHINode>(BB->front()) ||
+      R.Between.size() + BB->size() > MaxBetween)
+    return false;
+  auto IsFixed = [&](const Value *V) { return R.Fixed.contains(V); };
+  for (Instruction &I : drop_end(*BB)) {
+    if (isConvergent(I) || isa<AllocaInst>(I))
+      return false;
+    if (I.mayWriteToMemory())
+      R.ReadAhead = nullptr;
+    bool CanMove =
+        (R.ReadAhead && I.getMetadata(ReadAheadTag) == R.ReadAhead) ||
+        (!I.mayReadFromMemory() && isSafeToSpeculativelyExecute(&I));
+    if (!CanMove || any_of(I.operands(), IsFixed))
+      R.Fixed.insert(&I);
+  }
+  if (any_of(Next->Terms, IsFixed))
+    return false;
+  R.Checks.push_back(*Next);
+  append_range(R.Between, make_pointer_range(drop_end(*BB)));
+  return true;
+}
+
+/// Whether the checks stand between loads that could otherwise overlap. A load
+/// can pass a store only if they are known not to alias.
+static bool holdsUpLoads(const Run &R) {
+  bool Loads = false, MayAlias = false, Restricted = false;
+  for (Instruction *I : R.Between) {
+    if (isa<LoadInst>(I) && !R.Fixed.contains(I))
+      return true;
+    if (!isa<LoadInst, StoreInst>(I) ||
+        getLoadStoreAddressSpace(I) != NVPTXAS::ADDRESS_SPACE_GLOBAL)
+      continue;
+    (isa<LoadInst>(I) ? Loads : MayAlias) = true;
+    Restricted |= I->hasMetadata(LLVMContext::MD_invariant_load);
+  }
+  return Loads && (Restricted || !MayAlias);
+}
+
+static void addShortcut(const Run &R) {
+  BasicBlock *Head = R.Checks.front().Branch->getParent();
+  BasicBlock *Slow = Head->splitBasicBlock(Head->getTerminator(), "checked");
+  BasicBlock *Last = R.Checks.back().Branch->getParent();
+  BasicBlock *Join = R.Checks.back().passed();
+  Join = SplitBlockPredecessors(Join, Last, ".join");
+  BasicBlock *Fast = BasicBlock::Create(Head->getContext(), "unchecked",
+                                        Head->getParent(), Join);
+  IRBuilder<> B(BranchInst::Create(Join, Fast));
+
+  ValueToValueMapTy Copies;
+  for (Instruction *I : R.Between) {
+    if (R.Fixed.contains(I)) {
+      Instruction *Copy = I->clone();
+      Copy->insertBefore(B.GetInsertPoint());
+      Copies[I] = Copy;
+      RemapInstruction(Copy, Copies,
+                       RF_IgnoreMissingLocals | RF_NoModuleLevelChanges);
+      continue;
+    }
+    // The backend sinks again what only the slow way needs.
+    I->dropUBImplyingAttrsAndMetadata({LLVMContext::MD_invariant_load});
+    I->moveBefore(Head->getTerminator()->getIterator());
+  }
+
+  B.SetInsertPoint(Head->getTerminator());
+  Value *Test = nullptr;
+  for (const Family &F : R.Families)
+    Test = Test ? B.CreateLogicalAnd(Test, emitTest(F, B)) : emitTest(F, B);
+  replaceAndErase(
+      *Head->getTerminator(),
+      B.CreateCondBr(Test, Fast, Slow,
+                     MDBuilder(B.getContext()).createLikelyBranchWeights()));
+
+  for (Instruction *I : R.Between)
+    if (Value *Copy = Copies.lookup(I))
+      joinCopies(*I, *Copy, *Fast);
+}
+
+static Run findRun(const Check &First) {
+  Run R;
+  R.Checks.push_back(First);
+  // Only from within an iteration may the next ones be read ahead.
+  for (Instruction &I : *First.Branch->getParent())
+    if (isa<LoadInst>(I) && I.hasMetadata(ReadAheadTag))
+      R.ReadAhead = I.getMetadata(ReadAheadTag);
+  while (extend(R)) {
+  }
+  return R;
+}
+
+bool mergeChecks(Function &F, FunctionAnalysisManager &FAM) {
+  constexpr unsigned MinSavedTerms = 2;
+  SmallVector<Run, 2> Runs;
+  SmallPtrSet<BasicBlock *, 16> Seen;
+  for (BasicBlock *BB : ReversePostOrderTraversal<Function *>(&F)) {
+    std::optional<Check> First = findCheck(*BB);
+    if (!First || Seen.contains(BB))
+      continue;
+    Run R = findRun(*First);
+    for (const Check &C : R.Checks)
+      Seen.insert(C.Branch->getParent());
+    if ((R.Checks.size() == 1 && First->Terms.size() <= MinSavedTerms) ||
+        isFallback(FAM.getResult<LoopAnalysis>(F).getLoopFor(BB)))
+      continue;
+    for (const Check &C : R.Checks)
+      for (Value *Term : C.Terms)
+        addTerm(R, Term, C.PassesOn, FAM.getResult<ScalarEvolutionAnalysis>(F));
+    if (R.Terms >= R.Families.size() + MinSavedTerms || holdsUpLoads(R))
+      Runs.push_back(std::move(R));
+  }
+  unsigned Tag = F.getContext().getMDKindID(ReadAheadTag);
+  for (Instruction &I : instructions(F))
+    I.setMetadata(Tag, nullptr);
+  // Last first, since a run may give phis to values that a later one tests.
+  for_each(reverse(Runs), addShortcut);
+  return !Runs.empty();
+}
+
+} // namespace ptxforge

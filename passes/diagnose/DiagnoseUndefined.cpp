@@ -1,0 +1,72 @@
+// Reports each live symbol that nothing defines, with who needs it. A weak
+// reference to one becomes a null pointer.
+
+#include "passes/Passes.h"
+#include "passes/utils/IRUtils.h"
+#include "passes/utils/Locator.h"
+#include "passes/utils/RuntimeNames.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+
+static bool isDynamicShared(const GlobalValue &GV) {
+  return GV.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED &&
+         (!GV.getValueType()->isSized() || GV.getValueType()->isEmptyTy());
+}
+
+static bool isQuadRoutine(const GlobalValue &GV) {
+  StringRef Name = GV.getName();
+  return isa<Function>(GV) &&
+         (Name.ends_with("f128") ||
+          (Name.starts_with("__") && Name.contains("tf"))) &&
+         any_of(GV.getValueType()->subtypes(),
+                [](Type *T) { return T->isFP128Ty(); });
+}
+
+static StringRef remedy(StringRef Name) {
+  if (Name.starts_with("__nv_"))
+    return "it is part of libdevice: install the CUDA toolkit, or name its "
+           "folder with --cuda-path";
+  if (isMathFunction(Name))
+    return "math comes from the CUDA toolkit's libdevice (see --cuda-path and "
+           "--math), or else from Rust's compiler_builtins among the inputs";
+  return "define it in one of the inputs, or pass --allow-undefined to leave "
+         "it to nvlink";
+}
+
+void checkUndefined(Module &M, PassContext &Ctx) {
+  Sites Where(M);
+  for (GlobalValue &GV : M.global_values()) {
+    StringRef Name = GV.getName();
+    if (!GV.isDeclaration() || GV.use_empty() || isDynamicShared(GV))
+      continue;
+    if (auto *F = dyn_cast<Function>(&GV); F && F->isIntrinsic()) {
+      if (!F->getIntrinsicID())
+        Ctx.Diag.error("unknown intrinsic: " + printable(Name) +
+                       Where.describeUsers(GV) +
+                       help("LLVM " + Twine(LLVM_VERSION_MAJOR) +
+                            " has none of that name: check the spelling, or "
+                            "write the instruction as inline PTX"));
+    } else if (Ctx.Options.AllowUndefined ||
+               (isa<Function>(GV) && isSuppliedByDriver(Name))) {
+      GV.setLinkage(GlobalValue::ExternalLinkage);
+    } else if (GV.hasExternalWeakLinkage()) {
+      GV.replaceAllUsesWith(Constant::getNullValue(GV.getType()));
+    } else if (isQuadRoutine(GV)) {
+      Ctx.Diag.error("f128 arithmetic has no runtime on the GPU: nothing "
+                     "defines " +
+                     printable(Name) + Where.describeUsers(GV) +
+                     help("compute in f64, or link a soft-float library that "
+                          "defines it"));
+    } else {
+      Ctx.Diag.error("undefined symbol: " + displayName(Name) +
+                     Where.describeUsers(GV) + help(remedy(Name)));
+    }
+  }
+}
+
+} // namespace ptxforge

@@ -1,0 +1,42 @@
+// What --report says about a kernel's optimized IR.
+
+#ifndef PTXFORGE_PASSES_DIAGNOSE_REPORTFINDINGS_H
+#define PTXFORGE_PASSES_DIAGNOSE_REPORTFINDINGS_H
+
+#include "llvm/ADT/StringMap.h"
+#include <string>
+#include <vector>
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace ptxforge {
+
+struct SourcePlace {
+  std::string Function; ///< Demangled.
+  std::string File;     ///< Empty without debug info.
+  unsigned Line = 0;
+  bool operator==(const SourcePlace &) const = default;
+};
+
+struct LocalArray {
+  SourcePlace Place;
+  uint64_t Bytes;
+};
+
+/// Covers the kernel and the functions that it calls.
+struct KernelHotspots {
+  std::vector<SourcePlace> ChecksInLoops;
+  std::vector<LocalArray> LocalArrays;
+  unsigned MaxThreads = 0; ///< Its launch bound, or 0.
+};
+
+/// By kernel name.
+using Hotspots = llvm::StringMap<KernelHotspots>;
+
+Hotspots findHotspots(llvm::Module &M);
+
+} // namespace ptxforge
+
+#endif

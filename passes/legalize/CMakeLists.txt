@@ -1,0 +1,12 @@
+ptxforge_add_sources(ptxforge_passes
+  AdaptCalls.cpp
+  LegalizeNames.cpp
+  LegalizeParams.cpp
+  LegalizeVariables.cpp
+  LowerConversions.cpp
+  LowerMath.cpp
+  LowerQuadFloats.cpp
+  LowerSharedAddresses.cpp
+  ResolveAliases.cpp
+  SplitCalledKernels.cpp
+  StaticCycles.cpp)

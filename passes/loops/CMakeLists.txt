@@ -1,0 +1,10 @@
+ptxforge_add_sources(ptxforge_passes
+  JoinLoops.cpp
+  NarrowIntegers.cpp
+  ReverseCounters.cpp
+  ShortenRemainders.cpp
+  SimplifyIterators.cpp
+  StepPointers.cpp
+  UnrollFixedLoops.cpp
+  UnrollLoops.cpp
+  Unrolling.cpp)

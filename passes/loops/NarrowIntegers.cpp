@@ -1,0 +1,103 @@
+// Rust counts in usize, and a GPU takes two or more instructions for what it
+// does to 64 bits. In loops, values that are known to fit are worked out in 32.
+
+#include "passes/Passes.h"
+#include "passes/utils/Checks.h"
+#include "passes/utils/IRUtils.h"
+#include "llvm/Analysis/LazyValueInfo.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/IR/IRBuilder.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+
+/// Whether the low half of the result depends only on the operands' low halves.
+static bool ignoresHighBits(const Instruction &I) {
+  return isa<PHINode, SelectInst>(I) || I.isBitwiseLogicOp() ||
+         is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul},
+                      I.getOpcode());
+}
+
+static bool canNarrow(Instruction &I, function_ref<bool(Use &)> OperandFits,
+                      function_ref<bool()> ResultFits) {
+  if (auto *Compare = dyn_cast<ICmpInst>(&I))
+    return Compare->getOperand(0)->getType()->isIntegerTy(64) &&
+           !Compare->isSigned() && all_of(I.operands(), OperandFits);
+  if (!I.getType()->isIntegerTy(64))
+    return false;
+  auto *Amount = I.isShift() ? dyn_cast<ConstantInt>(I.getOperand(1)) : nullptr;
+  bool ShortShift = Amount && Amount->getValue().ult(32);
+  if (ignoresHighBits(I) || (I.getOpcode() == Instruction::Shl && ShortShift))
+    return ResultFits();
+  return (I.getOpcode() == Instruction::UDiv ||
+          I.getOpcode() == Instruction::URem ||
+          (I.getOpcode() == Instruction::LShr && ShortShift)) &&
+         all_of(I.operands(), OperandFits);
+}
+
+static Value *lowHalf(Value *V, IRBuilder<> &B) {
+  auto *Extended = dyn_cast<ZExtInst>(V);
+  return B.CreateZExtOrTrunc(Extended ? Extended->getOperand(0) : V,
+                             B.getInt32Ty());
+}
+
+static void narrow(Instruction &I) {
+  IRBuilder<> B(&I);
+  Instruction *Copy = B.Insert(I.clone());
+  Copy->dropPoisonGeneratingFlags();
+  if (auto *Phi = dyn_cast<PHINode>(Copy)) {
+    // Two edges from one block must bring the same value.
+    for (BasicBlock *From :
+         SmallSetVector<BasicBlock *, 4>(from_range, Phi->blocks())) {
+      B.SetInsertPoint(From->getTerminator());
+      Phi->setIncomingValueForBlock(
+          From, lowHalf(Phi->getIncomingValueForBlock(From), B));
+    }
+  } else {
+    B.SetInsertPoint(Copy);
+    for (Use &Operand : Copy->operands())
+      if (Operand->getType()->isIntegerTy(64))
+        Operand = lowHalf(Operand, B);
+  }
+  if (isa<ICmpInst>(I))
+    return replaceAndErase(I, Copy);
+  Copy->mutateType(B.getInt32Ty());
+  B.SetInsertPoint(*Copy->getInsertionPointAfterDef());
+  Value *Wide = B.CreateZExt(Copy, I.getType());
+  replaceAndErase(I, Wide);
+  for (User *U : make_early_inc_range(Wide->users()))
+    if (isa<TruncInst>(U) && U->getType() == Copy->getType())
+      replaceAndErase(*cast<Instruction>(U), Copy);
+}
+
+bool narrowIntegers(Function &F, FunctionAnalysisManager &FAM) {
+  auto &Loops = FAM.getResult<LoopAnalysis>(F);
+  auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
+  auto &LVI = FAM.getResult<LazyValueAnalysis>(F);
+  auto Fits = [&](Value *V) {
+    if (SE.getUnsignedRangeMax(SE.getSCEV(V)).isIntN(32))
+      return true;
+    // In `while d < n { d *= 2 }`, only the way round the loop bounds d.
+    auto *Phi = dyn_cast<PHINode>(V);
+    return Phi && all_of(Phi->blocks(), [&](BasicBlock *From) {
+             return LVI
+                 .getConstantRangeOnEdge(Phi->getIncomingValueForBlock(From),
+                                         From, Phi->getParent())
+                 .getUnsignedMax()
+                 .isIntN(32);
+           });
+  };
+  SmallVector<Instruction *> Found;
+  for (BasicBlock &BB : F)
+    if (Loop *L = Loops.getLoopFor(&BB); L && !isFallback(L))
+      for (Instruction &I : BB)
+        if (canNarrow(I, Fits, [&] { return Fits(&I); }))
+          Found.push_back(&I);
+  for (Instruction *I : Found)
+    narrow(*I);
+  return !Found.empty();
+}
+
+} // namespace ptxforge

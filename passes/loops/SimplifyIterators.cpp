@@ -1,0 +1,264 @@
+// Rust's iterators leave loops that scalar evolution cannot count, because
+// LLVM does not thread jumps for a GPU:
+//
+// - `next` yields an Option, so a block merges "done" and "not done" only to
+//   branch on which it was. The edges are threaded, except in a loop that holds
+//   a barrier or a warp operation.
+// - `a..=b` and slice iterators advance by `i + (i < b)`. Where the loop goes
+//   round only if that condition holds, the step is a constant.
+// - The iterator is carried round the loop beside the value that it yielded.
+
+#include "passes/Passes.h"
+#include "passes/utils/Checks.h"
+#include "passes/utils/Comparisons.h"
+#include "passes/utils/IRUtils.h"
+#include "llvm/Analysis/DomTreeUpdater.h"
+#include "llvm/Analysis/InstructionSimplify.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace ptxforge {
+
+/// Where \p BB branches when it is entered from \p From, if that is known.
+static BasicBlock *knownTarget(BasicBlock &BB, BasicBlock &From) {
+  auto *Branch = dyn_cast<BranchInst>(BB.getTerminator());
+  if (!Branch || !Branch->isConditional() ||
+      !isa<BranchInst>(From.getTerminator()) ||
+      count(successors(&From), &BB) != 1)
+    return nullptr;
+  Value *Condition = Branch->getCondition()->DoPHITranslation(&BB, &From);
+  if (auto *Compare = dyn_cast<ICmpInst>(Branch->getCondition());
+      Compare && Compare->getParent() == &BB &&
+      isa<Constant>(Compare->getOperand(1)) &&
+      isa<PHINode>(Compare->getOperand(0)))
+    Condition =
+        simplifyICmpInst(Compare->getPredicate(),
+                         Compare->getOperand(0)->DoPHITranslation(&BB, &From),
+                         Compare->getOperand(1), BB.getDataLayout());
+  auto *Known = dyn_cast_or_null<ConstantInt>(Condition);
+  return Known ? Branch->getSuccessor(Known->isZero()) : nullptr;
+}
+
+static void threadEdge(BasicBlock &From, BasicBlock &BB, BasicBlock &To) {
+  ValueToValueMapTy Copies;
+  DomTreeUpdater NoUpdates(DomTreeUpdater::UpdateStrategy::Lazy);
+  BasicBlock *Bypass = DuplicateInstructionsInSplitBetween(
+      &BB, &From, BB.getTerminator(), Copies, NoUpdates);
+  for (PHINode &Phi : To.phis()) {
+    Value *Incoming = Phi.getIncomingValueForBlock(&BB);
+    Phi.addIncoming(Copies.count(Incoming) ? Copies[Incoming]
+                                           : WeakTrackingVH(Incoming),
+                    Bypass);
+  }
+  BB.removePredecessor(Bypass, /*KeepOneInputPHIs=*/true);
+  Bypass->getTerminator()->setSuccessor(0, &To);
+
+  for (Instruction &I : drop_end(BB))
+    joinCopies(I, *Copies[&I], *Bypass);
+}
+
+bool threadIterators(Function &F, FunctionAnalysisManager &FAM) {
+  constexpr size_t MaxCopied = 8;
+  LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
+  SmallVector<BasicBlock *> Candidates;
+  for (Loop *L : Loops.getLoopsInPreorder()) {
+    if (holdsConvergent(*L))
+      continue;
+    // Threading past a header would give its loop a second entry.
+    for (BasicBlock *BB : drop_begin(L->blocks()))
+      if (Loops.getLoopFor(BB) == L &&
+          !hasNItemsOrMore(BB->getFirstNonPHIIt(), BB->end(), MaxCopied))
+        Candidates.push_back(BB);
+  }
+  bool Changed = false;
+  for (BasicBlock *BB : Candidates) {
+    for (BasicBlock *From : SmallVector<BasicBlock *>(predecessors(BB))) {
+      BasicBlock *To = knownTarget(*BB, *From);
+      if (!To || BB->getSinglePredecessor())
+        continue;
+      threadEdge(*From, *BB, *To);
+      Changed = true;
+    }
+  }
+  return Changed;
+}
+
+/// \p V as it is where \p Fact has the value \p Holds. New code goes before
+/// \p Before.
+static Value *assuming(Value *V, Value *Fact, bool Holds, const Loop &L,
+                       Instruction &Before, unsigned Depth = 4) {
+  auto *I = dyn_cast<Instruction>(V);
+  if (!I || !L.contains(I))
+    return V;
+  const DataLayout &DL = I->getDataLayout();
+  if (I->getType()->isIntegerTy(1))
+    if (std::optional<bool> Known = isImpliedCondition(Fact, I, DL, Holds))
+      return ConstantInt::getBool(I->getType(), *Known);
+  if (Depth == 0 || I->isIntDivRem() ||
+      !isa<BinaryOperator, CastInst, SelectInst, GetElementPtrInst, ICmpInst>(
+          I))
+    return V;
+
+  SmallVector<Value *> Operands;
+  for (Value *Operand : I->operands())
+    Operands.push_back(assuming(Operand, Fact, Holds, L, Before, Depth - 1));
+  if (equal(Operands, I->operands()))
+    return V;
+  if (Value *Simple = simplifyInstructionWithOperands(I, Operands, DL))
+    return Simple;
+  Instruction *Copy = I->clone();
+  for (auto [Index, Operand] : enumerate(Operands))
+    Copy->setOperand(Index, Operand);
+  Copy->insertBefore(Before.getIterator());
+  return Copy;
+}
+
+/// `a..=b` goes round if `i < b && i + (i < b) <= b`; the first part is enough.
+static void dropSecondTest(const Loop &L, BranchInst &Latch, bool GoesOn) {
+  Value *First = nullptr, *Second = nullptr;
+  if (GoesOn ? !match(Latch.getCondition(),
+                      m_LogicalAnd(m_Value(First), m_Value(Second)))
+             : !match(Latch.getCondition(),
+                      m_LogicalOr(m_Value(First), m_Value(Second))))
+    return;
+  auto Strict = asLess(First, GoesOn);
+  auto Loose = asLess(assuming(Second, First, GoesOn, L, Latch), GoesOn);
+  if (!Strict || !Loose)
+    return;
+  auto [Less, Counter, End] = *Strict;
+  auto [AtMost, Next, SameEnd] = *Loose;
+  if (ICmpInst::isLT(Less) && AtMost == CmpInst::getNonStrictPredicate(Less) &&
+      End == SameEnd && match(Next, m_Add(m_Specific(Counter), m_One())))
+    Latch.setCondition(First);
+}
+
+/// `a..=b` may also test `i <= b` on top, which only the first iteration can
+/// fail if the loop goes round on `i < b`.
+static void settleTopTest(const Loop &L, BranchInst &Latch, bool GoesOn) {
+  auto *Top = dyn_cast<BranchInst>(L.getHeader()->getTerminator());
+  BasicBlock *Entry = L.getLoopPredecessor();
+  if (!Top || Top == &Latch || !Entry || !L.isLoopExiting(L.getHeader()))
+    return;
+  auto Strict = asLess(Latch.getCondition(), GoesOn);
+  auto Loose = asLess(Top->getCondition(), L.contains(Top->getSuccessor(0)));
+  if (!Strict || !Loose)
+    return;
+  auto [Less, Counter, End] = *Strict;
+  auto *Phi = dyn_cast<PHINode>(Counter);
+  if (!ICmpInst::isLT(Less) || !Phi || Phi->getParent() != L.getHeader() ||
+      !L.isLoopInvariant(End) ||
+      *Loose !=
+          Comparison{CmpInst::getNonStrictPredicate(Less), Counter, End} ||
+      !match(Phi->getIncomingValueForBlock(Latch.getParent()),
+             m_Add(m_Specific(Phi), m_One())))
+    return;
+  Instruction *Once = cast<Instruction>(Top->getCondition())->clone();
+  Once->replaceUsesOfWith(Phi, Phi->getIncomingValueForBlock(Entry));
+  Once->insertBefore(Entry->getTerminator()->getIterator());
+  Top->setCondition(Once);
+}
+
+static bool isAtMost(const SCEV *Count, const SCEV *Limit,
+                     ScalarEvolution &SE) {
+  if (isa<SCEVUMinExpr, SCEVSequentialUMinExpr>(Count))
+    return any_of(Count->operands(),
+                  [&](const SCEV *Part) { return isAtMost(Part, Limit, SE); });
+  return SE.isKnownPredicate(CmpInst::ICMP_ULE, Count, Limit);
+}
+
+/// A slice iterator stops at its end, but the loop may be counted by something
+/// else. If that ends the loop no later, the iterator never stops.
+static void dropSaturation(Loop &L, PHINode &Phi, ScalarEvolution &SE) {
+  BasicBlock *Latch = L.getLoopLatch(), *Entry = L.getLoopPredecessor();
+  if (!Entry || !SE.isSCEVable(Phi.getType()) ||
+      !isa<SCEVUnknown>(SE.getSCEV(&Phi)))
+    return;
+  for (User *U : SmallVector<User *>(Phi.users())) {
+    CmpPredicate Predicate;
+    Value *End = nullptr;
+    if (!match(U, m_c_ICmp(Predicate, m_Specific(&Phi), m_Value(End))) ||
+        !ICmpInst::isEquality(Predicate) || !L.isLoopInvariant(End))
+      continue;
+    Value *Next =
+        assuming(Phi.getIncomingValueForBlock(Latch), U,
+                 Predicate == CmpInst::ICMP_NE, L, *Latch->getTerminator());
+    std::optional<APInt> Step =
+        SE.computeConstantDifference(SE.getSCEV(Next), SE.getSCEV(&Phi));
+    const SCEV *Room = SE.getMinusSCEV(
+        SE.getSCEV(End), SE.getSCEV(Phi.getIncomingValueForBlock(Entry)));
+    const SCEV *Count = SE.getSymbolicMaxBackedgeTakenCount(&L);
+    if (!Step || !Step->isStrictlyPositive() ||
+        isa<SCEVCouldNotCompute>(Room) || isa<SCEVCouldNotCompute>(Count) ||
+        Count->getType() != Room->getType())
+      continue;
+    const SCEV *Steps = SE.getUDivExpr(Room, SE.getConstant(*Step));
+    if (!isAtMost(Count, Steps, SE))
+      continue;
+    Phi.setIncomingValueForBlock(Latch, Next);
+    return SE.forgetLoop(&L);
+  }
+}
+
+/// An iterator is one step ahead of the value that it has yielded, and both are
+/// carried round the loop. One will do.
+static void dropLookahead(Loop &L, ScalarEvolution &SE) {
+  BasicBlock *Header = L.getHeader();
+  for (PHINode &Phi : Header->phis()) {
+    auto *Ahead =
+        dyn_cast<PHINode>(Phi.getIncomingValueForBlock(L.getLoopLatch()));
+    if (!Ahead || Ahead == &Phi || Ahead->getParent() != Header ||
+        !SE.isSCEVable(Phi.getType()) || !isa<SCEVAddRecExpr>(SE.getSCEV(&Phi)))
+      continue;
+    std::optional<APInt> Step =
+        SE.computeConstantDifference(SE.getSCEV(Ahead), SE.getSCEV(&Phi));
+    if (!Step)
+      continue;
+    IRBuilder<> B(Header, Header->getFirstInsertionPt());
+    Ahead->replaceAllUsesWith(Phi.getType()->isPointerTy()
+                                  ? B.CreatePtrAdd(&Phi, B.getInt(*Step))
+                                  : B.CreateAdd(&Phi, B.getInt(*Step)));
+  }
+}
+
+bool simplifySteps(Function &F, FunctionAnalysisManager &FAM) {
+  auto &DT = FAM.getResult<DominatorTreeAnalysis>(F);
+  auto Loops = FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder();
+  erase_if(Loops, [](Loop *L) { return !L->getLoopLatch(); });
+  for (Loop *L : Loops) {
+    BasicBlock *Latch = L->getLoopLatch();
+    for (BasicBlock *BB : L->blocks()) {
+      auto *Exit = dyn_cast<BranchInst>(BB->getTerminator());
+      if (!Exit || !L->isLoopExiting(BB) || !DT.dominates(BB, Latch) ||
+          findCheck(*BB))
+        continue;
+      bool GoesOn = L->contains(Exit->getSuccessor(0));
+      if (BB == Latch)
+        dropSecondTest(*L, *Exit, GoesOn);
+      for (PHINode &Phi : L->getHeader()->phis())
+        Phi.setIncomingValueForBlock(
+            Latch,
+            assuming(Phi.getIncomingValueForBlock(Latch), Exit->getCondition(),
+                     GoesOn, *L, *Latch->getTerminator()));
+      if (BB == Latch)
+        settleTopTest(*L, *Exit, GoesOn);
+    }
+  }
+  auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
+  SE.forgetAllLoops();
+  for (Loop *L : Loops) {
+    for (PHINode &Phi : L->getHeader()->phis())
+      dropSaturation(*L, Phi, SE);
+    dropLookahead(*L, SE);
+  }
+  return !Loops.empty();
+}
+
+} // namespace ptxforge

@@ -1,0 +1,114 @@
+// A thread waits hundreds of cycles for a load, so it should have several in
+// flight. Innermost counted loops are unrolled a few times, as nvcc does it;
+// ptxas unrolls the simple ones further.
+//
+// A check on a loaded index, as in `x[columns[k]]`, has to stay in its loop. If
+// the loop writes nothing it is unrolled all the same, and the loads that feed
+// the checks are marked, so that merge-checks can issue them together.
+
+#include "passes/Passes.h"
+#include "passes/loops/Unrolling.h"
+#include "passes/utils/Checks.h"
+#include "passes/utils/Comparisons.h"
+#include "passes/utils/IRUtils.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace ptxforge {
+
+/// A larger loop has work enough of its own to do while it waits.
+static constexpr unsigned Copies = 4, MaxSize = Copies * 36;
+
+/// Whether \p Term keeps an index below a bound. Any other check may be how the
+/// loop finds the end of its data, which must then not be read past.
+static bool checksIndex(Value *Term, bool PassesOn) {
+  auto Form = asLess(Term, PassesOn);
+  if (!Form || Form->Predicate != CmpInst::ICMP_ULT)
+    return false;
+  auto Indexes = [](Value *V) {
+    return any_of(V->users(), IsaPred<GetElementPtrInst>);
+  };
+  Value *Index = Form->Left;
+  return !isa<Constant>(Index) &&
+         (Indexes(Index) || any_of(Index->users(), [&](User *U) {
+            return isa<CastInst>(U) && Indexes(U);
+          }));
+}
+
+static bool leavesOnlyOnBadIndex(const Loop &L) {
+  return all_of(L.blocks(), [&](BasicBlock *BB) {
+    std::optional<Check> C = findCheck(*BB);
+    if (BB == L.getLoopLatch() || !L.isLoopExiting(BB))
+      return !C;
+    return C && C->panics() && all_of(C->Terms, [&](Value *Term) {
+             return checksIndex(Term, C->PassesOn);
+           });
+  });
+}
+
+/// Marks the loads that each iteration makes before its first check, at an
+/// address that follows from its number. Only a panic can keep one from
+/// running.
+static void markReadAhead(const Loop &L, ScalarEvolution &SE) {
+  MDNode *Tag = MDNode::getDistinct(L.getHeader()->getContext(), {});
+  for (Instruction &I : *L.getHeader())
+    if (auto *Load = dyn_cast<LoadInst>(&I);
+        Load && Load->isSimple() &&
+        isa<SCEVAddRecExpr>(SE.getSCEV(Load->getPointerOperand())))
+      Load->setMetadata(ReadAheadTag, Tag);
+}
+
+/// How many times a front end has unrolled \p L. LLVM counts such a loop in
+/// steps of that many, up to a number that it has rounded down.
+static unsigned copiesMade(const Loop &L) {
+  ICmpInst *Exit = L.getLatchCmpInst();
+  const APInt *Step = nullptr, *Mask = nullptr;
+  return Exit &&
+                 match(Exit, m_c_ICmp(m_Add(m_Value(), m_Power2(Step)),
+                                      m_And(m_Value(), m_APInt(Mask)))) &&
+                 Mask->countr_zero() == Step->logBase2()
+             ? Step->getLimitedValue(Copies)
+             : 1;
+}
+
+static void unrollCounted(Loop &L, FunctionAnalysisManager &FAM) {
+  Function &F = *L.getHeader()->getParent();
+  auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
+  LoopBody Body = measure(L);
+  unsigned Count = Copies / copiesMade(L);
+  if (Count < 2 || Count * Body.Size > MaxSize || Body.Calls ||
+      !L.getLoopLatch() || !L.isLoopExiting(L.getLoopLatch()))
+    return;
+  if (L.getExitingBlock()) {
+    // An inner loop is often short, and what is left over is much of it.
+    unroll(L, Count, L.isOutermost() ? Remainder::Loop : Remainder::Unrolled,
+           FAM);
+    return;
+  }
+
+  // A check on a counter may be what keeps the next load in bounds.
+  if (Body.Writes || !leavesOnlyOnBadIndex(L) || checksCounter(L, SE))
+    return;
+  markReadAhead(L, SE);
+  // ptxas will not unroll this one further, so a small one gets two steps.
+  Loop *Rest = 2 * Count * Body.Size <= MaxSize
+                   ? unroll(L, 2 * Count, Remainder::Loop, FAM)
+                   : &L;
+  if (Rest)
+    unroll(*Rest, Count, Remainder::Loop, FAM);
+}
+
+bool unrollLoops(Function &F, FunctionAnalysisManager &FAM) {
+  auto Loops = FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder();
+  erase_if(Loops,
+           [](Loop *L) { return !mayUnroll(*L) || holdsConvergent(*L); });
+  for (Loop *L : Loops)
+    unrollCounted(*L, FAM);
+  return !Loops.empty();
+}
+
+} // namespace ptxforge

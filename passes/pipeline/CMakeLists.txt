@@ -1,0 +1,3 @@
+ptxforge_add_sources(ptxforge_passes
+  Analyses.cpp
+  Optimize.cpp)

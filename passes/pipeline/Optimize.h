@@ -1,0 +1,18 @@
+#ifndef PTXFORGE_PASSES_PIPELINE_OPTIMIZE_H
+#define PTXFORGE_PASSES_PIPELINE_OPTIMIZE_H
+
+#include "passes/PassOptions.h"
+
+namespace ptxforge {
+
+/// The quick part that needs the whole program: finding constant variables.
+void optimizeGlobals(llvm::Module &M, const MachineSpec &Spec);
+
+/// The rest, for a whole program or a part of one. At -O0 it only honours
+/// `alwaysinline`.
+void optimize(llvm::Module &M, const MachineSpec &Spec,
+              const PassOptions &Options);
+
+} // namespace ptxforge
+
+#endif

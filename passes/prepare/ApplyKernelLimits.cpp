@@ -1,0 +1,88 @@
+// Sets each kernel's launch bounds and register limit. A limit comes from the
+// command line for that kernel, else from its source, else from the command
+// line for all kernels. Rust source gives them as the kernel's section:
+//
+//   #[unsafe(link_section = ".kernel,max_threads=256,min_blocks=2")]
+
+#include "passes/Passes.h"
+#include "passes/utils/IRUtils.h"
+#include "passes/utils/Locator.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+namespace {
+struct LimitKind {
+  StringLiteral Key;
+  StringLiteral Attribute;
+  unsigned KernelLimits::*Field;
+  unsigned Min, Max;
+};
+} // namespace
+
+static constexpr LimitKind Kinds[] = {
+    {"max_threads", "nvvm.maxntid", &KernelLimits::MaxThreads, 1, 1024},
+    {"min_blocks", "nvvm.minctasm", &KernelLimits::MinBlocks, 1, 32},
+    {"max_registers", "nvvm.maxnreg", &KernelLimits::MaxRegisters, 16, 255}};
+
+static void setLimit(Function &F, const LimitKind &Kind, unsigned Value,
+                     Diagnostics &Diag) {
+  if (Value >= Kind.Min && Value <= Kind.Max)
+    F.addFnAttr(Kind.Attribute, utostr(Value));
+  else
+    Diag.error(Kind.Key + " of " + nameAndFile(F) + " is " + Twine(Value) +
+               ", not between " + Twine(Kind.Min) + " and " + Twine(Kind.Max));
+}
+
+static void applySection(Function &F, Diagnostics &Diag) {
+  StringRef Settings = F.getSection();
+  if (!Settings.consume_front(".kernel,"))
+    return;
+  if (!isKernel(F))
+    return Diag.error(nameAndFile(F) + " has launch limits but is no kernel" +
+                      help("put them on the kernel that calls it"));
+  for (StringRef Setting : split(Settings, ',')) {
+    auto [Key, Text] = Setting.split('=');
+    const LimitKind *Kind =
+        find_if(Kinds, [Name = Key.trim()](const LimitKind &K) {
+          return K.Key == Name;
+        });
+    unsigned Value = 0;
+    if (Kind != std::end(Kinds) && to_integer(Text.trim(), Value, 10))
+      setLimit(F, *Kind, Value, Diag);
+    else
+      Diag.error("bad launch limit '" + printable(Setting) + "' on " +
+                 nameAndFile(F) +
+                 help("write max_threads=N, min_blocks=N or max_registers=N"));
+  }
+}
+
+void applyKernelLimits(Module &M, PassContext &Ctx) {
+  std::map<std::string, KernelLimits> Limits = Ctx.Options.Limits;
+  KernelLimits ForAll = Limits[""];
+  for (const auto &[Name, Limit] : Limits)
+    if (Function *F = M.getFunction(Name);
+        !Name.empty() && !(F && isKernel(*F)))
+      Ctx.Diag.error("a limit is given for '" + printable(Name) +
+                     "', which is not a kernel of this link" +
+                     help("use the name that follows .entry in the PTX"));
+
+  for (Function &F : M) {
+    applySection(F, Ctx.Diag);
+    F.setSection("");
+    if (!isKernel(F))
+      continue;
+    const KernelLimits &Own = Limits[F.getName().str()];
+    for (const LimitKind &Kind : Kinds) {
+      if (Own.*Kind.Field)
+        setLimit(F, Kind, Own.*Kind.Field, Ctx.Diag);
+      else if (ForAll.*Kind.Field && !F.hasFnAttribute(Kind.Attribute) &&
+               !F.hasFnAttribute("nvvm.reqntid"))
+        setLimit(F, Kind, ForAll.*Kind.Field, Ctx.Diag);
+    }
+  }
+}
+
+} // namespace ptxforge

@@ -1,0 +1,12 @@
+ptxforge_add_sources(ptxforge_passes
+  AlignResults.cpp
+  ApplyKernelLimits.cpp
+  FoldReflect.cpp
+  Internalize.cpp
+  MarkConvergent.cpp
+  NoteInlinePtx.cpp
+  PlaceSections.cpp
+  PrepareCuda.cpp
+  PrepareRust.cpp
+  RelaxFloats.cpp
+  TrimDebugInfo.cpp)

@@ -1,0 +1,87 @@
+#include "passes/utils/Checks.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace ptxforge {
+
+/// The `unreachable` that \p BB leads straight to, if there is one.
+static const Instruction *endOf(const BasicBlock &BB) {
+  constexpr unsigned MaxSteps = 8;
+  const BasicBlock *Step = &BB;
+  for (unsigned Count = 0; Step && Count < MaxSteps; ++Count) {
+    if (isa<UnreachableInst>(Step->getTerminator()))
+      return Step->getTerminator();
+    Step = Step->getUniqueSuccessor();
+  }
+  return nullptr;
+}
+
+bool isDeadEnd(const BasicBlock &BB) { return endOf(BB); }
+
+bool isTrap(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  if (!Call)
+    return false;
+  const auto *Asm = dyn_cast<InlineAsm>(Call->getCalledOperand());
+  return Asm ? Asm->getAsmString().trim() == "trap;"
+             : Call->getIntrinsicID() == Intrinsic::trap;
+}
+
+bool Check::panics() const {
+  const auto *Last = dyn_cast_or_null<CallInst>(
+      endOf(*Branch->getSuccessor(PassesOn))->getPrevNode());
+  return Last && (isTrap(*Last) || Last->hasFnAttr(Attribute::Cold));
+}
+
+BasicBlock *Check::passed() const { return Branch->getSuccessor(!PassesOn); }
+
+std::optional<Check> findCheck(BasicBlock &BB) {
+  auto *Branch = dyn_cast<BranchInst>(BB.getTerminator());
+  if (!Branch || !Branch->isConditional())
+    return std::nullopt;
+  bool PassesOn = isDeadEnd(*Branch->getSuccessor(1));
+  if (PassesOn == isDeadEnd(*Branch->getSuccessor(0)))
+    return std::nullopt;
+
+  constexpr size_t MaxTerms = 64;
+  Check Found{Branch, PassesOn, {}};
+  SmallVector<Value *> Pending = {Branch->getCondition()};
+  while (!Pending.empty()) {
+    Value *Term = Pending.pop_back_val(), *Left = nullptr, *Right = nullptr;
+    if (Pending.size() + Found.Terms.size() < MaxTerms &&
+        (PassesOn ? match(Term, m_LogicalAnd(m_Value(Left), m_Value(Right)))
+                  : match(Term, m_LogicalOr(m_Value(Left), m_Value(Right)))))
+      Pending.append({Right, Left});
+    else
+      Found.Terms.push_back(Term);
+  }
+  return Found;
+}
+
+bool checksCounter(const Loop &L, ScalarEvolution &SE) {
+  auto IsData = [&](Value *V) {
+    return !SE.isSCEVable(V->getType()) ||
+           SCEVExprContains(SE.getSCEV(V), [&](const SCEV *Part) {
+             return isa<SCEVUnknown>(Part) && !SE.isLoopInvariant(Part, &L);
+           });
+  };
+  return any_of(L.blocks(), [&](BasicBlock *BB) {
+    std::optional<Check> C = findCheck(*BB);
+    return C && any_of(C->Terms, [&](Value *Term) {
+             auto *Compare = dyn_cast<CmpInst>(Term);
+             return !Compare || none_of(Compare->operands(), IsData);
+           });
+  });
+}
+
+bool isFallback(const Loop *L) {
+  return L && getBooleanLoopAttribute(L, FallbackLoopTag);
+}
+
+} // namespace ptxforge

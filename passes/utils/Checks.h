@@ -1,0 +1,60 @@
+// A check is a branch with one side that never returns: a bounds check, an
+// overflow check or an assertion.
+
+#ifndef PTXFORGE_PASSES_UTILS_CHECKS_H
+#define PTXFORGE_PASSES_UTILS_CHECKS_H
+
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/StringRef.h"
+#include <optional>
+
+namespace llvm {
+class BasicBlock;
+class BranchInst;
+class Instruction;
+class Loop;
+class ScalarEvolution;
+class Value;
+} // namespace llvm
+
+namespace ptxforge {
+
+/// Tags the copy of a loop that runs only when a check may be about to fail.
+inline constexpr llvm::StringLiteral FallbackLoopTag = "ptxforge.loop.fallback";
+
+/// Tags a load that may run before the checks of earlier iterations. The loads
+/// of one loop share a node.
+inline constexpr llvm::StringLiteral ReadAheadTag = "ptxforge.read_ahead";
+
+/// Whether \p BB leads straight to `unreachable`.
+bool isDeadEnd(const llvm::BasicBlock &BB);
+
+/// LLVM's trap, or the same in inline PTX.
+bool isTrap(const llvm::Instruction &I);
+
+struct Check {
+  llvm::BranchInst *Branch;
+  /// The value of the branch's condition when the check passes.
+  bool PassesOn;
+  /// The check passes if each of these has that value.
+  llvm::SmallVector<llvm::Value *, 2> Terms;
+
+  llvm::BasicBlock *passed() const;
+  /// Whether to fail is an error. It may instead be how the thread finishes.
+  bool panics() const;
+};
+
+/// The check that ends \p BB, if one does.
+std::optional<Check> findCheck(llvm::BasicBlock &BB);
+
+/// Whether a check in \p L is on something other than values that the loop has
+/// loaded or computed from such.
+bool checksCounter(const llvm::Loop &L, llvm::ScalarEvolution &SE);
+
+/// Whether \p L, which may be null, runs only when a check may be about to
+/// fail.
+bool isFallback(const llvm::Loop *L);
+
+} // namespace ptxforge
+
+#endif

@@ -1,0 +1,75 @@
+#include "passes/utils/Divergence.h"
+#include "llvm/Analysis/CycleAnalysis.h"
+#include "llvm/Analysis/TargetTransformInfoImpl.h"
+#include "llvm/Analysis/UniformityAnalysis.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PassInstrumentation.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+
+/// "tid" for a read of %tid.x; empty for anything but a register read.
+static StringRef registerRead(const Value &V) {
+  const auto *Call = dyn_cast<IntrinsicInst>(&V);
+  StringRef Name = Call ? Call->getCalledFunction()->getName() : "";
+  return Name.consume_front("llvm.nvvm.read.ptx.sreg.") ? Name.split('.').first
+                                                        : "";
+}
+
+bool readsBlockWideRegister(const Value &V) {
+  return is_contained<StringRef>({"ctaid", "ntid", "nctaid", "warpsize"},
+                                 registerRead(V));
+}
+
+bool readsThreadRegister(const Value &V) {
+  return is_contained<StringRef>({"tid", "laneid", "lanemask", "warpid"},
+                                 registerRead(V));
+}
+
+namespace {
+class Sources final : public TargetTransformInfoImplCRTPBase<Sources> {
+public:
+  Sources(const DataLayout &DL, function_ref<bool(const Value &)> IsSource)
+      : TargetTransformInfoImplCRTPBase(DL), IsSource(IsSource) {}
+
+  bool hasBranchDivergence(const Function *) const override { return true; }
+  InstructionUniformity
+  getInstructionUniformity(const Value *V) const override {
+    return IsSource(*V) ? InstructionUniformity::NeverUniform
+                        : InstructionUniformity::Default;
+  }
+
+private:
+  function_ref<bool(const Value &)> IsSource;
+};
+} // namespace
+
+DenseSet<const Value *>
+findDivergent(Function &F, function_ref<bool(const Value &)> IsSource) {
+  FunctionAnalysisManager Analyses;
+  Analyses.registerPass([] { return PassInstrumentationAnalysis(); });
+  Analyses.registerPass([] { return DominatorTreeAnalysis(); });
+  Analyses.registerPass([] { return CycleAnalysis(); });
+  Analyses.registerPass([&] {
+    return TargetIRAnalysis([&](const Function &) {
+      return TargetTransformInfo(
+          std::make_unique<const Sources>(F.getDataLayout(), IsSource));
+    });
+  });
+  UniformityInfo Uniformity = UniformityInfoAnalysis().run(F, Analyses);
+
+  DenseSet<const Value *> Divergent;
+  for (Argument &Arg : F.args())
+    if (IsSource(Arg))
+      Divergent.insert(&Arg);
+  for (Instruction &I : instructions(F))
+    if (I.isTerminator() && !isa<ReturnInst>(I)
+            ? Uniformity.hasDivergentTerminator(*I.getParent())
+            : Uniformity.isDivergent(static_cast<Value *>(&I)))
+      Divergent.insert(&I);
+  return Divergent;
+}
+
+} // namespace ptxforge

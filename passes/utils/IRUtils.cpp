@@ -1,0 +1,229 @@
+#include "passes/utils/IRUtils.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/SSAUpdater.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+
+bool isKernel(const GlobalValue &GV) {
+  const auto *F = dyn_cast_or_null<Function>(GV.getAliaseeObject());
+  return F && F->getCallingConv() == CallingConv::PTX_Kernel;
+}
+
+bool isLLVMList(const GlobalValue &GV) {
+  return isa<GlobalVariable>(GV) && GV.getName().starts_with("llvm.");
+}
+
+bool isConvergent(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return Call && (Call->isConvergent() || Call->cannotDuplicate());
+}
+
+bool holdsConvergent(const Loop &L) {
+  return any_of(L.blocks(),
+                [](BasicBlock *BB) { return any_of(*BB, isConvergent); });
+}
+
+GlobalSet referencesOf(const GlobalValue &GV) {
+  GlobalSet Found;
+  SmallSetVector<const Constant *, 8> Constants;
+  auto Scan = [&](const User &U) {
+    for (Value *Operand : U.operands()) {
+      if (auto *Global = dyn_cast_or_null<GlobalValue>(Operand))
+        Found.insert(Global);
+      else if (auto *C = dyn_cast_or_null<Constant>(Operand);
+               C && !isa<ConstantData>(C))
+        Constants.insert(C);
+    }
+  };
+  Scan(GV);
+  if (const auto *F = dyn_cast<Function>(&GV))
+    for (const Instruction &I : instructions(*F))
+      Scan(I);
+  for (size_t Next = 0; Next < Constants.size(); ++Next)
+    Scan(*Constants[Next]);
+  return Found;
+}
+
+GlobalSet reachableFrom(GlobalValue &Start) {
+  GlobalSet Reached;
+  Reached.insert(&Start);
+  for (size_t Next = 0; Next < Reached.size(); ++Next)
+    Reached.insert_range(referencesOf(*Reached[Next]));
+  return Reached;
+}
+
+SmallVector<const Value *> usersOf(const GlobalValue &GV) {
+  SmallVector<const Value *> Found;
+  SmallSetVector<const Value *, 8> Seen(from_range, GV.users());
+  for (size_t Next = 0; Next < Seen.size(); ++Next) {
+    const Value *V = Seen[Next];
+    if (isa<Instruction, GlobalValue>(V))
+      Found.push_back(V);
+    else
+      Seen.insert_range(V->users());
+  }
+  return Found;
+}
+
+SmallVector<Instruction *>
+findInstructions(Module &M, function_ref<bool(Instruction &)> Wanted) {
+  SmallVector<Instruction *> Found;
+  for (Function &F : M)
+    for (BasicBlock &BB : F)
+      for (Instruction &I : BB)
+        if (Wanted(I))
+          Found.push_back(&I);
+  return Found;
+}
+
+void replaceAndErase(Instruction &Old, Value *New) {
+  if (!Old.use_empty())
+    Old.replaceAllUsesWith(New);
+  Old.eraseFromParent();
+}
+
+void appendMetadata(Instruction &I, unsigned Kind, MDNode *List) {
+  I.setMetadata(Kind, MDNode::concatenate(I.getMetadata(Kind), List));
+}
+
+void joinCopies(Instruction &I, Value &Copy, BasicBlock &Where) {
+  if (!I.isUsedOutsideOfBlock(I.getParent()))
+    return;
+  SSAUpdater Updater;
+  Updater.Initialize(I.getType(), "");
+  Updater.AddAvailableValue(I.getParent(), &I);
+  Updater.AddAvailableValue(&Where, &Copy);
+  for (Use &U : SmallVector<std::reference_wrapper<Use>>(I.uses()))
+    if (auto *User = cast<Instruction>(U.getUser());
+        User->getParent() != I.getParent() || isa<PHINode>(User))
+      Updater.RewriteUse(U);
+}
+
+Instruction *copyUnder(Value *Condition, Instruction &I) {
+  Instruction *Then = nullptr, *Else = nullptr;
+  SplitBlockAndInsertIfThenElse(Condition, I.getIterator(), &Then, &Else);
+  Instruction *Copy = I.clone();
+  Copy->insertBefore(Then->getIterator());
+  if (!I.use_empty()) {
+    PHINode *Result = IRBuilder<>(&I).CreatePHI(I.getType(), 2);
+    I.replaceAllUsesWith(Result);
+    Result->addIncoming(Copy, Then->getParent());
+    Result->addIncoming(&I, Else->getParent());
+  }
+  I.moveBefore(Else->getIterator());
+  return Copy;
+}
+
+void vacateName(Module &M, StringRef Name) {
+  // LLVM appends a number if this name is taken too.
+  if (GlobalValue *Holder = M.getNamedValue(Name))
+    Holder->setName(Name + ".llvm.");
+}
+
+Value *callRuntime(IRBuilderBase &B, StringRef Name, Type *Result,
+                   ArrayRef<Value *> Args) {
+  Module &M = *B.GetInsertBlock()->getModule();
+  // A definition of that name may be some file's static function.
+  if (GlobalValue *Holder = M.getNamedValue(Name);
+      Holder && Holder->hasLocalLinkage())
+    vacateName(M, Name);
+  SmallVector<Type *> Params;
+  for (Value *Arg : Args)
+    Params.push_back(Arg->getType());
+  return B.CreateCall(
+      M.getOrInsertFunction(Name, FunctionType::get(Result, Params, false)),
+      Args);
+}
+
+/// The type of one lane of a vector, or of a struct of vectors.
+static Type *laneType(Type *T) {
+  auto *Struct = dyn_cast<StructType>(T);
+  if (!Struct)
+    return T->getScalarType();
+  return StructType::get(T->getContext(),
+                         map_to_vector(Struct->elements(), laneType));
+}
+
+static Value *insertLane(IRBuilderBase &B, Value *Whole, Value *Part,
+                         unsigned Lane) {
+  if (!Whole->getType()->isStructTy())
+    return B.CreateInsertElement(Whole, Part, Lane);
+  for (unsigned Field : seq(Whole->getType()->getStructNumElements()))
+    Whole = B.CreateInsertValue(
+        Whole,
+        B.CreateInsertElement(B.CreateExtractValue(Whole, Field),
+                              B.CreateExtractValue(Part, Field), Lane),
+        Field);
+  return Whole;
+}
+
+SmallVector<Instruction *> scalarize(Instruction &I) {
+  IRBuilder<> B(&I);
+  auto *Call = dyn_cast<IntrinsicInst>(&I);
+  Type *Scalar = laneType(I.getType());
+  Value *Result = PoisonValue::get(I.getType());
+  SmallVector<Instruction *> Lanes;
+  for (unsigned Lane : seq(cast<FixedVectorType>(I.getOperand(0)->getType())
+                               ->getNumElements())) {
+    SmallVector<Value *> Args;
+    for (Value *Arg : Call ? Call->args() : I.operands())
+      Args.push_back(Arg->getType()->isVectorTy()
+                         ? B.CreateExtractElement(Arg, Lane)
+                         : Arg);
+    Instruction *Part = nullptr;
+    if (Call) {
+      Part = B.CreateIntrinsic(Scalar, Call->getIntrinsicID(), Args);
+    } else {
+      Part = B.Insert(I.clone());
+      Part->mutateType(Scalar);
+      for (auto [Index, Arg] : enumerate(Args))
+        Part->setOperand(Index, Arg);
+    }
+    Part->copyIRFlags(&I);
+    Lanes.push_back(Part);
+    Result = insertLane(B, Result, Part, Lane);
+  }
+  replaceAndErase(I, Result);
+  return Lanes;
+}
+
+Function *moveToType(Function &Old, FunctionType *Type) {
+  Function *New = Function::Create(Type, Old.getLinkage());
+  Old.getParent()->getFunctionList().insert(Old.getIterator(), New);
+  New->copyAttributesFrom(&Old);
+  New->copyMetadata(&Old, 0);
+  New->takeName(&Old);
+  New->splice(New->begin(), &Old);
+  return New;
+}
+
+GlobalVariable *moveToAddressSpace(GlobalVariable &GV, unsigned AddressSpace) {
+  auto *Moved = new GlobalVariable(
+      *GV.getParent(), GV.getValueType(), GV.isConstant(), GV.getLinkage(),
+      GV.hasInitializer() ? GV.getInitializer() : nullptr, "", &GV,
+      GV.getThreadLocalMode(), AddressSpace);
+  Moved->copyAttributesFrom(&GV);
+  Moved->copyMetadata(&GV, 0);
+  Moved->takeName(&GV);
+  GV.replaceAllUsesWith(
+      ConstantExpr::getPointerBitCastOrAddrSpaceCast(Moved, GV.getType()));
+  GV.eraseFromParent();
+  return Moved;
+}
+
+std::string typeName(const Type *T) {
+  std::string Name;
+  raw_string_ostream OS(Name);
+  T->print(OS, /*IsForDebug=*/false, /*NoDetails=*/true);
+  return Name;
+}
+
+} // namespace ptxforge

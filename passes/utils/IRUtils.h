@@ -1,0 +1,92 @@
+// Small questions about IR that several passes ask.
+
+#ifndef PTXFORGE_PASSES_UTILS_IRUTILS_H
+#define PTXFORGE_PASSES_UTILS_IRUTILS_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringRef.h"
+
+namespace llvm {
+class BasicBlock;
+class Function;
+class FunctionType;
+class GlobalValue;
+class GlobalVariable;
+class IRBuilderBase;
+class Instruction;
+class Loop;
+class MDNode;
+class Module;
+class Type;
+class Value;
+} // namespace llvm
+
+namespace ptxforge {
+
+/// A kernel, or an alias of one.
+bool isKernel(const llvm::GlobalValue &GV);
+
+/// One of LLVM's own lists, such as llvm.used.
+bool isLLVMList(const llvm::GlobalValue &GV);
+
+/// A barrier, a warp operation, or another call that must not be copied or
+/// moved across a branch.
+bool isConvergent(const llvm::Instruction &I);
+bool holdsConvergent(const llvm::Loop &L);
+
+using GlobalSet = llvm::SmallSetVector<llvm::GlobalValue *, 8>;
+
+/// The globals that the body, initializer or aliasee of \p GV names.
+GlobalSet referencesOf(const llvm::GlobalValue &GV);
+
+/// \p Start and all that it refers to, directly or not.
+GlobalSet reachableFrom(llvm::GlobalValue &Start);
+
+/// The instructions and globals that use \p GV, looking through constants.
+llvm::SmallVector<const llvm::Value *> usersOf(const llvm::GlobalValue &GV);
+
+/// The instructions that satisfy \p Wanted, as a list that survives rewriting.
+llvm::SmallVector<llvm::Instruction *>
+findInstructions(llvm::Module &M,
+                 llvm::function_ref<bool(llvm::Instruction &)> Wanted);
+
+void replaceAndErase(llvm::Instruction &Old, llvm::Value *New);
+
+/// Adds the members of \p List to the list that \p I has under \p Kind.
+void appendMetadata(llvm::Instruction &I, unsigned Kind, llvm::MDNode *List);
+
+/// \p Copy stands for \p I on the paths through block \p Where. Makes each use
+/// of \p I take whichever reaches it.
+void joinCopies(llvm::Instruction &I, llvm::Value &Copy,
+                llvm::BasicBlock &Where);
+
+/// Runs a copy of \p I in its place when \p Condition holds; returns the copy.
+llvm::Instruction *copyUnder(llvm::Value *Condition, llvm::Instruction &I);
+
+/// If a global holds \p Name, gives it another that is displayed the same.
+void vacateName(llvm::Module &M, llvm::StringRef Name);
+
+/// Calls the external function \p Name, which the linker then has to find.
+llvm::Value *callRuntime(llvm::IRBuilderBase &B, llvm::StringRef Name,
+                         llvm::Type *Result,
+                         llvm::ArrayRef<llvm::Value *> Args);
+
+/// Replaces a vector operation by one for each lane, and returns those.
+llvm::SmallVector<llvm::Instruction *> scalarize(llvm::Instruction &I);
+
+/// Moves the name, attributes and body of \p Old to a new function. The caller
+/// replaces the uses of the old arguments, and of \p Old.
+llvm::Function *moveToType(llvm::Function &Old, llvm::FunctionType *Type);
+
+/// Replaces \p GV by a variable in \p AddressSpace, and returns that.
+llvm::GlobalVariable *moveToAddressSpace(llvm::GlobalVariable &GV,
+                                         unsigned AddressSpace);
+
+/// The type as IR spells it.
+std::string typeName(const llvm::Type *T);
+
+} // namespace ptxforge
+
+#endif

@@ -1,0 +1,30 @@
+#include "passes/utils/RuntimeNames.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+
+bool isSuppliedByDriver(StringRef Name) {
+  return is_contained<StringRef>({"vprintf", "malloc", "free", "__assertfail"},
+                                 Name);
+}
+
+/// The double versions; the float ones end in an extra f.
+static constexpr StringLiteral MathFunctions[] = {
+    "acos",       "acosh",   "asin",   "asinh",     "atan",      "atan2",
+    "atanh",      "cbrt",    "cos",    "cosh",      "cospi",     "erf",
+    "erfc",       "erfcinv", "erfcx",  "erfinv",    "exp",       "exp10",
+    "exp2",       "expm1",   "fdim",   "fmod",      "hypot",     "ilogb",
+    "j0",         "j1",      "jn",     "lgamma",    "log",       "log10",
+    "log1p",      "log2",    "logb",   "nan",       "nextafter", "normcdf",
+    "normcdfinv", "pow",     "rcbrt",  "remainder", "remquo",    "rhypot",
+    "rsqrt",      "sin",     "sincos", "sincospi",  "sinh",      "sinpi",
+    "tan",        "tanh",    "tgamma", "y0",        "y1",        "yn"};
+
+bool isMathFunction(StringRef Name) {
+  return is_contained(MathFunctions, Name) ||
+         (Name.consume_back("f") && is_contained(MathFunctions, Name));
+}
+
+} // namespace ptxforge

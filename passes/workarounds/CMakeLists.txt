@@ -1,0 +1,3 @@
+ptxforge_add_sources(ptxforge_passes
+  KeepComparisons.cpp
+  LowerOperations.cpp)

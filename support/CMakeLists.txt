@@ -1,0 +1,7 @@
+ptxforge_add_library(ptxforge_support
+  Activity.cpp
+  Cache.cpp
+  Diagnostics.cpp
+  Files.cpp
+  Process.cpp)
+target_link_libraries(ptxforge_support PUBLIC LLVMSupport)

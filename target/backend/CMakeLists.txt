@@ -1,0 +1,3 @@
+ptxforge_add_sources(ptxforge_target
+  Machine.cpp
+  Probe.cpp)

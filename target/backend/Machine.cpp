@@ -1,0 +1,144 @@
+#include "target/backend/Machine.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Pass.h"
+#include "llvm/PassInfo.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include <mutex>
+
+using namespace llvm;
+
+namespace ptxforge {
+
+/// Settings that LLVM offers only as command-line options.
+static constexpr std::pair<StringLiteral, StringLiteral> LLVMOptions[] = {
+    // Bitcode is opened as for a ThinLTO import, which reads debug info on
+    // demand; without this, that mode reduces types to declarations.
+    {"import-full-type-definitions", "true"},
+    // The readers would verify a module with debug info, and abort on a fault.
+    {"disable-auto-upgrade-debug-info", "true"},
+    // step-pointers does this.
+    {"disable-lsr", "true"},
+    // unroll-loops does this, for the code from ptxcc's Clang too.
+    {"unroll-runtime", "false"},
+    {"unroll-allow-partial", "false"},
+    // ptxas unrolls a loop further only if what is left over comes after it.
+    {"unroll-runtime-epilog", "true"},
+};
+
+void initializeLLVM() {
+  static std::once_flag Once;
+  std::call_once(Once, [] {
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+    for (auto [Name, Value] : LLVMOptions) {
+      cl::Option *Option = cl::getRegisteredOptions().lookup(Name);
+      if (!Option || Option->addOccurrence(0, Name, Value))
+        reportFatalInternalError("this LLVM lacks the option " + Name);
+    }
+  });
+}
+
+std::string dataLayout() { return Triple(TargetTriple).computeDataLayout(); }
+
+static CodeGenOptLevel codeGenLevel(OptLevel Level) {
+  switch (Level) {
+  case OptLevel::O0:
+    return CodeGenOptLevel::None;
+  case OptLevel::O1:
+    return CodeGenOptLevel::Less;
+  default:
+    return CodeGenOptLevel::Default;
+  }
+}
+
+static std::string features(const MachineSpec &Spec) {
+  return "+ptx" + std::to_string(Spec.Ptx.Number);
+}
+
+void stampTarget(Module &M, const MachineSpec &Spec) {
+  for (Function &F : M) {
+    if (F.isDeclaration())
+      continue;
+    F.addFnAttr("target-cpu", Spec.TheGpu->Name);
+    F.addFnAttr("target-features", features(Spec));
+  }
+}
+
+static std::unique_ptr<TargetMachine> createMachine(const MachineSpec &Spec) {
+  initializeLLVM();
+  Triple TheTriple(TargetTriple);
+  std::string Error;
+  const llvm::Target *Backend = TargetRegistry::lookupTarget(TheTriple, Error);
+  TargetOptions Options;
+  // Without comments, the only names in the PTX are ones that it can spell.
+  Options.MCOptions.AsmVerbose = false;
+  // ptxas takes a `.file` directive with one string.
+  Options.MCOptions.MCUseDwarfDirectory =
+      MCTargetOptions::DisableDwarfDirectory;
+  return std::unique_ptr<TargetMachine>(Backend->createTargetMachine(
+      TheTriple, Spec.TheGpu->Name, features(Spec), Options, std::nullopt,
+      std::nullopt, codeGenLevel(Spec.Level)));
+}
+
+static thread_local std::pair<MachineSpec, std::unique_ptr<TargetMachine>>
+    Spare;
+
+TargetMachine &machineFor(const MachineSpec &Spec) {
+  if (!Spare.second || Spare.first != Spec)
+    Spare = {Spec, createMachine(Spec)};
+  return *Spare.second;
+}
+
+/// In the path of a `.file`, ptxas takes \042 but not \".
+static std::string respellQuotes(StringRef Ptx) {
+  size_t At = std::min(Ptx.find("\n\t.file\t"), Ptx.size());
+  std::string Result = Ptx.take_front(At).str();
+  for (Ptx = Ptx.drop_front(At); !Ptx.empty();) {
+    size_t Escape = Ptx.find('\\');
+    StringRef Piece = Ptx.take_front(Escape == 0 ? 2 : Escape);
+    Result += Piece == "\\\"" ? "\\042" : Piece;
+    Ptx = Ptx.drop_front(Piece.size());
+  }
+  return Result;
+}
+
+namespace {
+/// Leaves out two passes that would take a fifth of the backend's time, for
+/// work that ptxas does anyway. LLVM has no option for them.
+struct BackendPasses : legacy::PassManager {
+  void add(Pass *P) override {
+    const PassInfo *Info = Pass::lookupPassInfo(P->getPassID());
+    if (Info && is_contained<StringRef>({"slsr", "nary-reassociate"},
+                                        Info->getPassArgument()))
+      delete P;
+    else
+      PassManager::add(P);
+  }
+};
+} // namespace
+
+std::string emitPtx(Module &M, const MachineSpec &Spec) {
+  // A machine numbers the calls that it lowers, so it lowers only one module.
+  machineFor(Spec);
+  std::unique_ptr<TargetMachine> Machine = std::move(Spare.second);
+  SmallString<0> Text;
+  {
+    raw_svector_ostream OS(Text);
+    BackendPasses Passes;
+    Passes.add(new TargetLibraryInfoWrapperPass(M.getTargetTriple()));
+    if (Machine->addPassesToEmitFile(Passes, OS, nullptr,
+                                     CodeGenFileType::AssemblyFile))
+      reportFatalInternalError("the NVPTX backend cannot write assembly");
+    Passes.run(M);
+  }
+  return respellQuotes(Text);
+}
+
+} // namespace ptxforge

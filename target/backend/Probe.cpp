@@ -1,0 +1,67 @@
+// "Cannot select" is a fatal error in LLVM, so a failed probe ends by jumping
+// out of the backend. Each runs in a context of its own, which is then
+// abandoned.
+
+#include "target/backend/Probe.h"
+#include "target/backend/Machine.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/CrashRecoveryContext.h"
+#include "llvm/Support/PrettyStackTrace.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+
+Probe::Probe(const Module &M) {
+  raw_string_ostream OS(Bitcode);
+  WriteBitcodeToFile(M, OS);
+}
+
+void failProbeIfRunning() {
+  if (CrashRecoveryContext *Context = CrashRecoveryContext::GetCurrent())
+    Context->HandleExit(1);
+}
+
+bool Probe::lowers(const Gpu &G, PtxVersion Ptx) const {
+  bool Clean = true;
+  const void *Activities = SavePrettyStackState();
+  CrashRecoveryContext::Enable();
+  bool Finished = CrashRecoveryContext().RunSafely([&] {
+    LLVMContext Context;
+    Context.setDiagnosticHandlerCallBack(
+        [](const DiagnosticInfo *Info, void *Flag) {
+          if (Info->getSeverity() == DS_Error)
+            *static_cast<bool *>(Flag) = false;
+        },
+        &Clean);
+    std::unique_ptr<Module> M =
+        cantFail(parseBitcodeFile(MemoryBufferRef(Bitcode, "probe"), Context));
+    emitPtx(*M, {&G, Ptx, OptLevel::O0});
+  });
+  CrashRecoveryContext::Disable();
+  RestorePrettyStackState(Activities);
+  return Finished && Clean;
+}
+
+std::optional<PtxVersion> Probe::oldestPtx(const Gpu &G,
+                                           PtxVersion From) const {
+  for (PtxVersion Version : allPtxVersions())
+    if (Version >= From && lowers(G, Version))
+      return Version;
+  return std::nullopt;
+}
+
+const Gpu *Probe::oldestGpu() const {
+  // PTX 9.0 renamed sm_101, whose own instructions end at 8.8.
+  constexpr PtxVersion LastOfSm101{88};
+  for (const Gpu &G : allGpus())
+    if (G.isSupported() &&
+        lowers(G, G.number() == 101 ? LastOfSm101 : allPtxVersions().back()))
+      return &G;
+  return nullptr;
+}
+
+} // namespace ptxforge

@@ -1,0 +1,173 @@
+#include "target/toolkit/Assemble.h"
+#include "support/Diagnostics.h"
+#include "support/Files.h"
+#include "support/Process.h"
+#include "target/Target.h"
+#include "target/toolkit/Toolkit.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+namespace {
+struct ToolResult {
+  std::string Program, Log;
+  std::optional<std::string> Product; ///< Unless it failed.
+};
+} // namespace
+
+/// Runs a tool in a scratch folder that holds \p Inputs, so that no path of
+/// ours ends up in its product.
+static Expected<ToolResult> runTool(StringRef Name, ArrayRef<std::string> Args,
+                                    std::vector<OutputFile> Inputs,
+                                    StringRef Product, const Toolkit &Cuda,
+                                    Diagnostics &Diag) {
+  TimeTraceScope Timer(Name);
+  std::optional<std::string> Program = Cuda.findProgram(Name);
+  if (!Program)
+    return failure("cannot find " + Name + ", which this output needs" +
+                   Cuda.advice());
+  Expected<ScratchFolder> Scratch = ScratchFolder::create();
+  if (!Scratch)
+    return Scratch.takeError();
+  for (OutputFile &File : Inputs)
+    File.Path = Scratch->file(File.Path);
+  if (Error E = writeFiles(Inputs))
+    return E;
+
+  Command Cmd{.Args = {absolutePath(*Program)},
+              .Env = {"TMPDIR=" + Scratch->path()},
+              .Folder = Scratch->path()};
+  append_range(Cmd.Args, Args);
+  Diag.log(Cmd.str());
+  Expected<Outcome> Done = run(Cmd);
+  if (!Done)
+    return Done.takeError();
+  ToolResult Result{printable(*Program), Done->Output + Done->Errors, {}};
+  if (auto Bytes = expectedToOptional(readFile(Scratch->file(Product)));
+      Bytes && Done->Status == 0)
+    Result.Product = (*Bytes)->getBuffer().str();
+  return Result;
+}
+
+static bool isStatistics(StringRef Line) {
+  return Line.starts_with("ptxas info") || Line.contains("bytes stack frame");
+}
+
+static std::string logAsNotes(StringRef Log) {
+  std::string Notes;
+  for (StringRef Line : split(Log, '\n'))
+    if (!Line.trim().empty() && !isStatistics(Line))
+      Notes += note(printable(Line));
+  return Notes;
+}
+
+static Error explainPtxas(const ToolResult &Ptxas, const Target &T) {
+  StringRef Log = Ptxas.Log, Name = T.gpu().Name;
+  std::string Said = logAsNotes(Log);
+  if (Log.contains("is not defined for option 'gpu-name'")) {
+    bool Dropped = T.gpu().number() < 75 || T.gpu().number() == 101;
+    return failure(
+        Ptxas.Program + " is too " + (Dropped ? "new" : "old") +
+        " to assemble for " + Name + Said +
+        help(Dropped ? "CUDA 13 dropped this GPU: give a CUDA 12 toolkit with "
+                       "--cuda-path, choose another GPU, or write PTX, which "
+                       "needs no ptxas"
+                     : "give a newer CUDA toolkit with --cuda-path, or write "
+                       "PTX, which needs no ptxas"));
+  }
+  if (Log.contains("Unsupported .version"))
+    return failure(Ptxas.Program + " is too old for PTX " + T.ptx().str() +
+                   Said + note("that version is needed by " + T.ptxCause()) +
+                   help("give a newer CUDA toolkit with --cuda-path"));
+  return failure(Ptxas.Program + " failed" + Said +
+                 (Log.contains(", line ")
+                      ? help("--save-temps keeps the PTX; inline PTX is "
+                             "checked by ptxas alone")
+                      : ""));
+}
+
+/// The number that ends just before \p Label in \p Line, if there is one.
+static void readBefore(StringRef Line, StringRef Label, unsigned &Number) {
+  if (Line.contains(Label))
+    to_integer(Line.split(Label).first.rsplit(' ').second, Number);
+}
+
+StringMap<KernelUsage> parseUsage(StringRef Log) {
+  StringMap<KernelUsage> Usage;
+  StringRef Kernel, Function;
+  for (StringRef Line : split(Log, '\n')) {
+    if (Line.contains("Compiling entry function '"))
+      Kernel = Function = Line.split('\'').second.split('\'').first;
+    else if (Line.contains("Function properties for "))
+      Function = Line.rtrim().rsplit(' ').second;
+    else if (!Kernel.empty() &&
+             (Function == Kernel || Line.contains("Used "))) {
+      KernelUsage &U = Usage[Kernel];
+      readBefore(Line, " bytes stack frame", U.Stack);
+      readBefore(Line, " bytes cumulative stack size", U.Stack);
+      readBefore(Line, " bytes spill stores", U.SpillStores);
+      readBefore(Line, " bytes spill loads", U.SpillLoads);
+      readBefore(Line, " registers", U.Registers);
+      readBefore(Line, " bytes smem", U.Shared);
+    }
+  }
+  return Usage;
+}
+
+Expected<Cubin> assemble(StringRef Ptx, const Target &T,
+                         ArrayRef<std::string> ExtraArgs, const Toolkit &Cuda,
+                         Diagnostics &Diag) {
+  std::vector<std::string> Args = {"-arch=" + T.gpu().Name.str(), "-v",
+                                   "module.ptx", "-o", "module.cubin"};
+  if (Ptx.contains((".target " + T.gpu().Name + ", debug").str()))
+    Args.emplace_back("-g");
+  else if (Ptx.contains("\t.loc\t"))
+    Args.emplace_back("-lineinfo");
+  append_range(Args, ExtraArgs);
+  Expected<ToolResult> Ptxas = runTool(
+      "ptxas", Args, {{"module.ptx", Ptx.str()}}, "module.cubin", Cuda, Diag);
+  if (!Ptxas)
+    return Ptxas.takeError();
+  if (!Ptxas->Product)
+    return explainPtxas(*Ptxas, T);
+
+  bool Verbose =
+      is_contained(ExtraArgs, "-v") || is_contained(ExtraArgs, "--verbose");
+  for (StringRef Line : split(Ptxas->Log, '\n'))
+    if (!Line.empty() && (Verbose || !isStatistics(Line)))
+      Diag.forward(Line.str() + "\n");
+  return Cubin{*Ptxas->Product, parseUsage(Ptxas->Log)};
+}
+
+Expected<std::string> makeFatbin(ArrayRef<FatbinImage> Images,
+                                 const Toolkit &Cuda, Diagnostics &Diag) {
+  std::vector<std::string> Args = {"-64", "--create=module.fatbin"};
+  std::vector<OutputFile> Files;
+  auto Add = [&](const Gpu &G, StringRef Kind, StringRef Contents) {
+    Files.push_back({(G.Name + "." + Kind).str(), Contents.str()});
+    Args.push_back(("--image3=kind=" + Kind + ",sm=" + G.Name.substr(3) +
+                    ",file=" + Files.back().Path)
+                       .str());
+  };
+  for (const FatbinImage &Image : Images)
+    Add(*Image.TheGpu, "elf", Image.Cubin);
+  // PTX for an `a` or `f` variant runs on few later GPUs or none.
+  auto Reach = [](const FatbinImage &Image) {
+    const Gpu &G = *Image.TheGpu;
+    return std::tuple(!G.isArchSpecific(), !G.isFamilySpecific(), G.number());
+  };
+  const FatbinImage &Newest = *std::ranges::max_element(Images, {}, Reach);
+  Add(*Newest.TheGpu, "ptx", Newest.Ptx);
+
+  Expected<ToolResult> Tool =
+      runTool("fatbinary", Args, Files, "module.fatbin", Cuda, Diag);
+  if (!Tool)
+    return Tool.takeError();
+  if (!Tool->Product)
+    return failure(Tool->Program + " failed" + logAsNotes(Tool->Log));
+  return *Tool->Product;
+}
+
+} // namespace ptxforge

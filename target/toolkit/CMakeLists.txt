@@ -1,0 +1,4 @@
+ptxforge_add_sources(ptxforge_target
+  Assemble.cpp
+  Occupancy.cpp
+  Toolkit.cpp)
