@@ -60,7 +60,7 @@ static void normalize(SmallVectorImpl<const char *> &Argv, StringSaver &Saver) {
 InputArgList parseArgs(const Tool &T, ArrayRef<const char *> Argv,
                        StringSaver &Saver, Diagnostics &Diag) {
   SmallVector<const char *> Words;
-  if (!Diag.check(expandResponseFiles(Argv, Saver).moveInto(Words)))
+  if (!Diag.expect(expandResponseFiles(Argv, Saver).moveInto(Words)))
     return {};
   normalize(Words, Saver);
   unsigned MissingIndex = 0, MissingCount = 0;

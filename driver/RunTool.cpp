@@ -51,7 +51,7 @@ static void workWithTrace(const Tool &T, Invocation &Call,
   timeTraceProfilerWrite(OS);
   std::string Beside = besideOutput(Call.C.Output, ".time-trace");
   if (Call.Diag.ok())
-    Call.Diag.check(
+    Call.Diag.expect(
         writeFiles({{Call.Args.getLastArgValue(OPT_time_trace_eq, Beside).str(),
                      std::string(Trace)}}));
 }
@@ -79,7 +79,7 @@ void runTool(const Tool &T, int Argc, char **Argv,
   if (OutputIsModule)
     Diag.forward(Printed);
   else if (!Printed.empty())
-    Diag.check(writeFiles({{"-", Printed}}));
+    Diag.expect(writeFiles({{"-", Printed}}));
   // LLVM's static destructors would take a tenth of a small link.
   std::_Exit(Diag.ok() ? 0 : 1);
 }

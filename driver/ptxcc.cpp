@@ -79,30 +79,30 @@ Compiler::Compiler(const Invocation &Call, const Gpu &G)
 const RustToolchain *Compiler::rust() {
   if (!std::exchange(AskedForRust, true)) {
     Expected<RustToolchain> Prepared = RustToolchain::prepare(J);
-    if (J.Diag.check(Prepared.takeError()))
+    if (J.Diag.expect(Prepared.takeError()))
       Rust.emplace(std::move(*Prepared));
   }
   return Rust ? &*Rust : nullptr;
 }
 
 std::optional<Compiled> Compiler::compile(const Input &Source) {
-  auto Checked = [&](Expected<Compiled> Result) -> std::optional<Compiled> {
-    if (!J.Diag.check(Result.takeError()))
+  auto Reported = [&](Expected<Compiled> Result) -> std::optional<Compiled> {
+    if (!J.Diag.expect(Result.takeError()))
       return std::nullopt;
     return std::move(*Result);
   };
   const std::string &Path = Source.Path;
   // Before core is built for its sake.
-  if (!J.Diag.check(readFile(Path).takeError()))
+  if (!J.Diag.expect(readFile(Path).takeError()))
     return std::nullopt;
   if (languageOf(Source) == Language::Clang)
-    return Checked(compileWithClang(Path, J));
+    return Reported(compileWithClang(Path, J));
   if (!rust())
     return std::nullopt;
   if (languageOf(Source) == Language::Cargo)
-    return Checked(compileCargoPackage(Path, *Rust, J));
+    return Reported(compileCargoPackage(Path, *Rust, J));
   unsigned Twin = RustFileNames[sys::path::filename(Path)]++;
-  return Checked(compileRustFile(Path, Twin, *Rust, J));
+  return Reported(compileRustFile(Path, Twin, *Rust, J));
 }
 
 /// The output's name when -o gives none: the input's, in the current folder.
@@ -145,7 +145,7 @@ static void print(Invocation &Call, const Gpu &G) {
       Call.Out << Rust->sysroot() << "\n";
   } else if (What == "crate-path") {
     if (std::string Path;
-        Call.Diag.check(findResource("rust/ptxforge").moveInto(Path)))
+        Call.Diag.expect(findResource("rust/ptxforge").moveInto(Path)))
       Call.Out << Path << "\n";
   } else {
     Call.Diag.error("bad value for --print: expected target-cpus, sysroot or "
@@ -191,15 +191,15 @@ static void compileOnly(Invocation &Call, const Gpu &G) {
     if (languageOf(Source) == Language::Clang)
       Object.Contents = *Result->Modules.front().Contents;
     else
-      Diag.check(makeRustObject(Result->Modules, G).moveInto(Object.Contents));
+      Diag.expect(makeRustObject(Result->Modules, G).moveInto(Object.Contents));
     if (!C.DependencyPath.empty())
-      Diag.check(
+      Diag.expect(
           dependencyFile(Result->FilesRead, C)
               .moveInto(Files.emplace_back(OutputFile{C.DependencyPath, ""})
                             .Contents));
   }
   if (Diag.ok())
-    Diag.check(writeFiles(Files));
+    Diag.expect(writeFiles(Files));
 }
 
 /// What to link for \p G: the inputs in their order, with sources compiled.
@@ -262,7 +262,7 @@ static void runCompiler(Invocation &Call) {
   Diagnostics &Diag = Call.Diag;
   std::vector<const Gpu *> Gpus;
   if (!Given.TargetCpu.empty() &&
-      !Diag.check(chooseGpus(Given.TargetCpu).moveInto(Gpus)))
+      !Diag.expect(chooseGpus(Given.TargetCpu).moveInto(Gpus)))
     return;
   bool Links = !Call.Args.hasArg(OPT_c, OPT_print);
   if (Gpus.size() > 1 && (!Links || (Call.C.Emit != OutputKind::Fatbin &&

@@ -18,11 +18,11 @@ static void runLinker(Invocation &Call) {
     Diag.error("no output file" +
                help("name one with -o; - is standard output"));
   if (!P.TargetCpu.empty())
-    Diag.check(parseGpu(P.TargetCpu).takeError());
+    Diag.expect(parseGpu(P.TargetCpu).takeError());
   Call.setOutput(Call.C.Output);
   // Before the link, which may be the crash that is to be reported.
   if (Diag.ok() && Call.Args.hasArg(OPT_reproduce))
-    Diag.check(writeReproducer(Call.Args, Call.C));
+    Diag.expect(writeReproducer(Call.Args, Call.C));
   if (Diag.ok())
     link(Call.C, Diag, Call.Out);
 }

@@ -53,7 +53,7 @@ private:
   /// Runs every pass, so that a stage reports all its errors.
   bool stage(StringRef Name, std::initializer_list<Pass> Passes);
   bool save(StringRef Stage);
-  bool checkBackend();
+  bool reportBackendErrors();
   PassContext context() { return {C.Passes, *TheTarget, Diag}; }
   bool emitsIR() const {
     return C.Emit == OutputKind::IR || C.Emit == OutputKind::Bitcode;
@@ -88,13 +88,14 @@ std::optional<LinkedProgram> Linker::run() {
 
   // What is wrong with the program as written is found before the optimizer
   // can hide it, or turn it into undefined behaviour.
-  if (!stage("Check", {orderVariables, checkSizes}) ||
-      !stage("Prepare", {trimDebugInfo, checkLanguage, resolveAliases,
+  if (!stage("Check", {orderVariables, diagnoseSizes}) ||
+      !stage("Prepare", {trimDebugInfo, diagnoseLanguage, resolveAliases,
                          applyKernelLimits, placeSections}) ||
-      !stage("Legalize", {checkUndefined, splitCalledKernels, adaptCalls,
-                          checkConstantStores}) ||
-      !stage("Legalize", {legalizeParams, legalizeNames, relaxFloats,
-                          markConvergent, checkBarriers, rememberSites}) ||
+      !stage("Legalize", {diagnoseUndefined, splitCalledKernels, adaptCalls,
+                          diagnoseConstantStores}) ||
+      !stage("Legalize",
+             {legalizeParams, legalizeNames, relaxFloats, markConvergent,
+              diagnoseBarriers, rememberLocations}) ||
       !save("legalized"))
     return std::nullopt;
 
@@ -106,7 +107,7 @@ std::optional<LinkedProgram> Linker::run() {
   if (!stage("Finalize",
              {trimDebugInfo, lowerSharedAddresses, legalizeVariables,
               legalizeNames, orderVariables, unalignPrivateResults}) ||
-      !stage("Validate", {checkInstructions, checkMemory}) ||
+      !stage("Validate", {diagnoseInstructions, diagnoseMemory}) ||
       !save("optimized"))
     return std::nullopt;
 
@@ -120,7 +121,7 @@ std::optional<LinkedProgram> Linker::run() {
 }
 
 /// Dead statics of the named objects are never imported, but count, as in Rust.
-static void checkObjectsForCycles(SymbolTable &Symbols, Diagnostics &Diag) {
+static void diagnoseCycles(SymbolTable &Symbols, Diagnostics &Diag) {
   std::vector<GlobalValue *> Statics;
   for (const OpenFile *Object : Symbols.linked())
     for (GlobalValue &GV : Object->M->global_values())
@@ -137,7 +138,7 @@ static void checkObjectsForCycles(SymbolTable &Symbols, Diagnostics &Diag) {
 bool Linker::importProgram() {
   SymbolTable Symbols(Files, TheRuntime, Context, Diag);
   Claims.addObjects(Symbols);
-  checkObjectsForCycles(Symbols, Diag);
+  diagnoseCycles(Symbols, Diag);
   if (!Diag.ok())
     return false;
 
@@ -159,7 +160,7 @@ bool Linker::importRuntime(Importer &Mover) {
          Mover.importMissing()) {
   }
   Mover.finish();
-  Claims.check(*TheTarget);
+  Claims.apply(*TheTarget);
   return Diag.ok();
 }
 
@@ -172,7 +173,7 @@ bool Linker::optimize() {
     optimizeGlobals(M, context().machine());
   }
   optimizeInParallel(M, context().machine(), C, BackendErrors);
-  return checkBackend();
+  return reportBackendErrors();
 }
 
 /// The optimizer can create an operation that needs a library. That is rare,
@@ -203,14 +204,14 @@ bool Linker::importRuntimeAgain() {
                  nameAndFile(GV) + help("keep math functions free of state"));
   internalize(M, Roots, C.Passes);
   dropDead(M);
-  return stage("Legalize", {trimDebugInfo, checkUndefined, adaptCalls});
+  return stage("Legalize", {trimDebugInfo, diagnoseUndefined, adaptCalls});
 }
 
 bool Linker::emit(LinkedProgram &Linked) {
   if (C.Report)
-    Linked.Found = findHotspots(M);
+    Linked.Found = findForReport(M);
   if (emitsIR()) {
-    forgetSites(M);
+    forgetLocations(M);
     stampTarget(M, context().machine());
     raw_string_ostream OS(Linked.Code);
     if (C.Emit == OutputKind::IR)
@@ -227,7 +228,7 @@ bool Linker::emit(LinkedProgram &Linked) {
   stage("Keep comparisons", {keepComparisons});
   Linked.Code = ptxBanner(Linked.Math) +
                 emitInParallel(M, context().machine(), C, BackendErrors);
-  if (checkBackend() && Promised)
+  if (reportBackendErrors() && Promised)
     Promised->verify(Linked.Code, Diag);
   return Diag.ok();
 }
@@ -246,10 +247,10 @@ bool Linker::save(StringRef Stage) {
   OutputFile File{besideOutput(C.Output, "." + Stage + ".ll"), ""};
   raw_string_ostream OS(File.Contents);
   M.print(OS, nullptr);
-  return Diag.check(writeFiles(File));
+  return Diag.expect(writeFiles(File));
 }
 
-bool Linker::checkBackend() {
+bool Linker::reportBackendErrors() {
   for (const std::string &Message : std::exchange(BackendErrors, {}))
     Diag.error(Message);
   return Diag.ok();

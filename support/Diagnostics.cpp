@@ -26,7 +26,7 @@ void Diagnostics::error(const Twine &Message) {
           "too many errors; --error-limit=0 shows them all");
 }
 
-bool Diagnostics::check(Error E) {
+bool Diagnostics::expect(Error E) {
   if (!E)
     return true;
   handleAllErrors(std::move(E),

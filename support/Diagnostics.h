@@ -20,7 +20,7 @@ public:
 
   void error(const llvm::Twine &Message);
   /// Reports \p E unless it is a success, and returns whether it was one.
-  bool check(llvm::Error E);
+  bool expect(llvm::Error E);
   void warn(const llvm::Twine &Message);
   /// Prints only under -v.
   void log(const llvm::Twine &Message);

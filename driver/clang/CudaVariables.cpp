@@ -10,13 +10,13 @@
 
 using namespace clang;
 
-#define CHECK "_ZN5clang8SemaCUDA23checkAllowedInitializerEPNS_7VarDeclE"
+#define WRAPPED "_ZN5clang8SemaCUDA23checkAllowedInitializerEPNS_7VarDeclE"
 
 namespace ptxforge {
 
-void clangsCheck(SemaCUDA &Cuda, VarDecl *Variable) asm("__real_" CHECK);
+void askClang(SemaCUDA &Cuda, VarDecl *Variable) asm("__real_" WRAPPED);
 // NOLINTNEXTLINE(misc-use-internal-linkage)
-void checkVariable(SemaCUDA &Cuda, VarDecl *Variable) asm("__wrap_" CHECK);
+void onVariable(SemaCUDA &Cuda, VarDecl *Variable) asm("__wrap_" WRAPPED);
 
 /// The host can read and write even a static variable, so the optimizer must
 /// not take its initializer for its value.
@@ -56,12 +56,12 @@ static bool acceptShared(SemaCUDA &Cuda, const VarDecl &Variable) {
   return true;
 }
 
-void checkVariable(SemaCUDA &Cuda, VarDecl *Variable) {
+void onVariable(SemaCUDA &Cuda, VarDecl *Variable) {
   if (Variable->isInvalidDecl())
     return;
   keepForHost(*Variable);
   if (!acceptShared(Cuda, *Variable))
-    clangsCheck(Cuda, Variable);
+    askClang(Cuda, Variable);
 }
 
 } // namespace ptxforge

@@ -46,7 +46,7 @@ static bool isOtherText(StringRef Bytes) {
 }
 
 /// An archive that is cut between two members looks whole, but for this.
-static Error checkLastSymbol(const object::Archive &Archive) {
+static Error validateLastSymbol(const object::Archive &Archive) {
   if (Archive.getSymbolTable().size() < 8)
     return Error::success();
   // Each symbol takes at least an offset and a name's end.
@@ -98,7 +98,7 @@ static Error addArchive(InputFiles &Files, MemoryBufferRef Buffer, bool Whole) {
   if (!Status)
     Status = readMembers(File, Name, Files.Paths);
   if (!Status)
-    Status = checkLastSymbol(*File.Archive);
+    Status = validateLastSymbol(*File.Archive);
   if (Status) {
     Files.Archives.pop_back();
     return failure(Name + ": cannot read the archive: " +
@@ -130,7 +130,7 @@ InputFiles mapInputs(const Program &P, const Config &C, Diagnostics &Diag) {
   std::set<std::pair<sys::fs::UniqueID, bool>> SeenArchives;
   for (const Input &In : P.Inputs) {
     std::unique_ptr<MemoryBuffer> Buffer;
-    if (!Diag.check(mapInput(In, C, Files.Paths).moveInto(Buffer)))
+    if (!Diag.expect(mapInput(In, C, Files.Paths).moveInto(Buffer)))
       continue;
     StringRef Path = Buffer->getBufferIdentifier();
     sys::fs::UniqueID ID;
@@ -138,7 +138,7 @@ InputFiles mapInputs(const Program &P, const Config &C, Diagnostics &Diag) {
       Files.Objects.push_back({printable(Path), Buffer->getBuffer()});
     else if (In.Contents || sys::fs::getUniqueID(Path, ID) ||
              SeenArchives.emplace(ID, In.WholeArchive).second)
-      Diag.check(addArchive(Files, *Buffer, In.WholeArchive));
+      Diag.expect(addArchive(Files, *Buffer, In.WholeArchive));
     Files.Buffers.push_back(std::move(Buffer));
   }
   return Files;

@@ -22,7 +22,7 @@ Error badBitcode(const InputFile &File, Error Cause) {
                  help("rebuild the file"));
 }
 
-static Error checkProducer(const InputFile &File, MemoryBufferRef Buffer) {
+static Error validateProducer(const InputFile &File, MemoryBufferRef Buffer) {
   // Very old bitcode names no producer, and the reader reports a corrupt one.
   std::string Producer =
       expectedToOptional(getBitcodeProducerString(Buffer)).value_or("");
@@ -90,7 +90,7 @@ parseText(const InputFile &File, LLVMContext &Context,
   return M;
 }
 
-static Error checkKind(const InputFile &File) {
+static Error validateKind(const InputFile &File) {
   constexpr StringLiteral Kinds =
       "the inputs are LLVM bitcode or IR for nvptx64, and archives of them";
   if (File.Bytes.empty())
@@ -134,7 +134,7 @@ static bool isCompatible(StringRef Layout) {
 Expected<std::unique_ptr<Module>> readModule(const InputFile &File,
                                              LLVMContext &Context) {
   Activity Doing(Activity::Reading, File.Name);
-  if (Error E = checkKind(File))
+  if (Error E = validateKind(File))
     return E;
   noteModule(File.Name, File.Bytes.size());
   std::string Layout;
@@ -148,7 +148,7 @@ Expected<std::unique_ptr<Module>> readModule(const InputFile &File,
   if (identify_magic(File.Bytes) != file_magic::bitcode) {
     if (Error E = parseText(File, Context, OnLayout).moveInto(M))
       return E;
-  } else if (Error Newer = checkProducer(File, Buffer)) {
+  } else if (Error Newer = validateProducer(File, Buffer)) {
     return Newer;
   } else if (Error E = getLazyBitcodeModule(Buffer, Context, true, true,
                                             ParserCallbacks(OnLayout))

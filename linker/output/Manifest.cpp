@@ -24,7 +24,7 @@ struct KernelReport {
         Occupancy(occupancy(Linked.TheTarget.gpu(), Usage, Threads)) {}
 
   KernelUsage Usage;
-  KernelHotspots Found;
+  KernelFindings Found;
   unsigned Threads;
   double Occupancy;
 };

@@ -88,17 +88,17 @@ void writeOutputs(MutableArrayRef<LinkedProgram> Programs, const Config &C,
       Args.emplace_back("--compile-only");
     for (LinkedProgram &Linked : Programs) {
       if (C.SaveTemps)
-        Diag.check(writeFiles(
+        Diag.expect(writeFiles(
             {{besideOutput(C.Output,
                            "." + Linked.TheTarget.gpu().Name.str() + ".ptx"),
               Linked.Code}}));
-      Diag.check(assemble(Linked.Code, Linked.TheTarget, Args,
-                          Toolkit(C.CudaPath), Diag)
-                     .moveInto(Linked.Assembled));
+      Diag.expect(assemble(Linked.Code, Linked.TheTarget, Args,
+                           Toolkit(C.CudaPath), Diag)
+                      .moveInto(Linked.Assembled));
     }
   }
   auto Add = [&](const std::string &Path, Expected<std::string> Contents) {
-    Diag.check(std::move(Contents).moveInto(
+    Diag.expect(std::move(Contents).moveInto(
         Files.emplace_back(OutputFile{Path, ""}).Contents));
   };
   if (!Diag.ok())
@@ -112,7 +112,7 @@ void writeOutputs(MutableArrayRef<LinkedProgram> Programs, const Config &C,
       append_range(FilesRead, Linked.FilesRead);
     Add(C.DependencyPath, dependencyFile(FilesRead, C));
   }
-  if (Diag.ok() && Diag.check(writeFiles(Files)) && C.Report)
+  if (Diag.ok() && Diag.expect(writeFiles(Files)) && C.Report)
     for (const LinkedProgram &Linked : Programs)
       printReport(Linked, Out);
 }

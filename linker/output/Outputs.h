@@ -16,8 +16,8 @@ struct LinkedProgram {
   /// PTX, or the IR or bitcode that --emit asks for.
   std::string Code;
   std::vector<std::string> FilesRead;
-  Hotspots Found;  ///< For --report.
-  Cubin Assembled; ///< If an output needs it.
+  ReportFindings Found; ///< For --report.
+  Cubin Assembled;      ///< If an output needs it.
 };
 
 /// The comment that starts the PTX.

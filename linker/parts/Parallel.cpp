@@ -32,7 +32,7 @@ static std::string toBitcode(const Module &M) {
 }
 
 /// Our own bitcode, so a failure to read it is our own fault.
-static void check(Error E) {
+static void mustSucceed(Error E) {
   if (E)
     reportFatalInternalError(std::move(E));
 }
@@ -115,21 +115,21 @@ Split::Split(Module &M, ArrayRef<Part> Parts, const Config &C)
 
 std::unique_ptr<Module> Split::read(size_t Index, LLVMContext &Context) const {
   std::unique_ptr<Module> M;
-  check(getLazyBitcodeModule(MemoryBufferRef(Bitcode, "part"), Context,
-                             /*ShouldLazyLoadMetadata=*/true,
-                             /*IsImporting=*/true)
-            .moveInto(M));
+  mustSucceed(getLazyBitcodeModule(MemoryBufferRef(Bitcode, "part"), Context,
+                                   /*ShouldLazyLoadMetadata=*/true,
+                                   /*IsImporting=*/true)
+                  .moveInto(M));
   for (auto [Place, F] : enumerate(*M)) {
     Role R = Roles[Index].lookup(Place);
     if (R == Role::Declare) {
       F.deleteBody();
       continue;
     }
-    check(F.materialize());
+    mustSucceed(F.materialize());
     if (R == Role::Borrow)
       F.setLinkage(GlobalValue::AvailableExternallyLinkage);
   }
-  check(M->materializeAll());
+  mustSucceed(M->materializeAll());
   return M;
 }
 
@@ -225,13 +225,14 @@ void optimizeInParallel(Module &M, const MachineSpec &Spec, const Config &C,
       },
       [&](const std::string &Bitcode) {
         std::unique_ptr<Module> Part;
-        check(parseBitcodeFile(MemoryBufferRef(Bitcode, "part"), M.getContext())
-                  .moveInto(Part));
+        mustSucceed(
+            parseBitcodeFile(MemoryBufferRef(Bitcode, "part"), M.getContext())
+                .moveInto(Part));
         std::vector<GlobalValue *> Defined;
         for (Function &F : *Part)
           if (!F.isDeclaration())
             Defined.push_back(&F);
-        check(Mover->move(std::move(Part), Defined, {}, false));
+        mustSucceed(Mover->move(std::move(Part), Defined, {}, false));
       },
       Errors);
   for (GlobalValue &GV : M.global_values())

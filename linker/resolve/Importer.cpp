@@ -71,7 +71,7 @@ GlobalValue &Importer::Impl::take(GlobalValue &GV) {
   Activity Doing(Activity::Reading, File.Name);
   auto *F = dyn_cast<Function>(&GV);
   if (Error E = GV.materialize()) {
-    Diag.check(badBitcode(File, std::move(E)));
+    Diag.expect(badBitcode(File, std::move(E)));
     F->deleteBody();
   }
 

@@ -18,7 +18,7 @@ const InputFile *Runtime::libdevice() {
   if (!Path && C.Math == MathLibrary::Libdevice)
     Diag.error("--math=libdevice is given, but libdevice was not found" +
                Cuda.advice());
-  if (!Path || !Diag.check(readFile(*Path).moveInto(LibdeviceBuffer)))
+  if (!Path || !Diag.expect(readFile(*Path).moveInto(LibdeviceBuffer)))
     return nullptr;
   LibdevicePath = *Path;
   Diag.log("libdevice is " + printable(*Path));

@@ -54,7 +54,7 @@ SymbolTable::SymbolTable(const InputFiles &Files, Runtime &TheRuntime,
 OpenFile *SymbolTable::open(const InputFile &File) {
   auto [Entry, IsNew] = ByFile.try_emplace(&File, nullptr);
   std::unique_ptr<Module> M;
-  if (!IsNew || !Diag.check(readModule(File, Context).moveInto(M)))
+  if (!IsNew || !Diag.expect(readModule(File, Context).moveInto(M)))
     return Entry->second;
   OpenFile &Result = Opened.emplace_back();
   Result.File = &File;
@@ -106,7 +106,7 @@ bool SymbolTable::prepare(OpenFile &File) {
   Activity Doing(Activity::Reading, File.File->Name);
   Linked.push_back(&File);
   if (Error E = File.M->materializeMetadata())
-    return Diag.check(badBitcode(*File.File, std::move(E)));
+    return Diag.expect(badBitcode(*File.File, std::move(E)));
   UpgradeNVVMAnnotations(*File.M);
   return true;
 }
@@ -160,7 +160,7 @@ void SymbolTable::define(OpenFile &File, GlobalValue &GV) {
 
 OpenFile *SymbolTable::searchArchives(StringRef Name) {
   SmallVector<const InputFile *, 1> Members;
-  Diag.check(Index.find(Name).moveInto(Members));
+  Diag.expect(Index.find(Name).moveInto(Members));
   OpenFile *First = nullptr;
   for (const InputFile *Member : Members) {
     OpenFile *File = open(*Member);

@@ -73,13 +73,13 @@ std::optional<Target> TargetClaims::resolve() {
   Expected<const Gpu &> G =
       parseGpu(Name.empty() ? StringRef(defaultGpu().Name) : Name, Source);
   if (!G) {
-    Diag.check(G.takeError());
+    Diag.expect(G.takeError());
     return std::nullopt;
   }
   Diag.log("the GPU is " + G->Name + Source);
   Target T(*G, C.MaxPtx, Diag);
   T.addFeatures(C.TargetFeatures, "--target-feature");
-  check(T);
+  apply(T);
   return T;
 }
 
@@ -104,9 +104,9 @@ void TargetClaims::reportMismatch(const Claim &Wrong, const Gpu &Wanted) {
              Notes);
 }
 
-void TargetClaims::check(Target &T) {
+void TargetClaims::apply(Target &T) {
   DenseSet<std::pair<StringRef, StringRef>> Reported;
-  for (const Claim &Next : drop_begin(Claims, Checked)) {
+  for (const Claim &Next : drop_begin(Claims, Applied)) {
     const Gpu *Own = findGpu(Next.Cpu);
     if (Next.Cpu.empty() || Own == &T.gpu() ||
         (C.AllowCpuMismatch && Own && T.gpu().includes(*Own)))
@@ -114,7 +114,7 @@ void TargetClaims::check(Target &T) {
     else if (Reported.insert({Next.File->Name, Next.Cpu}).second)
       reportMismatch(Next, T.gpu());
   }
-  Checked = Claims.size();
+  Applied = Claims.size();
 }
 
 } // namespace ptxforge

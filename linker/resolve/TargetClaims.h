@@ -30,7 +30,7 @@ public:
   /// Chooses the GPU, and checks the claims so far.
   std::optional<Target> resolve();
   /// Checks the claims added since the last check.
-  void check(Target &T);
+  void apply(Target &T);
 
 private:
   struct Claim {
@@ -46,7 +46,7 @@ private:
   std::vector<Claim> Claims;
   llvm::DenseSet<std::tuple<llvm::StringRef, llvm::StringRef, llvm::StringRef>>
       Seen;
-  size_t Checked = 0;
+  size_t Applied = 0;
 };
 
 } // namespace ptxforge

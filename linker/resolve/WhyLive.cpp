@@ -26,7 +26,7 @@ void printWhyLive(const Module &M, StringRef Pattern, raw_ostream &OS) {
   auto Matches = [&](StringRef Name) {
     return Name == Pattern || (Glob && Glob->match(Name));
   };
-  Sites Where(M);
+  Locator Where(M);
   bool Found = false;
   for (const GlobalValue &GV : M.global_values()) {
     std::string Shown = displayName(GV.getName());

@@ -70,7 +70,7 @@ static SetVector<BasicBlock *> liveBlocks(Function &F) {
 }
 
 MemoryModel::MemoryModel(Module &M, const PassOptions &Options) {
-  Sites Where(M);
+  Locator Where(M);
   for (Function &F : M) {
     if (F.isDeclaration())
       continue;

@@ -167,9 +167,9 @@ static std::string branchNote(const BasicBlock &Branch) {
                   : "";
 }
 
-static void checkFunction(ArrayRef<CallInst *> Barriers,
-                          ThreadDependence &Threads, Sites &Where,
-                          PassContext &Ctx) {
+static void diagnoseFunction(ArrayRef<CallInst *> Barriers,
+                             ThreadDependence &Threads, Locator &Where,
+                             PassContext &Ctx) {
   SmallVector<SmallVector<Edge>> Controls;
   for (CallInst *Barrier : Barriers) {
     Controls.push_back(controllingEdges(*Barrier->getParent()));
@@ -212,7 +212,7 @@ static void checkFunction(ArrayRef<CallInst *> Barriers,
   }
 }
 
-void checkBarriers(Module &M, PassContext &Ctx) {
+void diagnoseBarriers(Module &M, PassContext &Ctx) {
   auto Barriers = findBarriers(M);
   Barriers.remove_if([&](const auto &Entry) {
     return !Ctx.Options.WarnDivergentBarrier &&
@@ -225,9 +225,9 @@ void checkBarriers(Module &M, PassContext &Ctx) {
     if (!F.isDeclaration())
       Defined.push_back(&F);
   ThreadDependence Threads(Defined);
-  Sites Where(M);
+  Locator Where(M);
   for (auto &[F, Calls] : Barriers)
-    checkFunction(Calls, Threads, Where, Ctx);
+    diagnoseFunction(Calls, Threads, Where, Ctx);
 }
 
 } // namespace ptxforge

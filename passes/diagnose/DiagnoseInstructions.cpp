@@ -2,8 +2,8 @@
 // version for those that only need a later one.
 //
 // This runs after the optimizer, which may remove such an instruction, or
-// inline it far from where the user wrote it. So remember-sites notes the place
-// of every candidate beforehand.
+// inline it far from where the user wrote it. So remember-locations notes the
+// place of every candidate beforehand.
 
 #include "passes/Passes.h"
 #include "passes/utils/Atomics.h"
@@ -104,8 +104,8 @@ static bool isCandidate(Instruction &I) {
                                !isEverywhere(Call->getIntrinsicID()));
 }
 
-void rememberSites(Module &M, PassContext &) {
-  Sites Where(M);
+void rememberLocations(Module &M, PassContext &) {
+  Locator Where(M);
   for (Instruction *I : findInstructions(M, isCandidate))
     Where.remember(*I);
 }
@@ -189,7 +189,8 @@ static bool meets(StringRef OldestGpu, PtxVersion Ptx, const Twine &What,
   return true;
 }
 
-static void checkIntrinsic(CallInst &Call, StringRef Where, PassContext &Ctx) {
+static void diagnoseIntrinsic(CallInst &Call, StringRef Where,
+                              PassContext &Ctx) {
   StringRef Name = Call.getCalledFunction()->getName();
   auto Refuse = [&] {
     Ctx.Diag.error(Name + " cannot be lowered for any GPU" + Where +
@@ -223,7 +224,7 @@ static void checkIntrinsic(CallInst &Call, StringRef Where, PassContext &Ctx) {
   }
 }
 
-static void checkAtomic(Instruction &I, StringRef Where, PassContext &Ctx) {
+static void diagnoseAtomic(Instruction &I, StringRef Where, PassContext &Ctx) {
   Atomic A(I);
   uint64_t Bits = atomicBits(I, A);
   std::string What = "a " + std::to_string(Bits) + "-bit atomic";
@@ -244,8 +245,8 @@ static void checkAtomic(Instruction &I, StringRef Where, PassContext &Ctx) {
           Where, Ctx);
 }
 
-void checkInstructions(Module &M, PassContext &Ctx) {
-  Sites Where(M);
+void diagnoseInstructions(Module &M, PassContext &Ctx) {
+  Locator Where(M);
   // Calls that differ only in their variable arguments fare alike.
   std::set<SmallVector<const Value *>> Asked;
   bool HasDynamicStack = false;
@@ -255,7 +256,7 @@ void checkInstructions(Module &M, PassContext &Ctx) {
                Where.describe(*I), Ctx))
       continue;
     if (I->isAtomic()) {
-      checkAtomic(*I, Where.describe(*I), Ctx);
+      diagnoseAtomic(*I, Where.describe(*I), Ctx);
     } else if (hasWideAsmOperand(*I)) {
       meets("sm_70", {83}, "a 128-bit operand of inline PTX",
             Where.describe(*I), Ctx);
@@ -269,7 +270,7 @@ void checkInstructions(Module &M, PassContext &Ctx) {
         if (Call.paramHasAttr(Index, Attribute::ImmArg))
           Key.push_back(Arg);
       if (Asked.insert(Key).second)
-        checkIntrinsic(Call, Where.describe(Call), Ctx);
+        diagnoseIntrinsic(Call, Where.describe(Call), Ctx);
     }
   }
   // The backend would drop the attribute, and the kernel run without clusters.

@@ -93,8 +93,8 @@ static std::optional<Fault> faultOf(const Instruction &I) {
   return std::nullopt;
 }
 
-static void checkStartupList(GlobalVariable &List, StringRef Kind,
-                             Diagnostics &Diag) {
+static void diagnoseStartupList(GlobalVariable &List, StringRef Kind,
+                                Diagnostics &Diag) {
   for (GlobalValue *GV : referencesOf(List)) {
     auto *F = dyn_cast<Function>(GV);
     if (F && (F->empty() || !isa<ReturnInst>(F->front().front())))
@@ -105,14 +105,15 @@ static void checkStartupList(GlobalVariable &List, StringRef Kind,
   }
 }
 
-static void checkVariable(GlobalVariable &GV, Sites &Where, Diagnostics &Diag) {
+static void diagnoseStatic(GlobalVariable &GV, Locator &Where,
+                           Diagnostics &Diag) {
   StringRef Name = GV.getName(), Section = GV.getSection();
   if (Name == "llvm.global_ctors" || Section.starts_with(".init_array") ||
       Section.starts_with(".ctors"))
-    checkStartupList(GV, "constructor", Diag);
+    diagnoseStartupList(GV, "constructor", Diag);
   if (Name == "llvm.global_dtors" || Section.starts_with(".fini_array") ||
       Section.starts_with(".dtors"))
-    checkStartupList(GV, "destructor", Diag);
+    diagnoseStartupList(GV, "destructor", Diag);
   if (GV.isThreadLocal())
     Diag.error("thread-local variable " + displayName(Name) +
                " is not possible on a GPU" +
@@ -120,13 +121,13 @@ static void checkVariable(GlobalVariable &GV, Sites &Where, Diagnostics &Diag) {
                help("use a local variable, or an array indexed by thread"));
 }
 
-void checkLanguage(Module &M, PassContext &Ctx) {
+void diagnoseLanguage(Module &M, PassContext &Ctx) {
   for (Function &F : M)
     dropNeedlessUnwinding(F);
 
-  Sites Where(M);
+  Locator Where(M);
   for (GlobalVariable &GV : M.globals())
-    checkVariable(GV, Where, Ctx.Diag);
+    diagnoseStatic(GV, Where, Ctx.Diag);
   for (GlobalIFunc &IFunc : M.ifuncs())
     Ctx.Diag.error("ifunc " + displayName(IFunc.getName()) +
                    " is not possible on a GPU" + Where.describeUsers(IFunc) +

@@ -36,9 +36,9 @@ static bool isDefinedIn(const GlobalValue &GV, unsigned Space) {
          !GV.isDeclaration();
 }
 
-static void checkTotal(SmallVector<GlobalVariable *> Variables, uint64_t Limit,
-                       const Twine &User, StringRef Memory, StringRef Remedy,
-                       Diagnostics &Diag) {
+static void diagnoseTotal(SmallVector<GlobalVariable *> Variables,
+                          uint64_t Limit, const Twine &User, StringRef Memory,
+                          StringRef Remedy, Diagnostics &Diag) {
   uint64_t Total = 0;
   for (GlobalVariable *GV : Variables)
     Total =
@@ -56,10 +56,11 @@ static void checkTotal(SmallVector<GlobalVariable *> Variables, uint64_t Limit,
   Diag.error(User + " uses " + Twine(Total) + " bytes of " + Memory +
              " memory; the limit is " + Twine(Limit) + " (" +
              Twine(Limit / KiB) + " KiB)" + Notes +
-             Sites(*Largest.getParent()).describeUsers(Largest) + help(Remedy));
+             Locator(*Largest.getParent()).describeUsers(Largest) +
+             help(Remedy));
 }
 
-static void checkShared(Module &M, PassContext &Ctx) {
+static void diagnoseShared(Module &M, PassContext &Ctx) {
   uint64_t Limit = maxSharedBytes(Ctx.TheTarget.gpu()), Bound = 0;
   for (GlobalVariable &GV : M.globals())
     if (isDefinedIn(GV, ADDRESS_SPACE_SHARED))
@@ -73,9 +74,9 @@ static void checkShared(Module &M, PassContext &Ctx) {
     for (GlobalValue *GV : reachableFrom(Kernel))
       if (isDefinedIn(*GV, ADDRESS_SPACE_SHARED))
         Used.push_back(cast<GlobalVariable>(GV));
-    checkTotal(Used, Limit, nameAndFile(Kernel), "static shared",
-               "use less, or use dynamic shared memory, which may be larger",
-               Ctx.Diag);
+    diagnoseTotal(Used, Limit, nameAndFile(Kernel), "static shared",
+                  "use less, or use dynamic shared memory, which may be larger",
+                  Ctx.Diag);
   }
 }
 
@@ -87,8 +88,8 @@ static const Value *writtenPointer(const Instruction &I) {
   return isa<AtomicRMWInst, AtomicCmpXchgInst>(I) ? I.getOperand(0) : nullptr;
 }
 
-void checkConstantStores(Module &M, PassContext &Ctx) {
-  Sites Where(M);
+void diagnoseConstantStores(Module &M, PassContext &Ctx) {
+  Locator Where(M);
   for (Instruction *I : findInstructions(M, writtenPointer)) {
     const Value *Pointer = writtenPointer(*I);
     const Value *Object = getUnderlyingObject(Pointer, /*MaxLookup=*/0);
@@ -104,18 +105,18 @@ void checkConstantStores(Module &M, PassContext &Ctx) {
   }
 }
 
-static void checkConstant(Module &M, PassContext &Ctx) {
+static void diagnoseConstant(Module &M, PassContext &Ctx) {
   SmallVector<GlobalVariable *> Variables;
   for (GlobalVariable &GV : M.globals())
     if (isDefinedIn(GV, ADDRESS_SPACE_CONST))
       Variables.push_back(&GV);
-  checkTotal(Variables, MaxConstantBytes, "the module", "constant",
-             "leave the larger tables in global memory", Ctx.Diag);
+  diagnoseTotal(Variables, MaxConstantBytes, "the module", "constant",
+                "leave the larger tables in global memory", Ctx.Diag);
   if (!Variables.empty())
-    checkConstantStores(M, Ctx);
+    diagnoseConstantStores(M, Ctx);
 }
 
-static void checkParams(Function &Kernel, PassContext &Ctx) {
+static void diagnoseParams(Function &Kernel, PassContext &Ctx) {
   const DataLayout &DL = Kernel.getDataLayout();
   uint64_t Total = 0;
   for (Argument &Arg : Kernel.args()) {
@@ -169,7 +170,8 @@ forEachAddress(const Constant *C, uint64_t Offset, const DataLayout &DL,
         DL, Visit);
 }
 
-static void checkVariable(GlobalVariable &GV, Sites &Where, PassContext &Ctx) {
+static void diagnoseVariable(GlobalVariable &GV, Locator &Where,
+                             PassContext &Ctx) {
   if (!is_contained<unsigned>({ADDRESS_SPACE_GENERIC, ADDRESS_SPACE_GLOBAL,
                                ADDRESS_SPACE_SHARED, ADDRESS_SPACE_CONST},
                               GV.getAddressSpace()))
@@ -199,16 +201,16 @@ static void checkVariable(GlobalVariable &GV, Sites &Where, PassContext &Ctx) {
                           Where.describe(GV));
 }
 
-void checkMemory(Module &M, PassContext &Ctx) {
-  Sites Where(M);
+void diagnoseMemory(Module &M, PassContext &Ctx) {
+  Locator Where(M);
   for (GlobalVariable &GV : M.globals())
     if (!isLLVMList(GV))
-      checkVariable(GV, Where, Ctx);
-  checkShared(M, Ctx);
-  checkConstant(M, Ctx);
+      diagnoseVariable(GV, Where, Ctx);
+  diagnoseShared(M, Ctx);
+  diagnoseConstant(M, Ctx);
   for (Function &F : M)
     if (isKernel(F))
-      checkParams(F, Ctx);
+      diagnoseParams(F, Ctx);
 }
 
 } // namespace ptxforge

@@ -172,9 +172,9 @@ static const Function *findInlinedTooFar(const Module &M) {
   return nullptr;
 }
 
-void checkSizes(Module &M, PassContext &Ctx) {
+void diagnoseSizes(Module &M, PassContext &Ctx) {
   Shapes Types;
-  Sites Where(M);
+  Locator Where(M);
   auto Report =
       [&](const std::string &Fault, const Value &Site,
           StringRef Help =

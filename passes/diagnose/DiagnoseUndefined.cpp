@@ -38,8 +38,8 @@ static StringRef remedy(StringRef Name) {
          "it to nvlink";
 }
 
-void checkUndefined(Module &M, PassContext &Ctx) {
-  Sites Where(M);
+void diagnoseUndefined(Module &M, PassContext &Ctx) {
+  Locator Where(M);
   for (GlobalValue &GV : M.global_values()) {
     StringRef Name = GV.getName();
     if (!GV.isDeclaration() || GV.use_empty() || isDynamicShared(GV))

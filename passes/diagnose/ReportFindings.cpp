@@ -77,12 +77,12 @@ static void findArrays(Function &F, std::vector<LocalArray> &Arrays) {
   }
 }
 
-Hotspots findHotspots(Module &M) {
-  Hotspots All;
+ReportFindings findForReport(Module &M) {
+  ReportFindings All;
   for (Function &Kernel : M) {
     if (!isKernel(Kernel) || Kernel.isDeclaration())
       continue;
-    KernelHotspots &Found = All[Kernel.getName()];
+    KernelFindings &Found = All[Kernel.getName()];
     Found.MaxThreads = launchBound(Kernel);
     for (GlobalValue *GV : reachableFrom(Kernel)) {
       auto *F = dyn_cast<Function>(GV);

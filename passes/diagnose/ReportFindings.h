@@ -26,16 +26,16 @@ struct LocalArray {
 };
 
 /// Covers the kernel and the functions that it calls.
-struct KernelHotspots {
+struct KernelFindings {
   std::vector<SourcePlace> ChecksInLoops;
   std::vector<LocalArray> LocalArrays;
   unsigned MaxThreads = 0; ///< Its launch bound, or 0.
 };
 
 /// By kernel name.
-using Hotspots = llvm::StringMap<KernelHotspots>;
+using ReportFindings = llvm::StringMap<KernelFindings>;
 
-Hotspots findHotspots(llvm::Module &M);
+ReportFindings findForReport(llvm::Module &M);
 
 } // namespace ptxforge
 

@@ -24,7 +24,7 @@ unsigned launchBound(const Function &Kernel) {
   return 0;
 }
 
-bool annotateRegisters(Function &F, AnalysisManager<Function> &) {
+bool boundThreadIndices(Function &F, AnalysisManager<Function> &) {
   unsigned Bound = launchBound(F);
   if (Bound == 0 || Bound >= 1024)
     return false;

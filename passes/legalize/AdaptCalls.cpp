@@ -126,7 +126,7 @@ static void adapt(CallInst &Call, Function &Callee, const Signature &Have,
 }
 
 void adaptCalls(Module &M, PassContext &Ctx) {
-  Sites Where(M);
+  Locator Where(M);
   const DataLayout &DL = M.getDataLayout();
   for (Instruction *I : findInstructions(M, IsaPred<CallInst>)) {
     auto &Call = cast<CallInst>(*I);

@@ -23,7 +23,8 @@ static bool isLegal(Type *T) {
 }
 
 /// Rewrites arithmetic on one 64-bit address as a number, or as the address
-/// with at most one offset. Anything else is left for check-memory to report.
+/// with at most one offset. Anything else is left for diagnose-memory to
+/// report.
 static Constant *plainAddress(Constant *C, const DataLayout &DL) {
   if (!isa<ConstantExpr>(C))
     return C;

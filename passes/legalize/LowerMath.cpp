@@ -86,7 +86,7 @@ static bool needsLowering(Instruction &I, const Gpu &G) {
 
 /// A GPU has no exception flags and no dynamic rounding mode, so a constrained
 /// operation is the plain one. Null if it fixes another rounding mode, which
-/// check-instructions then reports.
+/// diagnose-instructions then reports.
 static Value *unconstrain(IRBuilderBase &B, ConstrainedFPIntrinsic &Call) {
   RoundingMode Mode = Call.getRoundingMode().value_or(RoundingMode::Dynamic);
   if (Mode != RoundingMode::Dynamic && Mode != RoundingMode::NearestTiesToEven)

@@ -1,6 +1,6 @@
 // No GPU computes in f128. Its operations become calls to the routines that
 // compiler-rt and glibc name for them, so a link that brings such a runtime
-// works, and in any other check-undefined explains what is missing.
+// works, and in any other diagnose-undefined explains what is missing.
 
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"

@@ -113,7 +113,7 @@ void lowerSharedAddresses(Module &M, PassContext &Ctx) {
         isOnlyRead(*Table) && canRetype(*Table))
       continue;
     Movable = false;
-    Sites Where(M);
+    Locator Where(M);
     Ctx.Diag.error(
         "the initializer of " + displayName(Table->getName()) +
         " holds an address in shared memory, which is known only at run time" +

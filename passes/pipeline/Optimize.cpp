@@ -184,7 +184,7 @@ static bool dropAssumptions(Function &F, FunctionAnalysisManager &) {
 }
 
 static FunctionPassManager optimizeFunction(const PassOptions &Options) {
-  FunctionPassManager Passes = sequence(own(annotateRegisters));
+  FunctionPassManager Passes = sequence(own(boundThreadIndices));
   if (Options.Restrict)
     Passes.addPass(own(restrictPointers));
   // Only a generic pointer is known not to be null, which iterators rely on.

@@ -43,7 +43,7 @@ void foldReflect(Module &M, PassContext &Ctx) {
           !Call->getArgOperand(0)->getType()->isPointerTy() ||
           !getConstantStringInfo(Call->getArgOperand(0), Key)) {
         Ctx.Diag.error("__nvvm_reflect needs a constant string" +
-                       Sites(M).describe(*Call) +
+                       Locator(M).describe(*Call) +
                        help("pass a literal, such as \"__CUDA_ARCH\""));
         continue;
       }

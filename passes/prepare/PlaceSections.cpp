@@ -31,12 +31,12 @@ static bool isIn(const GlobalVariable &GV, StringRef Section) {
          Name.consume_front(Section) && (Name.empty() || Name.front() == '.');
 }
 
-static void checkShared(GlobalVariable &GV, bool FromSection,
-                        Diagnostics &Diag) {
+static void diagnoseShared(GlobalVariable &GV, bool FromSection,
+                           Diagnostics &Diag) {
   auto Refuse = [&](StringRef Fault, StringRef Remedy) {
     Diag.error("shared variable " + displayName(GV.getName()) + " " + Fault +
                note("defined as " + nameAndFile(GV)) +
-               Sites(*GV.getParent()).describeUsers(GV) + help(Remedy));
+               Locator(*GV.getParent()).describeUsers(GV) + help(Remedy));
   };
   if (FromSection && GV.getValueType()->isEmptyTy())
     Refuse("is empty", "give it a size; for a size chosen at launch, declare "
@@ -70,7 +70,7 @@ void placeSections(Module &M, PassContext &Ctx) {
         GV->setExternallyInitialized(true);
     }
     if (GV->getAddressSpace() == ADDRESS_SPACE_SHARED && GV->hasInitializer())
-      checkShared(*GV, Shared, Ctx.Diag);
+      diagnoseShared(*GV, Shared, Ctx.Diag);
     // PTX has no sections, and to the optimizer one means "do not touch".
     if (!isLLVMList(*GV))
       GV->setSection("");

@@ -11,7 +11,7 @@ using namespace llvm;
 namespace ptxforge {
 
 static constexpr StringLiteral InputKind = "ptxforge.input";
-static constexpr StringLiteral SiteKind = "ptxforge.site";
+static constexpr StringLiteral LocationKind = "ptxforge.site";
 
 static MDNode *textNode(LLVMContext &Context, StringRef Text) {
   return MDNode::get(Context, MDString::get(Context, Text));
@@ -33,13 +33,14 @@ StringRef inputFile(const GlobalValue &GV) {
   return GO ? textOf(GO->getMetadata(InputKind)) : "";
 }
 
-void forgetSites(Module &M) {
-  unsigned Input = M.getMDKindID(InputKind), Site = M.getMDKindID(SiteKind);
+void forgetLocations(Module &M) {
+  unsigned Input = M.getMDKindID(InputKind),
+           Location = M.getMDKindID(LocationKind);
   for (GlobalObject &GO : M.global_objects())
     GO.eraseMetadata(Input);
   for (Function &F : M)
     for (Instruction &I : instructions(F))
-      I.setMetadata(Site, nullptr);
+      I.setMetadata(Location, nullptr);
 }
 
 static std::string fileAndLine(StringRef File, unsigned Line) {
@@ -77,7 +78,7 @@ std::string nameAndFile(const GlobalValue &GV) {
   return withPlace(GV, declarationLine(GV));
 }
 
-void Sites::findRoutes() {
+void Locator::findRoutes() {
   for (bool Kernels : {true, false}) {
     SmallVector<const GlobalValue *> Queue;
     for (const GlobalValue &GV : M.global_values())
@@ -91,7 +92,7 @@ void Sites::findRoutes() {
   }
 }
 
-SmallVector<const GlobalValue *> Sites::route(const GlobalValue &GV) {
+SmallVector<const GlobalValue *> Locator::route(const GlobalValue &GV) {
   if (Parents.empty())
     findRoutes();
   SmallVector<const GlobalValue *> Chain;
@@ -119,10 +120,10 @@ static std::string describeRoute(ArrayRef<const GlobalValue *> Chain) {
   return note(Text);
 }
 
-std::string Sites::locate(const Value &V) {
+std::string Locator::locate(const Value &V) {
   const auto *I = dyn_cast<Instruction>(&V);
   if (I)
-    if (StringRef Kept = textOf(I->getMetadata(SiteKind)); !Kept.empty())
+    if (StringRef Kept = textOf(I->getMetadata(LocationKind)); !Kept.empty())
       return Kept.str();
 
   const GlobalValue &GV = I ? *I->getFunction() : cast<GlobalValue>(V);
@@ -140,15 +141,15 @@ std::string Sites::locate(const Value &V) {
   return Text + describeRoute(route(GV));
 }
 
-std::string Sites::describe(const Value &V, StringRef Verb) {
+std::string Locator::describe(const Value &V, StringRef Verb) {
   return note(Verb + " " + locate(V));
 }
 
-void Sites::remember(Instruction &I) {
-  I.setMetadata(SiteKind, textNode(I.getContext(), locate(I)));
+void Locator::remember(Instruction &I) {
+  I.setMetadata(LocationKind, textNode(I.getContext(), locate(I)));
 }
 
-std::string Sites::describeUsers(const GlobalValue &GV) {
+std::string Locator::describeUsers(const GlobalValue &GV) {
   constexpr size_t Shown = 3;
   SmallPtrSet<const Value *, 8> Owners;
   std::string Text;

@@ -29,13 +29,13 @@ llvm::StringRef inputFile(const llvm::GlobalValue &GV);
 /// "src/lib.rs:41"
 std::string sourceLine(const llvm::DILocation &Location);
 
-/// Removes what setInputFile and Sites::remember attached.
-void forgetSites(llvm::Module &M);
+/// Removes what setInputFile and Locator::remember attached.
+void forgetLocations(llvm::Module &M);
 
 /// Finds the routes on first use; they hold until a global is erased.
-class Sites {
+class Locator {
 public:
-  explicit Sites(const llvm::Module &M) : M(M) {}
+  explicit Locator(const llvm::Module &M) : M(M) {}
 
   /// Notes for an instruction or a global, starting with \p Verb.
   std::string describe(const llvm::Value &V, llvm::StringRef Verb = "in");

@@ -71,7 +71,7 @@ static void fuzzTarget(StringRef Text) {
   std::string Messages;
   raw_string_ostream OS(Messages);
   Diagnostics Diag("ptxfuzz", OS);
-  if (Diag.check(parseGpu(Name).takeError())) {
+  if (Diag.expect(parseGpu(Name).takeError())) {
     const Gpu &G = cantFail(parseGpu(Name));
     ptxforge::Target T(G, PtxVersion::parse(Limit), Diag);
     T.addFeatures(Features, "the fuzzer");

@@ -116,5 +116,5 @@ static Error runPasses(Invocation &Call) {
 
 int main(int Argc, char **Argv) {
   runTool({"ptxopt", "runs passes alone, for tests", false}, Argc, Argv,
-          [](Invocation &Call) { Call.Diag.check(runPasses(Call)); });
+          [](Invocation &Call) { Call.Diag.expect(runPasses(Call)); });
 }
