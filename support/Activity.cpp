@@ -1,4 +1,5 @@
 #include "support/Activity.h"
+#include "support/Demangle.h"
 #include "support/Diagnostics.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"

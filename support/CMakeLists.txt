@@ -1,6 +1,7 @@
 ptxforge_add_library(ptxforge_support
   Activity.cpp
   Cache.cpp
+  Demangle.cpp
   Diagnostics.cpp
   Files.cpp
   Process.cpp)

@@ -49,9 +49,6 @@ llvm::Error failure(const llvm::Twine &Message);
 /// symbol stays text, on its line.
 std::string printable(llvm::StringRef Text);
 
-/// The name as the user wrote it: demangled from C++ or either Rust scheme.
-std::string displayName(llvm::StringRef Symbol);
-
 } // namespace ptxforge
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "linker/input/ArchiveIndex.h"
 #include "support/Activity.h"
+#include "support/Demangle.h"
 #include "support/Diagnostics.h"
 #include "llvm/ADT/CachedHashString.h"
 #include "llvm/ADT/DenseMap.h"

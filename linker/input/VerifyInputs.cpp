@@ -1,6 +1,7 @@
 #include "linker/input/VerifyInputs.h"
 #include "passes/utils/Locator.h"
 #include "support/Activity.h"
+#include "support/Demangle.h"
 #include "support/Diagnostics.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,6 +1,7 @@
 // Parameter layouts are read back from the PTX, which is what the driver sees.
 
 #include "linker/output/Manifest.h"
+#include "support/Demangle.h"
 #include "support/Diagnostics.h"
 #include "target/PtxText.h"
 #include "target/toolkit/Occupancy.h"

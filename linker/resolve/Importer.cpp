@@ -14,6 +14,7 @@
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/Locator.h"
 #include "support/Activity.h"
+#include "support/Demangle.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"

@@ -8,6 +8,7 @@
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/RuntimeNames.h"
 #include "support/Activity.h"
+#include "support/Demangle.h"
 #include "support/Diagnostics.h"
 #include "llvm/IR/AutoUpgrade.h"
 #include "llvm/IR/Constants.h"

@@ -1,5 +1,6 @@
 #include "linker/resolve/TargetClaims.h"
 #include "linker/resolve/SymbolTable.h"
+#include "support/Demangle.h"
 #include "support/Diagnostics.h"
 #include "llvm/IR/Module.h"
 

@@ -1,6 +1,7 @@
 #include "linker/resolve/WhyLive.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/Locator.h"
+#include "support/Demangle.h"
 #include "support/Diagnostics.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/GlobPattern.h"

@@ -5,6 +5,7 @@
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/Locator.h"
+#include "support/Demangle.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/IntrinsicInst.h"

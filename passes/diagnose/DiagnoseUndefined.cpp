@@ -5,6 +5,7 @@
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/Locator.h"
 #include "passes/utils/RuntimeNames.h"
+#include "support/Demangle.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/NVPTXAddrSpace.h"

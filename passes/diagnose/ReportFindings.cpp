@@ -2,6 +2,7 @@
 #include "passes/Passes.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
+#include "support/Demangle.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Dominators.h"

@@ -9,6 +9,7 @@
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/Locator.h"
+#include "support/Demangle.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;

@@ -6,6 +6,7 @@
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/Locator.h"
+#include "support/Demangle.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/NVPTXAddrSpace.h"

@@ -1,5 +1,6 @@
 #include "passes/utils/Locator.h"
 #include "passes/utils/IRUtils.h"
+#include "support/Demangle.h"
 #include "support/Diagnostics.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DebugInfoMetadata.h"

@@ -1,5 +1,6 @@
 # libFuzzer is guided by the coverage of these files alone.
 set(parsers
+  support/Demangle.cpp
   support/Diagnostics.cpp
   target/Gpu.cpp
   target/PtxText.cpp

@@ -3,6 +3,7 @@
 
 #include "driver/ResponseFiles.h"
 #include "linker/parts/MergePtx.h"
+#include "support/Demangle.h"
 #include "support/Diagnostics.h"
 #include "target/PtxText.h"
 #include "target/Target.h"

@@ -1,1 +1,0 @@
-ptxforge_add_sources(ptxcc)
