@@ -23,7 +23,13 @@ endif()
 
 include(${PROJECT_SOURCE_DIR}/cmake/Clang.cmake)
 
-ptxforge_add_program(ptxcc ChooseGpus.cpp Frontend.cpp Heap.cpp ptxcc.cpp)
+ptxforge_add_program(ptxcc
+  ChooseGpus.cpp
+  Frontend.cpp
+  Heap.cpp
+  ReadClangOptions.cpp
+  ReadRustOptions.cpp
+  ptxcc.cpp)
 add_subdirectory(clang)
 add_subdirectory(rust)
 target_link_libraries(ptxcc PRIVATE ptxforge_driver ptxforge_clang LLVMLinker)

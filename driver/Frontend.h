@@ -5,18 +5,20 @@
 
 #include "linker/Config.h"
 #include "support/Cache.h"
-#include "llvm/Option/ArgList.h"
 
 namespace ptxforge {
 
 class Diagnostics;
 class Target;
+struct ClangOptions;
+struct RustOptions;
 
 enum class DebugLevel : uint8_t { None, Lines, Full };
 
 /// The settings for compiling sources for one GPU.
 struct Job {
-  const llvm::opt::ArgList &Args;
+  const ClangOptions &ForClang;
+  const RustOptions &ForRust;
   const Config &C;
   const Target &TheTarget;
   const Cache &TheCache;

@@ -3,6 +3,7 @@
 
 #include "driver/ChooseGpus.h"
 #include "driver/ReadConfig.h"
+#include "driver/ReadFrontendOptions.h"
 #include "driver/RunTool.h"
 #include "driver/clang/ClangFrontend.h"
 #include "driver/rust/RustFrontend.h"
@@ -34,6 +35,8 @@ public:
   bool usedRust() const { return AskedForRust; }
 
 private:
+  ClangOptions ForClang;
+  RustOptions ForRust;
   Cache TheCache;
   /// The linker resolves the target again, and says then what -v shows.
   Diagnostics Quiet;
@@ -68,10 +71,17 @@ static DebugLevel debugLevel(const Invocation &Call) {
 }
 
 Compiler::Compiler(const Invocation &Call, const Gpu &G)
-    : TheCache(Call.Args.getLastArgValue(OPT_cache_dir)),
+    : ForClang(readClangOptions(Call.Args)),
+      ForRust(readRustOptions(Call.Args)),
+      TheCache(Call.Args.getLastArgValue(OPT_cache_dir)),
       Quiet("ptxcc", nulls()), TheTarget(G, std::nullopt, Quiet),
-      J{Call.Args, Call.C,           TheTarget,
-        TheCache,  debugLevel(Call), Call.Args.hasArg(OPT_dry_run),
+      J{ForClang,
+        ForRust,
+        Call.C,
+        TheTarget,
+        TheCache,
+        debugLevel(Call),
+        Call.Args.hasArg(OPT_dry_run),
         Call.Diag} {
   TheTarget.addFeatures(Call.C.TargetFeatures, "--target-feature");
 }

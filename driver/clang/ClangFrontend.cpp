@@ -1,5 +1,5 @@
 #include "driver/clang/ClangFrontend.h"
-#include "driver/Options.h"
+#include "driver/clang/ClangOptions.h"
 #include "driver/clang/PrecompiledHeader.h"
 #include "driver/clang/ResultAlignments.h"
 #include "passes/prepare/Frontends.h"
@@ -124,7 +124,7 @@ Expected<Compiled> compileWithClang(const std::string &Path, const Job &J) {
   SmallString<0> Bitcode;
   Clang->setOutputStream(std::make_unique<raw_svector_ostream>(Bitcode));
   auto Headers = std::make_shared<AllHeaders>();
-  if (J.Args.hasArg(OPT_MD, OPT_MF))
+  if (J.ForClang.ListHeaders)
     Clang->addDependencyCollector(Headers);
   StructAlignments Results;
   Clang->getCodeGenOpts().PassBuilderCallbacks.emplace_back(

@@ -3,7 +3,7 @@
 // version, and libdevice.
 
 #include "driver/clang/ClangInvocation.h"
-#include "driver/ReadConfig.h"
+#include "driver/clang/ClangOptions.h"
 #include "support/Diagnostics.h"
 #include "support/Files.h"
 #include "target/Target.h"
@@ -105,35 +105,13 @@ static void addPlainSettings(ClangArgs &Args, const std::string &OwnHeaders,
 }
 
 static void addUserOptions(ClangArgs &Args, const Job &J) {
-  for (const opt::Arg *A : J.Args) {
-    std::string Value = A->getNumValues() ? A->getValue() : "";
-    switch (A->getOption().getID()) {
-    case OPT_std:
-      // A link may have both languages.
-      if (StringRef(Value).contains("++") == (Args.Language != "c"))
-        Args.Settings.push_back("-std=" + Value);
-      break;
-    case OPT_Xclang:
-      append_values(Args.Settings, "-Xclang", Value);
-      break;
-    case OPT_D:
-    case OPT_U:
-      Args.Macros.push_back(A->getSpelling().str() + Value);
-      break;
-    case OPT_I:
-    case OPT_isystem:
-    case OPT_force_include:
-      append_values(Args.Rest, A->getSpelling().str(), Value);
-      break;
-    case OPT_W:
-    case OPT_w:
-      if (!isLinkerWarning(Value))
-        Args.Rest.push_back(A->getSpelling().str() + Value);
-      break;
-    default:
-      break;
-    }
-  }
+  for (const std::string &Standard : J.ForClang.Standards)
+    if (StringRef(Standard).contains("++") == (Args.Language != "c"))
+      Args.Settings.push_back("-std=" + Standard);
+  for (const std::string &Arg : J.ForClang.FrontEndArgs)
+    append_values(Args.Settings, "-Xclang", Arg);
+  Args.Macros = J.ForClang.Macros;
+  Args.Rest = J.ForClang.SourceArgs;
 }
 
 Expected<ClangArgs> clangArgsFor(StringRef Source, const Job &J) {

@@ -2,8 +2,8 @@
 // a panic handler nor an allocator.
 
 #include "driver/rust/RustFrontend.h"
-#include "driver/Options.h"
 #include "driver/rust/RustModules.h"
+#include "driver/rust/RustOptions.h"
 #include "support/Diagnostics.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
@@ -23,7 +23,7 @@ static std::vector<std::string> userFlags(const Job &J) {
   std::vector<std::string> Flags = {
       std::string("-Copt-level=") + levelLetter(J.C.Passes.Level),
       std::string("-Cdebuginfo=") + DebugInfo[static_cast<size_t>(J.Debug)]};
-  append_range(Flags, J.Args.getAllArgValues(OPT_Xrustc));
+  append_range(Flags, J.ForRust.RustcArgs);
   return Flags;
 }
 
@@ -76,8 +76,7 @@ Expected<Compiled> compileRustFile(const std::string &Path, unsigned Twin,
     append_values(
         Cmd.Args, Path.starts_with('-') ? "./" + Path : Path,
         "--crate-type=rlib", "--emit=llvm-bc,dep-info", "-Ccodegen-units=1",
-        "--out-dir=" + Scratch->path(),
-        "--edition=" + J.Args.getLastArgValue(OPT_edition, "2024").str(),
+        "--out-dir=" + Scratch->path(), "--edition=" + J.ForRust.Edition,
         "--extern=ptxforge=" + Rust.deviceCrate(),
         // Symbols and debug info must not depend on the folder.
         "-Cmetadata=" + digest({Source->getBuffer().str(), utostr(Twin)}),
@@ -208,11 +207,11 @@ Expected<Compiled> compileCargoPackage(const std::string &Manifest,
   Cmd.Args.emplace_back("--config=env.RUSTC_BOOTSTRAP='1'");
   if (J.C.Passes.optimizes())
     Cmd.Args.emplace_back("--release");
-  for (const std::string &List : J.Args.getAllArgValues(OPT_features))
+  for (const std::string &List : J.ForRust.Features)
     Cmd.Args.push_back("--features=" + List);
-  if (J.Args.hasArg(OPT_all_features))
+  if (J.ForRust.AllFeatures)
     Cmd.Args.emplace_back("--all-features");
-  if (J.Args.hasArg(OPT_no_default_features))
+  if (J.ForRust.NoDefaultFeatures)
     Cmd.Args.emplace_back("--no-default-features");
   // A folder for each configuration: none evicts another, and a build script
   // that runs ptxcc does not wait for its own cargo's lock.
