@@ -1,5 +1,5 @@
-// LLVM does not export these two tables; test/target/gpu-table.test compares
-// them with llc and with ptxas.
+// LLVM does not export its GPUs and PTX versions; test/target/gpu-table.test
+// compares them with llc and with ptxas.
 
 #include "target/Gpu.h"
 #include "support/Diagnostics.h"
@@ -15,17 +15,41 @@ static constexpr PtxVersion Versions[] = {
     {65}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {80},
     {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {90}};
 
+// From NVIDIA's technical specifications. Each is named for the first GPU with
+// these figures.
+static constexpr Chip Sm70{64, 32, 96, /*DroppedByCuda13=*/true};
+static constexpr Chip Sm75{32, 16, 64};
+static constexpr Chip Sm80{64, 32, 164};
+static constexpr Chip Sm86{48, 16, 100};
+static constexpr Chip Sm87{48, 16, 164};
+static constexpr Chip Sm89{48, 24, 100};
+static constexpr Chip Sm90{64, 32, 228};
+// PTX 9.0 renamed it to sm_110.
+static constexpr Chip Sm101{48, 24, 228, /*DroppedByCuda13=*/true, {{88}}};
+static constexpr Chip Sm110{48, 24, 228};
+
 static constexpr Gpu Gpus[] = {
-    {"sm_20", {32}},   {"sm_21", {32}},   {"sm_30", {32}},   {"sm_32", {40}},
-    {"sm_35", {32}},   {"sm_37", {41}},   {"sm_50", {40}},   {"sm_52", {41}},
-    {"sm_53", {42}},   {"sm_60", {50}},   {"sm_61", {50}},   {"sm_62", {50}},
-    {"sm_70", {60}},   {"sm_72", {61}},   {"sm_75", {63}},   {"sm_80", {70}},
-    {"sm_86", {71}},   {"sm_87", {74}},   {"sm_88", {90}},   {"sm_89", {78}},
-    {"sm_90", {78}},   {"sm_90a", {80}},  {"sm_100", {86}},  {"sm_100f", {88}},
-    {"sm_100a", {86}}, {"sm_101", {86}},  {"sm_101f", {88}}, {"sm_101a", {86}},
-    {"sm_103", {88}},  {"sm_103f", {88}}, {"sm_103a", {88}}, {"sm_110", {90}},
-    {"sm_110f", {90}}, {"sm_110a", {90}}, {"sm_120", {87}},  {"sm_120f", {88}},
-    {"sm_120a", {87}}, {"sm_121", {88}},  {"sm_121f", {88}}, {"sm_121a", {88}}};
+    {"sm_20", {32}},           {"sm_21", {32}},
+    {"sm_30", {32}},           {"sm_32", {40}},
+    {"sm_35", {32}},           {"sm_37", {41}},
+    {"sm_50", {40}},           {"sm_52", {41}},
+    {"sm_53", {42}},           {"sm_60", {50}},
+    {"sm_61", {50}},           {"sm_62", {50}},
+    {"sm_70", {60}, &Sm70},    {"sm_72", {61}, &Sm70},
+    {"sm_75", {63}, &Sm75},    {"sm_80", {70}, &Sm80},
+    {"sm_86", {71}, &Sm86},    {"sm_87", {74}, &Sm87},
+    {"sm_88", {90}, &Sm86},    {"sm_89", {78}, &Sm89},
+    {"sm_90", {78}, &Sm90},    {"sm_90a", {80}, &Sm90},
+    {"sm_100", {86}, &Sm90},   {"sm_100f", {88}, &Sm90},
+    {"sm_100a", {86}, &Sm90},  {"sm_101", {86}, &Sm101},
+    {"sm_101f", {88}, &Sm101}, {"sm_101a", {86}, &Sm101},
+    {"sm_103", {88}, &Sm90},   {"sm_103f", {88}, &Sm90},
+    {"sm_103a", {88}, &Sm90},  {"sm_110", {90}, &Sm110},
+    {"sm_110f", {90}, &Sm110}, {"sm_110a", {90}, &Sm110},
+    {"sm_120", {87}, &Sm89},   {"sm_120f", {88}, &Sm89},
+    {"sm_120a", {87}, &Sm89},  {"sm_121", {88}, &Sm89},
+    {"sm_121f", {88}, &Sm89},  {"sm_121a", {88}, &Sm89},
+};
 
 ArrayRef<PtxVersion> allPtxVersions() { return Versions; }
 
@@ -49,6 +73,15 @@ static unsigned numberIn(StringRef Name) {
 }
 
 unsigned Gpu::number() const { return numberIn(Name); }
+
+unsigned Gpu::maxStaticSharedBytes() const {
+  return (isArchSpecific() ? TheChip->SharedKiB - 1 : 48) * 1024;
+}
+
+unsigned Gpu::sharedBytesTaken(unsigned Bytes) const {
+  // From sm_80 on, the driver keeps 1 KiB for each block.
+  return number() >= 80 ? alignTo(Bytes + 1024, 128) : alignTo(Bytes, 256);
+}
 
 bool Gpu::includes(const Gpu &Other) const {
   if (Other.isArchSpecific())

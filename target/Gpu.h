@@ -24,15 +24,39 @@ struct PtxVersion {
 /// In ascending order.
 llvm::ArrayRef<PtxVersion> allPtxVersions();
 
+/// What the variants of one compute capability share.
+struct Chip {
+  /// The most that a multiprocessor runs at once.
+  unsigned Warps, Blocks;
+  /// The shared memory of a multiprocessor.
+  unsigned SharedKiB;
+  /// Whether CUDA 13's ptxas no longer assembles for it.
+  bool DroppedByCuda13 = false;
+  /// If set, the last version under which it has all its instructions.
+  std::optional<PtxVersion> NewestPtx = std::nullopt;
+};
+
 struct Gpu {
   llvm::StringLiteral Name;
   PtxVersion OldestPtx;
+  /// Null if the GPU is not supported.
+  const Chip *TheChip = nullptr;
 
   /// 90 for sm_90 and for sm_90a.
   unsigned number() const;
   bool isArchSpecific() const { return Name.ends_with("a"); }
   bool isFamilySpecific() const { return Name.ends_with("f"); }
-  bool isSupported() const { return number() >= 70; }
+  bool isSupported() const { return TheChip; }
+
+  bool hasBFloatFma() const { return number() >= 80; }
+  bool convertsIntegersToBFloat() const { return number() >= 90; }
+  bool hasClusters() const { return number() >= 90; }
+
+  /// The most static shared memory that a kernel may have.
+  unsigned maxStaticSharedBytes() const;
+  /// The shared memory that a block takes up, if it asks for \p Bytes.
+  unsigned sharedBytesTaken(unsigned Bytes) const;
+
   /// Whether this GPU has every instruction of \p Other.
   bool includes(const Gpu &Other) const;
 };

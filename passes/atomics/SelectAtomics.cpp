@@ -152,8 +152,8 @@ void selectAtomics(Module &M, PassContext &Ctx) {
     Atomic A(*I);
     IRBuilder<> B(I);
     Scope S = A.scope(Ctx.Options);
-    // Before sm_90 there are no clusters; the next wider scope is safe.
-    if (S == Scope::Cluster && Ctx.TheTarget.gpu().number() < 90)
+    // Without clusters, the next wider scope is safe.
+    if (S == Scope::Cluster && !Ctx.TheTarget.gpu().hasClusters())
       S = Scope::Device;
 
     if (S == Scope::Thread)

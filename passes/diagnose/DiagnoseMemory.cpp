@@ -22,12 +22,6 @@ static constexpr uint64_t MaxConstantBytes = 64 * KiB;
 static constexpr uint64_t MaxParamBytes = 32764;
 static constexpr uint64_t MaxParamBytesBeforePtx81 = 4352;
 
-static uint64_t maxSharedBytes(const Gpu &G) {
-  if (!G.isArchSpecific())
-    return 48 * KiB;
-  return (G.number() < 120 ? 227 : 99) * KiB;
-}
-
 static uint64_t sizeOf(const GlobalVariable &GV) {
   return GV.getDataLayout().getTypeAllocSize(GV.getValueType());
 }
@@ -62,7 +56,7 @@ static void diagnoseTotal(SmallVector<GlobalVariable *> Variables,
 }
 
 static void diagnoseShared(Module &M, PassContext &Ctx) {
-  uint64_t Limit = maxSharedBytes(Ctx.TheTarget.gpu()), Bound = 0;
+  uint64_t Limit = Ctx.TheTarget.gpu().maxStaticSharedBytes(), Bound = 0;
   for (GlobalVariable &GV : M.globals())
     if (isDefinedIn(GV, ADDRESS_SPACE_SHARED))
       Bound += sizeOf(GV) + M.getDataLayout().getPreferredAlign(&GV).value();

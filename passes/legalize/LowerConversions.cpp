@@ -96,8 +96,8 @@ static bool needsLowering(Instruction &I, const Gpu &G) {
     std::swap(Float, Integer);
   if (Float->getScalarSizeInBits() > 64 || Float->isScalableTy())
     return false;
-  bool RoundsTwice =
-      ToFloat && Float->getScalarType()->isBFloatTy() && G.number() < 90;
+  bool RoundsTwice = ToFloat && Float->getScalarType()->isBFloatTy() &&
+                     !G.convertsIntegersToBFloat();
   return Integer->getScalarSizeInBits() > (RoundsTwice ? 24 : 64) ||
          (Integer->isIntOrIntVectorTy(1) &&
           (!ToFloat || Float->getScalarType()->is16bitFPTy()));

@@ -78,7 +78,7 @@ static bool needsLowering(Instruction &I, const Gpu &G) {
   case Intrinsic::canonicalize:
     return T->getScalarType()->is16bitFPTy();
   case Intrinsic::fma:
-    return T->getScalarType()->isBFloatTy() && G.number() < 80;
+    return T->getScalarType()->isBFloatTy() && !G.hasBFloatFma();
   default:
     return !libraryName(I).empty();
   }

@@ -55,11 +55,9 @@ std::optional<PtxVersion> Probe::oldestPtx(const Gpu &G,
 }
 
 const Gpu *Probe::oldestGpu() const {
-  // PTX 9.0 renamed sm_101, whose own instructions end at 8.8.
-  constexpr PtxVersion LastOfSm101{88};
   for (const Gpu &G : allGpus())
     if (G.isSupported() &&
-        lowers(G, G.number() == 101 ? LastOfSm101 : allPtxVersions().back()))
+        lowers(G, G.TheChip->NewestPtx.value_or(allPtxVersions().back())))
       return &G;
   return nullptr;
 }

@@ -67,7 +67,7 @@ static Error explainPtxas(const ToolResult &Ptxas, const Target &T) {
   StringRef Log = Ptxas.Log, Name = T.gpu().Name;
   std::string Said = logAsNotes(Log);
   if (Log.contains("is not defined for option 'gpu-name'")) {
-    bool Dropped = T.gpu().number() < 75 || T.gpu().number() == 101;
+    bool Dropped = T.gpu().TheChip->DroppedByCuda13;
     return failure(
         Ptxas.Program + " is too " + (Dropped ? "new" : "old") +
         " to assemble for " + Name + Said +
