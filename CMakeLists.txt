@@ -30,6 +30,8 @@ function(ptxforge_configure target)
     PTXFORGE_VERSION="${PROJECT_VERSION}")
   target_compile_options(${target} PRIVATE
     -fno-exceptions -fno-rtti -ffunction-sections -fdata-sections -Wall -Wextra
+    # A compiler cache can then share what is built on a precompiled header.
+    "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>"
     $<$<BOOL:${PTXFORGE_WERROR}>:-Werror>)
   if(PTXFORGE_SANITIZE)
     # LLVM's libraries are not instrumented, so its allocators must not poison.
@@ -40,9 +42,15 @@ function(ptxforge_configure target)
   endif()
 endfunction()
 
+file(CONFIGURE OUTPUT Precompiled.cpp CONTENT "")
+add_library(ptxforge_headers OBJECT ${PROJECT_BINARY_DIR}/Precompiled.cpp)
+ptxforge_configure(ptxforge_headers)
+target_precompile_headers(ptxforge_headers PRIVATE cmake/Precompiled.h)
+
 # Adds sources of the current folder to TARGET.
 function(ptxforge_add_sources target)
   target_sources(${target} PRIVATE ${ARGN})
+  target_precompile_headers(${target} REUSE_FROM ptxforge_headers)
 endfunction()
 
 function(ptxforge_add_library name)
