@@ -59,6 +59,7 @@ features = {
     ).exists(),
     "gpu": "PTXFORGE_GPU_BUNDLE" in os.environ or output_of("nvidia-smi", "-L"),
     "sanitized": config.sanitize,
+    f"llvm{config.llvm_major}": True,
 }
 config.available_features.update(name for name, has in features.items() if has)
 
@@ -73,6 +74,7 @@ config.substitutions += [
     ("%on-gpu", "%python %tools/on_gpu.py"),
     ("%python", sys.executable),
     ("%tools", os.path.join(config.test_source_root, "tools")),
+    ("%llvm-major", config.llvm_major),
     ("%cmake", config.cmake),
     ("%cxx", config.cxx),
     ("%build", config.build_dir),
