@@ -1,3 +1,5 @@
 ptxforge_add_sources(ptxforge_linker
+  DependencyFile.cpp
   Manifest.cpp
-  Outputs.cpp)
+  Outputs.cpp
+  Report.cpp)

@@ -1,4 +1,4 @@
-// Descriptions of the kernels: as JSON for programs, as a table for people.
+// The kernels and their parameters, as JSON.
 
 #ifndef PTXFORGE_LINKER_OUTPUT_MANIFEST_H
 #define PTXFORGE_LINKER_OUTPUT_MANIFEST_H
@@ -9,8 +9,6 @@ namespace ptxforge {
 
 /// docs/manifest.md gives the format. \p WithReport adds what --report prints.
 std::string manifest(llvm::ArrayRef<LinkedProgram> Programs, bool WithReport);
-
-void printReport(const LinkedProgram &Linked, llvm::raw_ostream &OS);
 
 } // namespace ptxforge
 

@@ -26,10 +26,6 @@ std::string ptxBanner(MathLibrary Math);
 /// As --math spells it; "none" for Auto.
 llvm::StringRef mathName(MathLibrary Math);
 
-/// A rule for Make: the output of \p C depends on \p FilesRead.
-llvm::Expected<std::string>
-dependencyFile(llvm::ArrayRef<std::string> FilesRead, const Config &C);
-
 void writeOutputs(llvm::MutableArrayRef<LinkedProgram> Programs,
                   const Config &C, Diagnostics &Diag, llvm::raw_ostream &Out);
 
