@@ -99,7 +99,7 @@ def h : Flag<["-"], "h">, Alias<help>;
 def version : Switch<"version", "Print the version">;
 def V : Flag<["-"], "V">, Alias<version>;
 defm print : Valued<"print", "<what>",
-  "Print target-cpus; in ptxcc also sysroot or crate-path">;
+  "Print target-cpus or passes; in ptxcc also sysroot or crate-path">;
 def verbose : Flag<["--"], "verbose">,
   HelpText<"Show commands, and what decides the GPU and PTX version; also -v">;
 def v : Flag<["-"], "v">, Alias<verbose>;
@@ -113,6 +113,11 @@ defm why_live : Valued<"why-live", "<symbol>",
   "Print what keeps <symbol>, which may be a glob, in the link">;
 def verify_memory_model : Switch<"verify-memory-model",
   "Fail if the PTX weakens an atomic, a fence or a barrier">;
+def verify_each : Switch<"verify-each", "Verify the IR after every pass">;
+defm disable_pass : Valued<"disable-pass", "<list>",
+  "Do not run these passes; --print=passes lists them">;
+defm opt_bisect_limit : Valued<"opt-bisect-limit", "<n>",
+  "Make only the first <n> runs of optional passes, and number all">;
 def save_temps : Switch<"save-temps",
   "Write the IR of each stage beside the output">;
 def time_trace : Flag<["--"], "time-trace">,
@@ -126,6 +131,8 @@ defm reproduce : Valued<"reproduce", "<file.tar>",
 
 let Group = Compiling, Visibility = [CompilerOnly] in {
 def c : Flag<["-"], "c">, HelpText<"Compile each source to bitcode; do not link">;
+def x : JoinedOrSeparate<["-"], "x">, MetaVarName<"<language>">,
+  HelpText<"The language of the files that follow: cu, c, c++, rust or none">;
 def g : Flag<["-"], "g">,
   HelpText<"Debug info: in full at -O0, lines alone when optimizing">;
 def lineinfo : Switch<"lineinfo", "Line info alone">;
@@ -148,6 +155,8 @@ def Xrustc : Separate<["-"], "Xrustc">, MetaVarName<"<arg>">,
   HelpText<"Pass <arg> to rustc">;
 defm edition : Valued<"edition", "<year>", "The edition of .rs files (default: 2024)">;
 defm features : Valued<"features", "<list>", "Turn on features of a Cargo.toml">;
+defm package : Valued<"package", "<name>", "Build this package of a Cargo.toml's workspace">;
+def p : Separate<["-"], "p">, Alias<package>;
 def all_features : Switch<"all-features", "Turn on all features of a Cargo.toml">;
 def no_default_features : Switch<"no-default-features",
   "Turn off the default features of a Cargo.toml">;

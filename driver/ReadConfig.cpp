@@ -1,4 +1,5 @@
 #include "driver/ReadConfig.h"
+#include "passes/pipeline/PassControl.h"
 #include "support/Diagnostics.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -119,6 +120,20 @@ static void readLimits(const Reader &R, PassOptions &Passes) {
   }
 }
 
+static void readPassSwitches(const Reader &R, PassOptions &Passes) {
+  Passes.VerifyEach = R.Args.hasArg(OPT_verify_each);
+  if (const Arg *A = R.Args.getLastArg(OPT_opt_bisect_limit))
+    Passes.BisectLimit = R.number(*A, A->getValue(), 0);
+  for (const Arg *A : R.Args.filtered(OPT_disable_pass)) {
+    for (StringRef Name : split(A->getValue(), ',')) {
+      if (!is_contained(passNames(), Name))
+        R.Diag.error("unknown pass '" + printable(Name) + "'" +
+                     help("--print=passes lists them"));
+      Passes.DisabledPasses.emplace_back(Name);
+    }
+  }
+}
+
 static void readCodeOptions(const Tool &T, const Reader &R, PassOptions &P) {
   using enum OptLevel;
   const Arg *Level = R.Args.getLastArg(OPT_O);
@@ -192,6 +207,7 @@ Config readConfig(const Tool &T, const ArgList &Args, Diagnostics &Diag) {
   C.SearchPaths = Args.getAllArgValues(OPT_L);
   readTarget(R, C);
   readCodeOptions(T, R, C.Passes);
+  readPassSwitches(R, C.Passes);
   readOutputs(R, C);
   if (const Arg *A = Args.getLastArg(OPT_threads))
     C.Threads = R.number(*A, A->getValue(), 1);

@@ -1,6 +1,7 @@
 #include "driver/RunTool.h"
 #include "driver/Faults.h"
 #include "driver/ReadConfig.h"
+#include "passes/pipeline/PassControl.h"
 #include "support/Activity.h"
 #include "support/Diagnostics.h"
 #include "support/Files.h"
@@ -33,6 +34,9 @@ static bool answer(const Tool &T, const opt::ArgList &Args, raw_ostream &OS) {
     for (const Gpu &G : allGpus())
       if (G.isSupported())
         OS << G.Name << "\n";
+  } else if (Args.getLastArgValue(OPT_print) == "passes") {
+    for (StringRef Name : passNames())
+      OS << Name << "\n";
   } else {
     return false;
   }

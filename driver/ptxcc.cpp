@@ -159,8 +159,9 @@ static void print(Invocation &Call, const Gpu &G) {
         Call.Diag.expect(findResource("rust/ptxforge").moveInto(Path)))
       Call.Out << Path << "\n";
   } else {
-    Call.Diag.error("bad value for --print: expected target-cpus, sysroot or "
-                    "crate-path");
+    Call.Diag.error(
+        "bad value for --print: expected target-cpus, passes, sysroot or "
+        "crate-path");
   }
 }
 

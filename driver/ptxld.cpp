@@ -11,7 +11,7 @@ static void runLinker(Invocation &Call) {
   const Program &P = Call.C.Programs.front();
   Diagnostics &Diag = Call.Diag;
   if (Call.Args.hasArg(OPT_print))
-    return Diag.error("bad value for --print: expected target-cpus");
+    return Diag.error("bad value for --print: expected target-cpus or passes");
   if (P.Inputs.empty())
     Diag.error("no input files");
   if (Call.C.Output.empty())

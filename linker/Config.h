@@ -41,6 +41,8 @@ struct Config {
   std::string CudaPath;
   MathLibrary Math = MathLibrary::Auto;
   PassOptions Passes;
+  /// If not, the debug info of what rustc made is dropped.
+  bool KeepRustDebugInfo = true;
 
   std::string Output;
   OutputKind Emit = OutputKind::Ptx;

@@ -14,6 +14,9 @@
 #include "passes/atomics/MemoryModel.h"
 #include "passes/legalize/StaticCycles.h"
 #include "passes/pipeline/Optimize.h"
+#include "passes/pipeline/PassControl.h"
+#include "passes/pipeline/Stages.h"
+#include "passes/utils/IRUtils.h"
 #include "passes/utils/Locator.h"
 #include "support/Files.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
@@ -26,14 +29,13 @@ using namespace llvm;
 namespace ptxforge {
 namespace {
 
-using Pass = void (*)(Module &, PassContext &);
-
 /// The link of one program. Each step returns whether to go on.
 class Linker {
 public:
-  Linker(const Program &P, const Config &C, Diagnostics &Diag, raw_ostream &Out)
-      : P(P), C(C), Diag(Diag), Out(Out), M("ptxforge", Context),
-        TheRuntime(C, Diag), Claims(P, C, Diag) {
+  Linker(const Program &P, const Config &C, PassControl &Control,
+         Diagnostics &Diag, raw_ostream &Out)
+      : P(P), C(C), Control(Control), Diag(Diag), Out(Out),
+        M("ptxforge", Context), TheRuntime(C, Diag), Claims(P, C, Diag) {
     Context.setDiscardValueNames(!emitsIR() && !C.SaveTemps);
     Context.enableDebugTypeODRUniquing();
     collectErrors(Context, BackendErrors);
@@ -47,12 +49,10 @@ private:
   bool importProgram();
   bool importRuntime(Importer &Mover);
   bool optimize();
-  bool importRuntimeAgain();
   bool emit(LinkedProgram &Linked);
 
-  /// Runs every pass, so that a stage reports all its errors.
-  bool stage(StringRef Name, std::initializer_list<Pass> Passes);
-  bool save(StringRef Stage);
+  bool runStages(std::initializer_list<Stage> Stages);
+  bool save(StringRef Step);
   bool reportBackendErrors();
   PassContext context() { return {C.Passes, *TheTarget, Diag}; }
   bool emitsIR() const {
@@ -61,6 +61,7 @@ private:
 
   const Program &P;
   const Config &C;
+  PassControl &Control;
   Diagnostics &Diag;
   raw_ostream &Out;
   std::vector<std::string> BackendErrors;
@@ -86,28 +87,10 @@ std::optional<LinkedProgram> Linker::run() {
   for (const std::string &Pattern : C.WhyLive)
     printWhyLive(M, Pattern, Out);
 
-  // What is wrong with the program as written is found before the optimizer
-  // can hide it, or turn it into undefined behaviour.
-  if (!stage("Check", {orderVariables, diagnoseSizes}) ||
-      !stage("Prepare", {trimDebugInfo, diagnoseLanguage, resolveAliases,
-                         applyKernelLimits, placeSections}) ||
-      !stage("Legalize", {diagnoseUndefined, splitCalledKernels, adaptCalls,
-                          diagnoseConstantStores}) ||
-      !stage("Legalize",
-             {legalizeParams, legalizeNames, relaxFloats, markConvergent,
-              diagnoseBarriers, rememberLocations}) ||
-      !save("legalized"))
-    return std::nullopt;
-
-  if (!optimize() || !importRuntimeAgain())
-    return std::nullopt;
-  dropDead(M);
-
-  // What depends on the GPU is checked on the code that is left.
-  if (!stage("Finalize",
-             {trimDebugInfo, lowerSharedAddresses, legalizeVariables,
-              legalizeNames, orderVariables, unalignPrivateResults}) ||
-      !stage("Validate", {diagnoseInstructions, diagnoseMemory}) ||
+  if (!runStages(
+          {Stage::Measure, Stage::Prepare, Stage::Connect, Stage::Legalize}) ||
+      !save("legalized") || !optimize() ||
+      !runStages({Stage::LowerAgain, Stage::Finalize, Stage::Validate}) ||
       !save("optimized"))
     return std::nullopt;
 
@@ -155,9 +138,7 @@ bool Linker::importProgram() {
 
 /// A runtime function may itself need lowering, and so another one.
 bool Linker::importRuntime(Importer &Mover) {
-  while (stage("Lower", {foldReflect, lowerOperations, lowerMath,
-                         lowerConversions, lowerQuadFloats}) &&
-         Mover.importMissing()) {
+  while (runStages({Stage::Lower}) && Mover.importMissing()) {
   }
   Mover.finish();
   Claims.apply(*TheTarget);
@@ -166,45 +147,12 @@ bool Linker::importRuntime(Importer &Mover) {
 
 bool Linker::optimize() {
   if (C.Passes.optimizes()) {
-    // What is dropped here is never optimized, and does not count for a split.
-    stage("Collapse traps", {collapseTraps});
-    dropDead(M);
-    stage("Find cold code", {markCold});
-    optimizeGlobals(M, context().machine());
+    runStages({Stage::Shrink});
+    optimizeGlobals(M, context().machine(), Control);
   }
-  optimizeInParallel(M, context().machine(), C, BackendErrors);
-  return reportBackendErrors();
-}
-
-/// The optimizer can create an operation that needs a library. That is rare,
-/// so the inputs are simply opened anew, and what they give is a private copy.
-bool Linker::importRuntimeAgain() {
-  auto CountFunctions = [&] {
-    return count_if(M, [](const Function &F) { return !F.isIntrinsic(); });
-  };
-  auto Before = CountFunctions();
-  if (!stage("Lower", {lowerMath, lowerConversions, lowerQuadFloats}) ||
-      CountFunctions() == Before)
-    return Diag.ok();
-
-  DenseSet<const GlobalVariable *> Known(from_range,
-                                         make_pointer_range(M.globals()));
-  for (const GlobalValue &GV : M.global_values())
-    if (!GV.hasLocalLinkage() && !GV.isDeclaration())
-      Roots.insert(GV.getName());
-  {
-    SymbolTable Symbols(Files, TheRuntime, Context, Diag);
-    Importer Mover(M, Symbols, Claims, Diag);
-    importRuntime(Mover);
-  }
-  for (const GlobalVariable &GV : M.globals())
-    if (!GV.isConstant() && !Known.contains(&GV))
-      Diag.error("a math function that only the optimized code needs uses the "
-                 "variable " +
-                 nameAndFile(GV) + help("keep math functions free of state"));
-  internalize(M, Roots, C.Passes);
+  optimizeInParallel(M, context().machine(), C, Control, BackendErrors);
   dropDead(M);
-  return stage("Legalize", {trimDebugInfo, diagnoseUndefined, adaptCalls});
+  return reportBackendErrors();
 }
 
 bool Linker::emit(LinkedProgram &Linked) {
@@ -224,27 +172,25 @@ bool Linker::emit(LinkedProgram &Linked) {
   std::optional<MemoryModel> Promised;
   if (C.VerifyMemoryModel)
     Promised.emplace(M, C.Passes);
-  stage("Atomics", {guardStackAtomics, expandAtomics, selectAtomics});
-  stage("Keep comparisons", {keepComparisons});
-  Linked.Code = ptxBanner(Linked.Math) +
-                emitInParallel(M, context().machine(), C, BackendErrors);
+  if (!runStages({Stage::Select}))
+    return false;
+  Linked.Code =
+      ptxBanner(Linked.Math) +
+      emitInParallel(M, context().machine(), C, Control, BackendErrors);
   if (reportBackendErrors() && Promised)
     Promised->verify(Linked.Code, Diag);
   return Diag.ok();
 }
 
-bool Linker::stage(StringRef Name, std::initializer_list<Pass> Passes) {
-  TimeTraceScope Timer(Name);
+bool Linker::runStages(std::initializer_list<Stage> Stages) {
   PassContext Ctx = context();
-  for (Pass Run : Passes)
-    Run(M, Ctx);
-  return Diag.ok();
+  return all_of(Stages, [&](Stage S) { return runStage(S, M, Ctx, Control); });
 }
 
-bool Linker::save(StringRef Stage) {
+bool Linker::save(StringRef Step) {
   if (!C.SaveTemps)
     return true;
-  OutputFile File{besideOutput(C.Output, "." + Stage + ".ll"), ""};
+  OutputFile File{besideOutput(C.Output, "." + Step + ".ll"), ""};
   raw_string_ostream OS(File.Contents);
   M.print(OS, nullptr);
   return Diag.expect(writeFiles(File));
@@ -259,9 +205,10 @@ bool Linker::reportBackendErrors() {
 bool link(const Config &C, Diagnostics &Diag, raw_ostream &Out) {
   TimeTraceScope Timer("Link");
   initializeLLVM();
+  PassControl Control(C.Passes, Diag);
   std::vector<LinkedProgram> Programs;
   for (const Program &P : C.Programs) {
-    auto TheLinker = std::make_unique<Linker>(P, C, Diag, Out);
+    auto TheLinker = std::make_unique<Linker>(P, C, Control, Diag, Out);
     std::optional<LinkedProgram> Linked = TheLinker->run();
     // After an error the IR may be too broken to take apart.
     if (C.DisableFree && (!Linked || &P == &C.Programs.back()))

@@ -3,7 +3,9 @@
 
 #include "target/backend/Machine.h"
 #include <map>
+#include <optional>
 #include <string>
+#include <vector>
 
 namespace ptxforge {
 
@@ -33,6 +35,12 @@ struct PassOptions {
   /// By kernel name; the entry for "" is for kernels with no limit of their
   /// own.
   std::map<std::string, KernelLimits> Limits;
+
+  // These are for finding a fault in a pass.
+  bool VerifyEach = false;
+  std::vector<std::string> DisabledPasses;
+  /// How many runs of optional passes to allow.
+  std::optional<unsigned> BisectLimit;
 
   bool optimizes() const { return Level != OptLevel::O0; }
 };

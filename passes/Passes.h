@@ -1,5 +1,5 @@
-// A pass is a free function. The optimizer and the tests wrap it as a pass of
-// the new pass manager.
+// A pass is a free function, listed in Passes.def. The optimizer and the tests
+// wrap it as a pass of the new pass manager.
 
 #ifndef PTXFORGE_PASSES_PASSES_H
 #define PTXFORGE_PASSES_PASSES_H
@@ -30,10 +30,9 @@ struct PassContext {
   }
 };
 
-// Function passes run on several threads, so they report nothing. They return
-// whether they changed the function.
 #define MODULE_PASS(NAME, FUNCTION)                                            \
   void FUNCTION(llvm::Module &M, PassContext &Ctx);
+#define PART_PASS(NAME, FUNCTION) bool FUNCTION(llvm::Module &M);
 #define FUNCTION_PASS(NAME, FUNCTION)                                          \
   bool FUNCTION(llvm::Function &F, llvm::AnalysisManager<llvm::Function> &FAM);
 #include "passes/Passes.def"
@@ -42,15 +41,6 @@ struct PassContext {
 /// passes know a root by its linkage.
 void internalize(llvm::Module &M, const llvm::StringSet<> &Roots,
                  const PassOptions &Options);
-
-/// Lets kernels index into struct parameters without a copy on the stack.
-void readParamsInPlace(llvm::Module &M);
-
-/// The most threads that a block of \p Kernel may have, or 0 if it sets none.
-unsigned launchBound(const llvm::Function &Kernel);
-
-/// Erases what no root reaches.
-void dropDead(llvm::Module &M);
 
 } // namespace ptxforge
 

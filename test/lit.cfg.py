@@ -64,9 +64,9 @@ features = {
 config.available_features.update(name for name, has in features.items() if has)
 
 config.substitutions += [
-    # The whole suite runs with the memory model verified.
-    ("%ptxld", "ptxld --verify-memory-model"),
-    ("%ptxcc", "ptxcc --verify-memory-model"),
+    # The whole suite runs with the memory model and every pass verified.
+    ("%ptxld", "ptxld --verify-memory-model --verify-each"),
+    ("%ptxcc", "ptxcc --verify-memory-model --verify-each"),
     # Unlike `not`, this tells a refusal from a crash or a sanitizer's report.
     ("%fails", "sh -c '\"$@\"; test $? = 1' --"),
     # Without a toolkit, the rest of a test still runs.

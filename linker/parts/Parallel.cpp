@@ -7,8 +7,8 @@
 #include "linker/parts/BackendErrors.h"
 #include "linker/parts/MergePtx.h"
 #include "linker/parts/Partition.h"
-#include "passes/Passes.h"
 #include "passes/pipeline/Optimize.h"
+#include "passes/pipeline/PassControl.h"
 #include "passes/utils/IRUtils.h"
 #include "support/Activity.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -78,7 +78,7 @@ void Split::promote(GlobalValue &GV) {
 }
 
 Split::Split(Module &M, ArrayRef<Part> Parts, const Config &C)
-    : Threads(C.Threads),
+    : Threads(C.Passes.BisectLimit ? 1 : C.Threads),
       DiscardNames(M.getContext().shouldDiscardValueNames()) {
   TimeTraceScope Timer("Split");
   DenseMap<const Function *, unsigned> Places;
@@ -183,9 +183,10 @@ static void disownVariables(Module &Part, bool ForFolding) {
 }
 
 static std::string optimizePart(Module &Part, const MachineSpec &Spec,
-                                const PassOptions &Options) {
+                                const PassOptions &Options,
+                                PassControl &Control) {
   disownVariables(Part, /*ForFolding=*/true);
-  optimize(Part, Spec, Options);
+  optimize(Part, Spec, Options, Control);
   for (GlobalObject &GO : Part.global_objects()) {
     if (!GO.hasAvailableExternallyLinkage())
       continue;
@@ -202,39 +203,40 @@ static std::string optimizePart(Module &Part, const MachineSpec &Spec,
 }
 
 void optimizeInParallel(Module &M, const MachineSpec &Spec, const Config &C,
+                        PassControl &Control,
                         std::vector<std::string> &Errors) {
   TimeTraceScope Timer("Optimize");
   std::vector<Part> Parts;
   if (C.Passes.optimizes())
     Parts = partitionForOptimizer(M);
   if (Parts.empty())
-    return optimize(M, Spec, C.Passes);
+    return optimize(M, Spec, C.Passes, Control);
 
   Split Whole(M, Parts, C);
   std::optional<IRMover> Mover;
-  Whole.run(
-      [&](Module &Part, size_t) { return optimizePart(Part, Spec, C.Passes); },
-      [&] {
-        for (Function &F : M)
-          if (!F.isDeclaration())
-            F.deleteBody();
-        for (Function &F : make_early_inc_range(M))
-          if (F.use_empty())
-            F.eraseFromParent();
-        Mover.emplace(M);
-      },
-      [&](const std::string &Bitcode) {
-        std::unique_ptr<Module> Part;
-        mustSucceed(
-            parseBitcodeFile(MemoryBufferRef(Bitcode, "part"), M.getContext())
-                .moveInto(Part));
-        std::vector<GlobalValue *> Defined;
-        for (Function &F : *Part)
-          if (!F.isDeclaration())
-            Defined.push_back(&F);
-        mustSucceed(Mover->move(std::move(Part), Defined, {}, false));
-      },
-      Errors);
+  Whole.run([&](Module &Part,
+                size_t) { return optimizePart(Part, Spec, C.Passes, Control); },
+            [&] {
+              for (Function &F : M)
+                if (!F.isDeclaration())
+                  F.deleteBody();
+              for (Function &F : make_early_inc_range(M))
+                if (F.use_empty())
+                  F.eraseFromParent();
+              Mover.emplace(M);
+            },
+            [&](const std::string &Bitcode) {
+              std::unique_ptr<Module> Part;
+              mustSucceed(parseBitcodeFile(MemoryBufferRef(Bitcode, "part"),
+                                           M.getContext())
+                              .moveInto(Part));
+              std::vector<GlobalValue *> Defined;
+              for (Function &F : *Part)
+                if (!F.isDeclaration())
+                  Defined.push_back(&F);
+              mustSucceed(Mover->move(std::move(Part), Defined, {}, false));
+            },
+            Errors);
   for (GlobalValue &GV : M.global_values())
     if (!GV.isDeclaration() && Whole.Promoted.contains(GV.getName()))
       GV.setLinkage(GlobalValue::InternalLinkage);
@@ -249,13 +251,16 @@ static bool canMergeText(const Module &M) {
 }
 
 std::string emitInParallel(Module &M, const MachineSpec &Spec, const Config &C,
+                           PassControl &Control,
                            std::vector<std::string> &Errors) {
   TimeTraceScope Timer("Emit");
   std::vector<Part> Parts;
   if (canMergeText(M))
     Parts = partitionForBackend(M);
-  if (Parts.empty())
+  if (Parts.empty()) {
+    Control.govern(M.getContext());
     return emitPtx(M, Spec);
+  }
 
   Parts.emplace(Parts.begin()); // For the variables.
   Split Whole(M, Parts, C);
@@ -264,6 +269,7 @@ std::string emitInParallel(Module &M, const MachineSpec &Spec, const Config &C,
       [&](Module &Part, size_t Index) {
         if (Index)
           disownVariables(Part, /*ForFolding=*/false);
+        Control.govern(Part.getContext());
         return emitPtx(Part, Spec);
       },
       [] {}, [&](std::string Text) { Texts.push_back(std::move(Text)); },

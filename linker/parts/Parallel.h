@@ -9,12 +9,16 @@
 
 namespace ptxforge {
 
+class PassControl;
+
 void optimizeInParallel(llvm::Module &M, const MachineSpec &Spec,
-                        const Config &C, std::vector<std::string> &Errors);
+                        const Config &C, PassControl &Control,
+                        std::vector<std::string> &Errors);
 
 /// Returns the PTX of \p M, which is of no use afterwards.
 std::string emitInParallel(llvm::Module &M, const MachineSpec &Spec,
-                           const Config &C, std::vector<std::string> &Errors);
+                           const Config &C, PassControl &Control,
+                           std::vector<std::string> &Errors);
 
 } // namespace ptxforge
 

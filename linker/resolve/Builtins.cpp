@@ -1,356 +1,63 @@
-// The part of C's library that needs no library: memory functions, and math
-// that is exact or a wrapper of other math. Each is parsed only when a link
-// asks for it.
+// The functions that the linker brings by itself, from runtime/device/builtins.
 
 #include "linker/resolve/Builtins.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
 
 using namespace llvm;
 
 namespace ptxforge {
+
 namespace {
 struct Builtin {
-  StringLiteral Name;
-  /// $N is the name asked for, $T is float or double, $B is an integer of that
-  /// size, and $F is "f" or "".
-  StringLiteral Text;
+  StringRef Text;
+  StringRef Intrinsic;
+  bool IsFloat;
 };
 } // namespace
 
-static constexpr StringLiteral Compare = R"(
-define i32 @$N(ptr %a, ptr %b, i64 %n) {
-entry:
-  br label %test
-test:
-  %i = phi i64 [0, %entry], [%next, %step]
-  %end = icmp eq i64 %i, %n
-  br i1 %end, label %done, label %step
-step:
-  %pa = getelementptr i8, ptr %a, i64 %i
-  %pb = getelementptr i8, ptr %b, i64 %i
-  %x = load i8, ptr %pa
-  %y = load i8, ptr %pb
-  %wx = zext i8 %x to i32
-  %wy = zext i8 %y to i32
-  %difference = sub i32 %wx, %wy
-  %next = add i64 %i, 1
-  %same = icmp eq i8 %x, %y
-  br i1 %same, label %test, label %done
-done:
-  %r = phi i32 [0, %test], [%difference, %step]
-  ret i32 %r
-})";
+static constexpr StringLiteral PlainBuiltins =
+#include "linker/resolve/c.ll.inc"
+    ;
+static constexpr StringLiteral MathBuiltins =
+#include "linker/resolve/math.ll.inc"
+    ;
 
-static constexpr StringLiteral Copy = R"(
-define ptr @$N(ptr %to, ptr %from, i64 %n) {
-  call void @llvm.$N(ptr %to, ptr %from, i64 %n, i1 false)
-  ret ptr %to
-})";
+static std::string floatVersionOf(StringRef Name) {
+  return Name == "__powidf2" ? "__powisf2" : (Name + "f").str();
+}
 
-/// Multiplies in the order that CPU runtimes do, and so gives the same bits.
-static constexpr StringLiteral IntegerPower = R"(
-define $T @$N($T %x, i32 %n) {
-entry:
-  %magnitude = call i32 @llvm.abs(i32 %n, i1 false)
-  br label %step
-step:
-  %bits = phi i32 [%magnitude, %entry], [%rest, %step]
-  %power = phi $T [%x, %entry], [%squared, %step]
-  %sofar = phi $T [1.0, %entry], [%product, %step]
-  %odd = trunc i32 %bits to i1
-  %times = fmul $T %sofar, %power
-  %product = select i1 %odd, $T %times, $T %sofar
-  %squared = fmul $T %power, %power
-  %rest = lshr i32 %bits, 1
-  %end = icmp eq i32 %rest, 0
-  br i1 %end, label %done, label %step
-done:
-  %negative = icmp slt i32 %n, 0
-  br i1 %negative, label %invert, label %keep
-invert:
-  %inverse = fdiv $T 1.0, %product
-  ret $T %inverse
-keep:
-  ret $T %product
-})";
-
-static constexpr Builtin Plain[] = {
-    {"memcmp", Compare},
-    {"bcmp", Compare},
-    {"memcpy", Copy},
-    {"memmove", Copy},
-    {"memset", R"(
-define ptr @memset(ptr %to, i32 %value, i64 %n) {
-  %byte = trunc i32 %value to i8
-  call void @llvm.memset(ptr %to, i8 %byte, i64 %n, i1 false)
-  ret ptr %to
-})"},
-    {"strlen", R"(
-define i64 @strlen(ptr %s) {
-entry:
-  br label %step
-step:
-  %i = phi i64 [0, %entry], [%next, %step]
-  %p = getelementptr i8, ptr %s, i64 %i
-  %c = load i8, ptr %p
-  %next = add i64 %i, 1
-  %end = icmp eq i8 %c, 0
-  br i1 %end, label %done, label %step
-done:
-  ret i64 %i
-})"},
-    {"printf", R"(
-declare i32 @vprintf(ptr, ptr)
-define i32 @printf(ptr %format, ...) {
-  %list = alloca ptr
-  call void @llvm.va_start(ptr %list)
-  %arguments = load ptr, ptr %list
-  %r = call i32 @vprintf(ptr %format, ptr %arguments)
-  ret i32 %r
-})"},
-    {"__cxa_pure_virtual", R"(
-define void @__cxa_pure_virtual() {
-  call void @llvm.trap()
-  unreachable
-})"},
-    {"__powidf2", IntegerPower},
-    {"__powisf2", IntegerPower},
-};
-
-static constexpr StringLiteral Unary = R"(
-define $T @$N($T %x) {
-  %r = call $T @llvm.$I($T %x)
-  ret $T %r
-})";
-
-static constexpr StringLiteral Binary = R"(
-define $T @$N($T %x, $T %y) {
-  %r = call $T @llvm.$I($T %x, $T %y)
-  ret $T %r
-})";
-
-static constexpr StringLiteral ToLong = R"(
-define i64 @$N($T %x) {
-  %r = call i64 @llvm.$I($T %x)
-  ret i64 %r
-})";
-
-static constexpr StringLiteral Scale = R"(
-define $T @$N($T %x, i32 %n) {
-  %r = call $T @llvm.ldexp($T %x, i32 %n)
-  ret $T %r
-})";
-
-namespace {
-struct MathBuiltin {
-  StringLiteral Name; ///< Of the double version.
-  StringLiteral Text;
-  StringLiteral Intrinsic = ""; ///< $I, if it is not the name.
-};
-} // namespace
-
-static constexpr MathBuiltin Math[] = {
-    {"ceil", Unary},
-    {"fabs", Unary},
-    {"floor", Unary},
-    {"nearbyint", Unary},
-    {"rint", Unary},
-    {"round", Unary},
-    {"roundeven", Unary},
-    {"sqrt", Unary},
-    {"trunc", Unary},
-    {"copysign", Binary},
-    {"fmax", Binary, "maxnum"},
-    {"fmaximum", Binary, "maximum"},
-    {"fmaximum_num", Binary, "maximumnum"},
-    {"fmin", Binary, "minnum"},
-    {"fminimum", Binary, "minimum"},
-    {"fminimum_num", Binary, "minimumnum"},
-    {"llrint", ToLong},
-    {"llround", ToLong},
-    {"lrint", ToLong},
-    {"lround", ToLong},
-    {"ldexp", Scale},
-    {"scalbn", Scale},
-    {"scalbln", R"(
-define $T @$N($T %x, i64 %n) {
-  %r = call $T @llvm.ldexp($T %x, i64 %n)
-  ret $T %r
-})"},
-    {"fma", R"(
-define $T @$N($T %x, $T %y, $T %z) {
-  %r = call $T @llvm.fma($T %x, $T %y, $T %z)
-  ret $T %r
-})"},
-    {"frexp", R"(
-define $T @$N($T %x, ptr %out) {
-  %pair = call {$T, i32} @llvm.frexp($T %x)
-  %fraction = extractvalue {$T, i32} %pair, 0
-  %exponent = extractvalue {$T, i32} %pair, 1
-  store i32 %exponent, ptr %out
-  ret $T %fraction
-})"},
-    {"modf", R"(
-define $T @$N($T %x, ptr %out) {
-  %pair = call {$T, $T} @llvm.modf($T %x)
-  %fraction = extractvalue {$T, $T} %pair, 0
-  %whole = extractvalue {$T, $T} %pair, 1
-  store $T %whole, ptr %out
-  ret $T %fraction
-})"},
-    // The rest are for compiler_builtins, which lacks them; libdevice's win.
-    {"ilogb", R"(
-define i32 @$N($T %x) {
-  %pair = call {$T, i32} @llvm.frexp($T %x)
-  %above = extractvalue {$T, i32} %pair, 1
-  %exponent = sub i32 %above, 1
-  %size = call $T @llvm.fabs($T %x)
-  %infinite = fcmp oeq $T %size, 0x7FF0000000000000
-  %none = fcmp ueq $T %x, 0.0
-  %some = select i1 %infinite, i32 2147483647, i32 %exponent
-  %r = select i1 %none, i32 -2147483648, i32 %some
-  ret i32 %r
-})"},
-    {"logb", R"(
-define $T @$N($T %x) {
-  %pair = call {$T, i32} @llvm.frexp($T %x)
-  %above = extractvalue {$T, i32} %pair, 1
-  %exponent = sub i32 %above, 1
-  %float = sitofp i32 %exponent to $T
-  %size = call $T @llvm.fabs($T %x)
-  %finite = fcmp olt $T %size, 0x7FF0000000000000
-  %zero = fcmp oeq $T %x, 0.0
-  %some = select i1 %finite, $T %float, $T %size
-  %r = select i1 %zero, $T 0xFFF0000000000000, $T %some
-  ret $T %r
-})"},
-    {"nextafter", R"(
-define $T @$N($T %x, $T %y) {
-  %zero = fcmp oeq $T %x, 0.0
-  %signed = call $T @llvm.copysign($T 0.0, $T %y)
-  %start = select i1 %zero, $T %signed, $T %x
-  %bits = bitcast $T %start to $B
-  %up = fcmp olt $T %x, %y
-  %negative = icmp slt $B %bits, 0
-  %outward = xor i1 %up, %negative
-  %step = select i1 %outward, $B 1, $B -1
-  %next = add $B %bits, %step
-  %moved = bitcast $B %next to $T
-  %there = fcmp oeq $T %x, %y
-  %nan = fcmp uno $T %x, %y
-  %number = select i1 %there, $T %y, $T %moved
-  %r = select i1 %nan, $T 0x7FF8000000000000, $T %number
-  ret $T %r
-})"},
-    // Long division for the last three bits of the quotient; each step is
-    // exact.
-    {"remquo", R"(
-define $T @$N($T %x, $T %y, ptr %out) {
-entry:
-  %ax = call $T @llvm.fabs($T %x)
-  %ay = call $T @llvm.fabs($T %y)
-  %eight = fmul $T %ay, 8.0
-  %first = frem $T %ax, %eight
-  br label %step
-step:
-  %bit = phi i32 [4, %entry], [%lower, %step]
-  %before = phi $T [%first, %entry], [%rest, %step]
-  %sofar = phi i32 [0, %entry], [%q, %step]
-  %factor = sitofp i32 %bit to $T
-  %part = fmul $T %ay, %factor
-  %fits = fcmp oge $T %before, %part
-  %less = fsub $T %before, %part
-  %rest = select i1 %fits, $T %less, $T %before
-  %digit = select i1 %fits, i32 %bit, i32 0
-  %q = or i32 %sofar, %digit
-  %lower = lshr i32 %bit, 1
-  %end = icmp eq i32 %lower, 0
-  br i1 %end, label %round, label %step
-round:
-  %twice = fadd $T %rest, %rest
-  %past = fcmp ogt $T %twice, %ay
-  %reached = fcmp oge $T %twice, %ay
-  %up = select i1 %fits, i1 %reached, i1 %past
-  %over = fsub $T %rest, %ay
-  %size = select i1 %up, $T %over, $T %rest
-  %carry = zext i1 %up to i32
-  %count = add i32 %q, %carry
-  %sx = call $T @llvm.copysign($T 1.0, $T %x)
-  %sy = call $T @llvm.copysign($T 1.0, $T %y)
-  %alike = fcmp oeq $T %sx, %sy
-  %negated = sub i32 0, %count
-  %quotient = select i1 %alike, i32 %count, i32 %negated
-  store i32 %quotient, ptr %out
-  %r = fmul $T %size, %sx
-  ret $T %r
-})"},
-    {"remainder", R"(
-declare $T @remquo$F($T, $T, ptr)
-define $T @$N($T %x, $T %y) {
-  %quotient = alloca i32
-  %r = call $T @remquo$F($T %x, $T %y, ptr %quotient)
-  ret $T %r
-})"},
-    {"atanh", R"(
-declare $T @log1p$F($T)
-define $T @$N($T %x) {
-  %size = call $T @llvm.fabs($T %x)
-  %twice = fadd $T %size, %size
-  %gap = fsub $T 1.0, %size
-  %ratio = fdiv $T %twice, %gap
-  %log = call $T @log1p$F($T %ratio)
-  %half = fmul $T %log, 0.5
-  %r = call $T @llvm.copysign($T %half, $T %x)
-  ret $T %r
-})"},
-    {"lgamma", R"(
-declare $T @lgamma$F_r($T, ptr)
-define $T @$N($T %x) {
-  %sign = alloca i32
-  %r = call $T @lgamma$F_r($T %x, ptr %sign)
-  ret $T %r
-})"},
-    {"exp10", R"(
-declare $T @pow$F($T, $T)
-define $T @$N($T %x) {
-  %r = call $T @pow$F($T 10.0, $T %x)
-  ret $T %r
-})"},
-    {"sincos", R"(
-declare $T @sin$F($T)
-declare $T @cos$F($T)
-define void @$N($T %x, ptr %sine, ptr %cosine) {
-  %s = call $T @sin$F($T %x)
-  %c = call $T @cos$F($T %x)
-  store $T %s, ptr %sine
-  store $T %c, ptr %cosine
-  ret void
-})"},
-};
-
-static std::string expand(StringRef Text, StringRef Name, bool IsFloat,
-                          StringRef Intrinsic = "") {
-  std::string Result = Text.str();
-  auto Replace = [&](StringRef Key, StringRef Value) {
-    Result = join(split(Result, Key), Value);
-  };
-  Replace("$N", Name);
-  Replace("$T", IsFloat ? "float" : "double");
-  Replace("$B", IsFloat ? "i32" : "i64");
-  Replace("$F", IsFloat ? "f" : "");
-  Replace("$I", Intrinsic);
-  return Result;
+static StringMap<Builtin> indexBuiltins() {
+  StringMap<Builtin> Index;
+  for (bool IsMath : {false, true}) {
+    for (StringRef Block :
+         drop_begin(split(IsMath ? MathBuiltins : PlainBuiltins, "\n;--- "))) {
+      auto [Names, Text] = Block.split('\n');
+      for (StringRef Entry : split(Names, ' ')) {
+        auto [Name, Other] = Entry.split('=');
+        StringRef Intrinsic = Other.empty() ? Name : Other;
+        Index[Name] = {Text, Intrinsic, false};
+        if (IsMath)
+          Index[floatVersionOf(Name)] = {Text, Intrinsic, true};
+      }
+    }
+  }
+  return Index;
 }
 
 std::string builtinDefinition(StringRef Name) {
-  for (const Builtin &B : Plain)
-    if (Name == B.Name)
-      return expand(B.Text, Name, Name == "__powisf2");
-  for (const MathBuiltin &B : Math)
-    if (Name == B.Name || (Name.ends_with("f") && Name.drop_back() == B.Name))
-      return expand(B.Text, Name, Name != B.Name,
-                    B.Intrinsic.empty() ? B.Name : B.Intrinsic);
-  return "";
+  static const StringMap<Builtin> Index = indexBuiltins();
+  Builtin Found = Index.lookup(Name);
+  std::string Text = Found.Text.str();
+  auto Replace = [&](StringRef Key, StringRef Value) {
+    Text = join(split(Text, Key), Value);
+  };
+  Replace("$N", Name);
+  Replace("$T", Found.IsFloat ? "float" : "double");
+  Replace("$B", Found.IsFloat ? "i32" : "i64");
+  Replace("$F", Found.IsFloat ? "f" : "");
+  Replace("$I", Found.Intrinsic);
+  return Text;
 }
 
 } // namespace ptxforge

@@ -98,6 +98,7 @@ struct Field {
     if (Bits->getBitWidth() >= 16)
       return;
     Word = B.getInt32Ty();
+    assert(Bits->getBitWidth() == 8 && "only a byte is narrower than atom.cas");
     Value *Offset = B.CreateAnd(B.CreatePtrToInt(Pointer, B.getInt64Ty()), 3);
     Shift = B.CreateShl(B.CreateTrunc(Offset, Word), 3);
     Pointer = B.CreatePtrAdd(Pointer, B.CreateNeg(Offset));

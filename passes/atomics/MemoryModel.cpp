@@ -5,6 +5,7 @@
 // table, so that the two check each other.
 
 #include "passes/atomics/MemoryModel.h"
+#include "passes/utils/Intrinsics.h"
 #include "passes/utils/Locator.h"
 #include "support/Diagnostics.h"
 #include "target/PtxText.h"
@@ -23,16 +24,11 @@ using Kind = Operation::Kind;
 
 static void addOperations(Instruction &I, const PassOptions &Options,
                           std::vector<Operation> &List) {
-  if (auto *Call = dyn_cast<IntrinsicInst>(&I)) {
-    StringRef Name = Call->getCalledFunction()->getName();
-    auto Barrier = [&](Scope S) {
-      List.push_back({Kind::Barrier, AtomicOrdering::Monotonic, S});
-    };
-    if (Name == "llvm.nvvm.bar.warp.sync")
-      Barrier(Scope::Thread);
-    else if (Name.starts_with("llvm.nvvm.barrier."))
-      Barrier(Name.contains(".cluster.") ? Scope::Cluster : Scope::Block);
-  }
+  constexpr Scope BarrierScopes[] = {Scope::Thread, Scope::Block,
+                                     Scope::Cluster};
+  if (std::optional<Barrier> Found = asBarrier(I))
+    List.push_back({Kind::Barrier, AtomicOrdering::Monotonic,
+                    BarrierScopes[static_cast<size_t>(Found->Threads)]});
   if (!I.isAtomic())
     return;
   Atomic A(I);

@@ -107,6 +107,8 @@ static Value *inlinePtx(IRBuilderBase &B, const Twine &Text, Type *Result,
 
 static Value *selectAccess(IRBuilderBase &B, Instruction &I, const Atomic &A,
                            StringRef ScopeName) {
+  assert(!ScopeName.empty() &&
+         "guard-stack-atomics leaves no access of one thread");
   Value *Pointer = A.Pointer->get();
   unsigned Bits = I.getDataLayout().getTypeSizeInBits(A.ValueType);
   Type *Exact = B.getIntNTy(Bits), *Register = B.getIntNTy(std::max(Bits, 16U));

@@ -83,6 +83,7 @@ Accumulation testAccumulation(const LoopContext &Ctx, AAResults &AA) {
 }
 
 void markApart(const Accumulation &A, Loop &L) {
+  assert(A.Test && "without a test, the accesses may meet");
   IRBuilder<> B(L.getLoopPreheader()->getTerminator());
   MDBuilder Builder(B.getContext());
   MDNode *Scope = MDNode::get(B.getContext(),

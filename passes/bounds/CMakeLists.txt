@@ -1,9 +1,14 @@
 ptxforge_add_sources(ptxforge_passes
   Accumulators.cpp
   CollapseTraps.cpp
+  CoveredChecks.cpp
+  DropAssumptions.cpp
+  FallbackLoop.cpp
   FoldClamps.cpp
-  GatherChecks.cpp
   LoopRanges.cpp
   MarkCold.cpp
   MergeChecks.cpp
-  VersionLoops.cpp)
+  MergeHalts.cpp
+  SinkBelowChecks.cpp
+  VersionLoops.cpp
+  WideCounts.cpp)

@@ -55,6 +55,7 @@ static bool onlyCalls(const Function &F, const Function &Halt) {
 }
 
 static void replaceByHalt(CallInst &Call, Function &Halt) {
+  assert(Halt.doesNotReturn() && "what follows the call is deleted");
   SmallVector<Value *> Args;
   for (Argument &Arg : Halt.args())
     Args.push_back(Constant::getNullValue(Arg.getType()));
@@ -104,6 +105,7 @@ void collapseTraps(Module &M, PassContext &) {
       F.addFnAttr(Attribute::NoInline);
     collapseInto(F);
   }
+  dropDead(M);
 }
 
 } // namespace ptxforge

@@ -6,6 +6,7 @@
 #include "passes/bounds/LoopRanges.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/Comparisons.h"
+#include "passes/utils/Scev.h"
 #include "llvm/Analysis/InstSimplifyFolder.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
@@ -31,6 +32,8 @@ public:
         Uniform(Ctx.Uniform),
         B(At.getContext(), InstSimplifyFolder(At.getDataLayout())),
         Result{B.getTrue()} {
+    assert(L.getLoopPreheader() && L.contains(&At) &&
+           "the test is written before the loop, for a block within it");
     B.SetInsertPoint(L.getLoopPreheader()->getTerminator());
   }
 
@@ -78,6 +81,7 @@ private:
 
 /// Requires that \p X fits in 32 bits, and lets the backend see that it does.
 Value *GuardWriter::asHalf(Value *X) {
+  assert(X->getType()->isIntegerTy(64) && "only a 64-bit number has halves");
   require(B.CreateICmpULE(X, B.getInt64(UINT32_MAX)));
   return B.CreateZExt(B.CreateTrunc(X, B.getInt32Ty()), X->getType());
 }
@@ -117,14 +121,6 @@ Value *GuardWriter::fixedValue(const SCEV *S) {
       !Expander.isSafeToExpandAt(S, Before))
     return nullptr;
   return Expander.expandCodeFor(S, S->getType(), Before);
-}
-
-bool divides(const SCEV *S) {
-  return !isa<SCEVCouldNotCompute>(S) &&
-         SCEVExprContains(S, [](const SCEV *Part) {
-           const auto *Division = dyn_cast<SCEVUDivExpr>(Part);
-           return Division && !isa<SCEVConstant>(Division->getRHS());
-         });
 }
 
 /// rustc may have unrolled a loop N times with an exit `i + j == end` in each

@@ -42,9 +42,6 @@ Guard emitGuard(const LoopContext &Ctx, llvm::Value &Condition, bool Wanted,
 llvm::Value *emitApart(const LoopContext &Ctx, llvm::LoadInst &Load,
                        llvm::StoreInst &Store);
 
-/// Whether working out \p S takes a division by a variable.
-bool divides(const llvm::SCEV *S);
-
 } // namespace ptxforge
 
 #endif

@@ -164,6 +164,8 @@ static bool holdsUpLoads(const Run &R) {
 }
 
 static void addShortcut(const Run &R) {
+  assert(none_of(R.Between, [](Instruction *I) { return isConvergent(*I); }) &&
+         "the run is copied under a test that may differ by thread");
   BasicBlock *Head = R.Checks.front().Branch->getParent();
   BasicBlock *Slow = Head->splitBasicBlock(Head->getTerminator(), "checked");
   BasicBlock *Last = R.Checks.back().Branch->getParent();

@@ -12,6 +12,7 @@
 #include "passes/Passes.h"
 #include "passes/utils/Divergence.h"
 #include "passes/utils/IRUtils.h"
+#include "passes/utils/Intrinsics.h"
 #include "passes/utils/Locator.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -37,8 +38,8 @@ static bool isAlignedBarrier(Instruction &I) {
   if (auto *Asm = dyn_cast<InlineAsm>(Call->getCalledOperand()))
     return Asm->getAsmString().contains("bar.sync") ||
            Asm->getAsmString().contains("barrier.sync.aligned");
-  StringRef Name = Call->getCalledOperand()->getName();
-  return Name.starts_with("llvm.nvvm.barrier.") && Name.contains(".aligned");
+  std::optional<Barrier> Found = asBarrier(I);
+  return Found && Found->IsAligned;
 }
 
 /// The barriers of each function, and its calls to functions that have some.

@@ -8,6 +8,7 @@
 #include "passes/Passes.h"
 #include "passes/utils/Atomics.h"
 #include "passes/utils/IRUtils.h"
+#include "passes/utils/Intrinsics.h"
 #include "passes/utils/Locator.h"
 #include "target/backend/Probe.h"
 #include "llvm/ADT/StringExtras.h"
@@ -26,36 +27,107 @@ namespace ptxforge {
 
 /// Whether every supported GPU has the intrinsic. The list only saves asking
 /// the backend about common ones, so it may be short.
-static bool isEverywhere(Intrinsic::ID ID) {
-  StringRef Name = Intrinsic::getBaseName(ID).drop_front(strlen("llvm."));
-  if (!Name.consume_front("nvvm.")) {
-    constexpr StringLiteral Common =
-        "abs assume bitreverse bswap canonicalize ceil copysign ctlz ctpop "
-        "cttz debugtrap expect fabs fake floor fma fmuladd fptosi fptoui fshl "
-        "fshr invariant is ldexp lifetime maximum maximumnum maxnum memcpy "
-        "memmove memset minimum minimumnum minnum nearbyint objectsize ptrmask "
-        "rint round roundeven sadd scmp smax smin smul sqrt ssub trap trunc "
-        "uadd ucmp umax umin umul usub va_copy va_end va_start";
-    return ID == Intrinsic::experimental_noalias_scope_decl ||
-           Name.starts_with("vector.reduce.") ||
-           (is_contained(split(Common, ' '), Name.split('.').first) &&
-            !Name.contains(".element."));
-  }
-  if (Name.consume_front("read.ptx.sreg."))
-    return is_contained<StringRef>(
-        {"tid", "ntid", "ctaid", "nctaid", "laneid", "warpsize"},
-        Name.split('.').first);
+static bool isEverywhere(const IntrinsicInst &Call) {
+  static constexpr Intrinsic::ID Common[] = {
+      Intrinsic::abs,
+      Intrinsic::assume,
+      Intrinsic::bitreverse,
+      Intrinsic::bswap,
+      Intrinsic::canonicalize,
+      Intrinsic::ceil,
+      Intrinsic::copysign,
+      Intrinsic::ctlz,
+      Intrinsic::ctpop,
+      Intrinsic::cttz,
+      Intrinsic::debugtrap,
+      Intrinsic::expect,
+      Intrinsic::expect_with_probability,
+      Intrinsic::experimental_noalias_scope_decl,
+      Intrinsic::fabs,
+      Intrinsic::fake_use,
+      Intrinsic::floor,
+      Intrinsic::fma,
+      Intrinsic::fmuladd,
+      Intrinsic::fptosi_sat,
+      Intrinsic::fptoui_sat,
+      Intrinsic::fshl,
+      Intrinsic::fshr,
+      Intrinsic::invariant_end,
+      Intrinsic::invariant_start,
+      Intrinsic::is_constant,
+      Intrinsic::is_fpclass,
+      Intrinsic::ldexp,
+      Intrinsic::lifetime_end,
+      Intrinsic::lifetime_start,
+      Intrinsic::maximum,
+      Intrinsic::maximumnum,
+      Intrinsic::maxnum,
+      Intrinsic::memcpy,
+      Intrinsic::memcpy_inline,
+      Intrinsic::memmove,
+      Intrinsic::memset,
+      Intrinsic::memset_inline,
+      Intrinsic::minimum,
+      Intrinsic::minimumnum,
+      Intrinsic::minnum,
+      Intrinsic::nearbyint,
+      Intrinsic::objectsize,
+      Intrinsic::ptrmask,
+      Intrinsic::rint,
+      Intrinsic::round,
+      Intrinsic::roundeven,
+      Intrinsic::sadd_sat,
+      Intrinsic::sadd_with_overflow,
+      Intrinsic::scmp,
+      Intrinsic::smax,
+      Intrinsic::smin,
+      Intrinsic::smul_with_overflow,
+      Intrinsic::sqrt,
+      Intrinsic::ssub_sat,
+      Intrinsic::ssub_with_overflow,
+      Intrinsic::trap,
+      Intrinsic::trunc,
+      Intrinsic::uadd_sat,
+      Intrinsic::uadd_with_overflow,
+      Intrinsic::ucmp,
+      Intrinsic::umax,
+      Intrinsic::umin,
+      Intrinsic::umul_with_overflow,
+      Intrinsic::usub_sat,
+      Intrinsic::usub_with_overflow,
+      Intrinsic::vacopy,
+      Intrinsic::vaend,
+      Intrinsic::vastart,
+      Intrinsic::nvvm_d2i_hi,
+      Intrinsic::nvvm_d2i_lo,
+      Intrinsic::nvvm_d2i_rn,
+      Intrinsic::nvvm_f2i_rn,
+      Intrinsic::nvvm_lohi_i2d,
+      Intrinsic::nvvm_mulhi_ui,
+      Intrinsic::nvvm_shfl_sync_bfly_f32,
+      Intrinsic::nvvm_shfl_sync_bfly_i32,
+      Intrinsic::nvvm_shfl_sync_down_f32,
+      Intrinsic::nvvm_shfl_sync_down_i32,
+      Intrinsic::nvvm_shfl_sync_idx_f32,
+      Intrinsic::nvvm_shfl_sync_idx_i32,
+      Intrinsic::nvvm_shfl_sync_up_f32,
+      Intrinsic::nvvm_shfl_sync_up_i32};
+  std::optional<Barrier> Waits = asBarrier(Call);
+  if (is_contained(Common, Call.getIntrinsicID()) ||
+      registerReadBy(Call) != SpecialRegister::None ||
+      (Waits && Waits->Threads != Barrier::Among::Cluster))
+    return true;
+  // These families have hundreds of members.
+  StringRef Name = Intrinsic::getBaseName(Call.getIntrinsicID());
+  if (!Name.consume_front("llvm.nvvm."))
+    return Name.starts_with("llvm.vector.reduce.");
   if (is_contained<StringRef>({"tex", "tld4", "suld", "sust"},
                               Name.split('.').first))
     return true;
   // libdevice's arithmetic, on float and on double.
-  if (Name.ends_with(".f") || Name.ends_with(".d"))
-    return !Name.contains("nan") && !Name.contains("xorsign") &&
-           !Name.contains(".sat") && Name != "lg2.approx.d";
-  return Name.starts_with("barrier.cta.") || Name.starts_with("shfl.sync.") ||
-         is_contained<StringRef>(
-             {"d2i.hi", "d2i.lo", "d2i.rn", "f2i.rn", "lohi.i2d", "mulhi.ui"},
-             Name);
+  return (Name.ends_with(".f") || Name.ends_with(".d")) &&
+         !Name.contains("nan") && !Name.contains("xorsign") &&
+         !Name.contains(".sat") && Name != "lg2.approx.d";
 }
 
 static bool isDynamicStack(const Instruction &I) {
@@ -100,8 +172,8 @@ static bool isCandidate(Instruction &I) {
     return !A.TheScope || Bits > 64 || A.Alignment.value() * 8 < Bits;
   }
   auto *Call = dyn_cast<IntrinsicInst>(&I);
-  return isDynamicStack(I) || (Call && Call->getIntrinsicID() &&
-                               !isEverywhere(Call->getIntrinsicID()));
+  return isDynamicStack(I) ||
+         (Call && Call->getIntrinsicID() && !isEverywhere(*Call));
 }
 
 void rememberLocations(Module &M, PassContext &) {

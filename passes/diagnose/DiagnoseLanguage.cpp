@@ -10,24 +10,10 @@
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
-#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
 namespace ptxforge {
-
-/// An invoke of something that cannot unwind is a call.
-static void dropNeedlessUnwinding(Function &F) {
-  if (!F.hasPersonalityFn())
-    return;
-  for (BasicBlock &BB : F)
-    if (auto *Invoke = dyn_cast<InvokeInst>(BB.getTerminator());
-        Invoke && Invoke->doesNotThrow())
-      changeToCall(Invoke);
-  removeUnreachableBlocks(F);
-  if (none_of(F, [](BasicBlock &BB) { return BB.isEHPad(); }))
-    F.setPersonalityFn(nullptr);
-}
 
 static bool isForeignType(const Type *T) {
   return T->isScalableTy() || T->isX86_AMXTy() ||
@@ -123,9 +109,6 @@ static void diagnoseStatic(GlobalVariable &GV, Locator &Where,
 }
 
 void diagnoseLanguage(Module &M, PassContext &Ctx) {
-  for (Function &F : M)
-    dropNeedlessUnwinding(F);
-
   Locator Where(M);
   for (GlobalVariable &GV : M.globals())
     diagnoseStatic(GV, Where, Ctx.Diag);
@@ -147,10 +130,6 @@ void diagnoseLanguage(Module &M, PassContext &Ctx) {
       }
     }
   }
-  for (StringRef Name : {"llvm.global_ctors", "llvm.global_dtors"})
-    if (GlobalVariable *List = M.getNamedGlobal(Name);
-        List && List->use_empty())
-      List->eraseFromParent();
 }
 
 } // namespace ptxforge

@@ -1,23 +1,15 @@
-// Reports each live symbol that nothing defines, with who needs it. A weak
-// reference to one becomes a null pointer.
+// Reports each live symbol that nothing defines, with who needs it.
 
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/Locator.h"
 #include "passes/utils/RuntimeNames.h"
 #include "support/Demangle.h"
-#include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/NVPTXAddrSpace.h"
 
 using namespace llvm;
 
 namespace ptxforge {
-
-static bool isDynamicShared(const GlobalValue &GV) {
-  return GV.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED &&
-         (!GV.getValueType()->isSized() || GV.getValueType()->isEmptyTy());
-}
 
 static bool isQuadRoutine(const GlobalValue &GV) {
   StringRef Name = GV.getName();
@@ -54,9 +46,7 @@ void diagnoseUndefined(Module &M, PassContext &Ctx) {
                             "write the instruction as inline PTX"));
     } else if (Ctx.Options.AllowUndefined ||
                (isa<Function>(GV) && isSuppliedByDriver(Name))) {
-      GV.setLinkage(GlobalValue::ExternalLinkage);
-    } else if (GV.hasExternalWeakLinkage()) {
-      GV.replaceAllUsesWith(Constant::getNullValue(GV.getType()));
+      continue;
     } else if (isQuadRoutine(GV)) {
       Ctx.Diag.error("f128 arithmetic has no runtime on the GPU: nothing "
                      "defines " +

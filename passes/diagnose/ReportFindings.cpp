@@ -1,8 +1,9 @@
 #include "passes/diagnose/ReportFindings.h"
-#include "passes/Passes.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
+#include "passes/utils/PointerUses.h"
 #include "support/Demangle.h"
+#include "support/Diagnostics.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Dominators.h"
@@ -58,13 +59,8 @@ static void findArrays(Function &F, std::vector<LocalArray> &Arrays) {
     if (!Slot)
       continue;
     std::optional<SourcePlace> First;
-    SmallSetVector<User *, 8> Users(from_range, Slot->users());
-    for (size_t Next = 0; Next < Users.size(); ++Next) {
-      auto &Use = *cast<Instruction>(Users[Next]);
-      if (isa<GetElementPtrInst, AddrSpaceCastInst>(Use)) {
-        Users.insert_range(Use.users());
-        continue;
-      }
+    for (const Use *U : finalUses(*Slot, Through::Casts)) {
+      auto &Use = *cast<Instruction>(U->getUser());
       if (isDeadEnd(*Use.getParent()) || Use.isLifetimeStartOrEnd())
         continue;
       SourcePlace Place = placeOf(Use);

@@ -1,5 +1,6 @@
 #include "passes/kernel/ParamOrigin.h"
-#include "llvm/ADT/SetVector.h"
+#include "passes/utils/IRUtils.h"
+#include "passes/utils/PointerUses.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
@@ -10,21 +11,11 @@ using namespace llvm::PatternMatch;
 namespace ptxforge {
 
 bool isOnlyLoaded(Value &Pointer, function_ref<bool(Value &)> Ignored) {
-  SmallSetVector<Value *, 8> Pointers;
-  Pointers.insert(&Pointer);
-  for (size_t Next = 0; Next < Pointers.size(); ++Next) {
-    for (Use &U : Pointers[Next]->uses()) {
-      auto &I = *cast<Instruction>(U.getUser());
-      if (isa<GetElementPtrInst, PHINode, SelectInst, AddrSpaceCastInst>(I))
-        Pointers.insert(&I);
-      else if (!isa<LoadInst, ICmpInst>(I) && !I.isLifetimeStartOrEnd() &&
-               !I.isDroppable() &&
-               !(isa<MemTransferInst>(I) && U.getOperandNo() == 1) &&
-               !(Ignored && Ignored(I)))
-        return false;
-    }
-  }
-  return true;
+  return all_of(finalUses(Pointer, Through::Choices), [&](const Use *U) {
+    auto &I = *cast<Instruction>(U->getUser());
+    return onlyReads(*U) || I.isLifetimeStartOrEnd() || I.isDroppable() ||
+           (Ignored && Ignored(I));
+  });
 }
 
 static std::optional<ParamOrigin> offsetBy(std::optional<ParamOrigin> Origin,
@@ -78,6 +69,7 @@ std::optional<ParamOrigin> findParamOrigin(Value &V) {
 
 MapVector<ParamOrigin, SmallVector<Value *, 1>>
 findHostPointers(Function &Kernel) {
+  assert(isKernel(Kernel) && "a device function may be passed any pointer");
   MapVector<ParamOrigin, SmallVector<Value *, 1>> Pointers;
   auto Consider = [&](Value &V) {
     if (V.getType() != PointerType::getUnqual(V.getContext()) || V.use_empty())

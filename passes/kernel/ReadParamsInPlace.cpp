@@ -6,6 +6,7 @@
 #include "passes/Passes.h"
 #include "passes/kernel/ParamOrigin.h"
 #include "passes/utils/IRUtils.h"
+#include "passes/utils/PointerUses.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -55,16 +56,13 @@ static std::optional<Copy> asCopy(AllocaInst &Slot) {
 
 /// Loads may have relied on the slot's alignment, which can be greater.
 static void limitAlignment(AllocaInst &Slot, Align Limit) {
-  SmallSetVector<User *, 8> Users(from_range, Slot.users());
-  for (size_t Next = 0; Next < Users.size(); ++Next) {
-    User *U = Users[Next];
+  for (const Use *Access : finalUses(Slot, Through::Choices)) {
+    User *U = Access->getUser();
     if (auto *Load = dyn_cast<LoadInst>(U))
       Load->setAlignment(std::min(Load->getAlign(), Limit));
     else if (auto *Move = dyn_cast<MemTransferInst>(U))
       Move->setSourceAlignment(
           std::min(Move->getSourceAlign().valueOrOne(), Limit));
-    else if (U->getType()->isPointerTy())
-      Users.insert_range(U->users());
   }
 }
 
@@ -103,6 +101,7 @@ static void loadParts(Argument &Old, Argument &ByVal) {
 }
 
 static void rewrite(Function &Old, ArrayRef<Copy> Copies) {
+  assert(isKernel(Old) && "no call may be left with the old signature");
   LLVMContext &Context = Old.getContext();
   SmallVector<Type *> Params(Old.getFunctionType()->params());
   for (const Copy &C : Copies)
@@ -129,7 +128,8 @@ static void rewrite(Function &Old, ArrayRef<Copy> Copies) {
   Old.eraseFromParent();
 }
 
-void readParamsInPlace(Module &M) {
+bool readParamsInPlace(Module &M) {
+  bool Changed = false;
   for (Function &F : make_early_inc_range(M)) {
     if (!isKernel(F) || F.isDeclaration() || F.hasOptNone())
       continue;
@@ -140,7 +140,9 @@ void readParamsInPlace(Module &M) {
           Copies.push_back(*Found);
     if (!Copies.empty())
       rewrite(F, Copies);
+    Changed |= !Copies.empty();
   }
+  return Changed;
 }
 
 } // namespace ptxforge

@@ -6,6 +6,7 @@
 #include "passes/Passes.h"
 #include "passes/kernel/ParamOrigin.h"
 #include "passes/utils/IRUtils.h"
+#include "passes/utils/PointerUses.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
@@ -49,17 +50,13 @@ static SmallVector<std::pair<ParamOrigin, uint64_t>> leakedBytes(Function &F) {
 
 /// Whether a `byval` parameter is also read in ways that cannot be followed.
 static bool isReadBlindly(Argument &Arg) {
-  SmallSetVector<User *, 8> Users(from_range, Arg.users());
-  for (size_t Next = 0; Arg.hasByValAttr() && Next < Users.size(); ++Next) {
-    auto *Load = dyn_cast<LoadInst>(Users[Next]);
-    if (isa<GetElementPtrInst>(Users[Next]))
-      Users.insert_range(Users[Next]->users());
-    else if (!Load ||
-             (!findParamOrigin(*Load) &&
-              Load->getDataLayout().getTypeStoreSize(Load->getType()) >= 8))
-      return true;
-  }
-  return false;
+  return Arg.hasByValAttr() &&
+         any_of(finalUses(Arg, Through::Offsets), [](const Use *U) {
+           auto *Load = dyn_cast<LoadInst>(U->getUser());
+           return !Load || (!findParamOrigin(*Load) &&
+                            Load->getDataLayout().getTypeStoreSize(
+                                Load->getType()) >= 8);
+         });
 }
 
 bool restrictPointers(Function &F, AnalysisManager<Function> &) {

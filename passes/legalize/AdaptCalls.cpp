@@ -89,6 +89,7 @@ static Value *convert(IRBuilderBase &B, Value *V, const Slot &From,
     return V;
   Function &F = *B.GetInsertBlock()->getParent();
   const DataLayout &DL = F.getDataLayout();
+  assert(isAdaptable(From, To, DL) && "both forms must have the same bytes");
   Align Alignment =
       std::max({DL.getPrefTypeAlign(From.content()),
                 DL.getPrefTypeAlign(To.content()), To.ByValAlign.valueOrOne()});

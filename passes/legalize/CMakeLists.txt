@@ -1,5 +1,7 @@
 ptxforge_add_sources(ptxforge_passes
   AdaptCalls.cpp
+  CapParamAlignment.cpp
+  DropAttributes.cpp
   LegalizeNames.cpp
   LegalizeParams.cpp
   LegalizeVariables.cpp
@@ -9,4 +11,5 @@ ptxforge_add_sources(ptxforge_passes
   LowerSharedAddresses.cpp
   ResolveAliases.cpp
   SplitCalledKernels.cpp
-  StaticCycles.cpp)
+  StaticCycles.cpp
+  WrapDriverFunctions.cpp)

@@ -40,7 +40,7 @@ static Type *carrier(Type *T, const DataLayout &DL) {
 }
 
 /// Converts to a type's carrier, or back.
-static Value *convert(IRBuilderBase &B, Value *V, Type *To) {
+static Value *retype(IRBuilderBase &B, Value *V, Type *To) {
   Type *From = V->getType();
   if (From == To)
     return V;
@@ -53,7 +53,7 @@ static Value *convert(IRBuilderBase &B, Value *V, Type *To) {
   for (unsigned Index = 0;
        Type *Field = ExtractValueInst::getIndexedType(To, Index); ++Index)
     Result = B.CreateInsertValue(
-        Result, convert(B, B.CreateExtractValue(V, Index), Field), Index);
+        Result, retype(B, B.CreateExtractValue(V, Index), Field), Index);
   return Result;
 }
 
@@ -95,7 +95,7 @@ static void rewriteCall(CallInst &Call, FunctionType *Type) {
     if (isEmpty(Arg->getType(), Call.getAttributes(), Index))
       continue;
     Args.push_back(Args.size() < Type->getNumParams()
-                       ? convert(B, Arg, Type->getParamType(Args.size()))
+                       ? retype(B, Arg, Type->getParamType(Args.size()))
                        : Arg.get());
     Kept.push_back(Index);
   }
@@ -106,7 +106,7 @@ static void rewriteCall(CallInst &Call, FunctionType *Type) {
   if (Call.getType()->isEmptyTy())
     replaceAndErase(Call, Constant::getNullValue(Call.getType()));
   else
-    replaceAndErase(Call, convert(B, New, Call.getType()));
+    replaceAndErase(Call, retype(B, New, Call.getType()));
 }
 
 static void rewriteFunction(Function &Old, FunctionType *Type) {
@@ -118,7 +118,7 @@ static void rewriteFunction(Function &Old, FunctionType *Type) {
       if (!New->empty()) {
         IRBuilder<> B(&New->front(), New->front().begin());
         Arg.replaceAllUsesWith(
-            convert(B, New->getArg(Kept.size()), Arg.getType()));
+            retype(B, New->getArg(Kept.size()), Arg.getType()));
       }
       Kept.push_back(Arg.getArgNo());
     } else if (Arg.hasByValAttr() && !New->empty()) {
@@ -138,8 +138,8 @@ static void rewriteFunction(Function &Old, FunctionType *Type) {
     replaceAndErase(*Return,
                     Old.getReturnType()->isEmptyTy()
                         ? B.CreateRetVoid()
-                        : B.CreateRet(convert(B, Return->getReturnValue(),
-                                              New->getReturnType())));
+                        : B.CreateRet(retype(B, Return->getReturnValue(),
+                                             New->getReturnType())));
   }
   Old.replaceAllUsesWith(New);
   Old.eraseFromParent();

@@ -89,6 +89,7 @@ public:
 
 private:
   void flushUpTo(uint64_t Offset) {
+    assert(Offset >= Flushed && "fields must come in order of offset");
     Bytes.resize(Offset - Flushed);
     if (!Bytes.empty())
       Fields.push_back(ConstantDataArray::get(Context, Bytes));

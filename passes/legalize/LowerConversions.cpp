@@ -81,15 +81,11 @@ static Value *saturate(IRBuilderBase &B, Value *X, Value *InRange,
   return Choose(B.CreateFCmpUNO(X, X), APInt::getZero(Width), Result);
 }
 
-static bool isSaturating(const Instruction &I, Intrinsic::ID ID) {
-  return isa<IntrinsicInst>(I) && cast<IntrinsicInst>(I).getIntrinsicID() == ID;
-}
-
-static bool needsLowering(Instruction &I, const Gpu &G) {
+static bool isUnsupportedConversion(Instruction &I, const Gpu &G) {
   bool ToFloat = isa<SIToFPInst, UIToFPInst>(I);
   if (!ToFloat && !isa<FPToSIInst, FPToUIInst>(I) &&
-      !isSaturating(I, Intrinsic::fptosi_sat) &&
-      !isSaturating(I, Intrinsic::fptoui_sat))
+      intrinsicOf(I) != Intrinsic::fptosi_sat &&
+      intrinsicOf(I) != Intrinsic::fptoui_sat)
     return false;
   Type *Float = I.getType(), *Integer = I.getOperand(0)->getType();
   if (!ToFloat)
@@ -103,7 +99,7 @@ static bool needsLowering(Instruction &I, const Gpu &G) {
           (!ToFloat || Float->getScalarType()->is16bitFPTy()));
 }
 
-static void lowerScalar(Instruction &I) {
+static void lowerConversion(Instruction &I) {
   IRBuilder<> B(&I);
   Value *X = I.getOperand(0);
   if (X->getType()->isIntegerTy(1))
@@ -114,7 +110,7 @@ static void lowerScalar(Instruction &I) {
   if (I.getType()->isFloatingPointTy())
     return replaceAndErase(
         I, integerToFloat(B, X, I.getType(), isa<SIToFPInst>(I)));
-  bool Signed = isa<FPToSIInst>(I) || isSaturating(I, Intrinsic::fptosi_sat);
+  bool Signed = isa<FPToSIInst>(I) || intrinsicOf(I) == Intrinsic::fptosi_sat;
   if (I.getType()->isIntegerTy(1))
     return replaceAndErase(
         I, B.CreateFCmp(Signed ? CmpInst::FCMP_OLE : CmpInst::FCMP_OGE, X,
@@ -128,13 +124,13 @@ static void lowerScalar(Instruction &I) {
 
 void lowerConversions(Module &M, PassContext &Ctx) {
   for (Instruction *I : findInstructions(M, [&](Instruction &I) {
-         return needsLowering(I, Ctx.TheTarget.gpu());
+         return isUnsupportedConversion(I, Ctx.TheTarget.gpu());
        })) {
     if (!I->getType()->isVectorTy())
-      lowerScalar(*I);
+      lowerConversion(*I);
     else
       for (Instruction *Lane : scalarize(*I))
-        lowerScalar(*Lane);
+        lowerConversion(*Lane);
   }
 }
 

@@ -19,11 +19,6 @@ namespace ptxforge {
 
 using Worklist = SmallVector<Instruction *>;
 
-static Intrinsic::ID intrinsicOf(const Instruction &I) {
-  const auto *Call = dyn_cast<IntrinsicInst>(&I);
-  return Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic;
-}
-
 /// C's name for the double version of \p I, if a library must supply it.
 static StringRef libraryName(const Instruction &I) {
   if (I.getOpcode() == Instruction::FRem)

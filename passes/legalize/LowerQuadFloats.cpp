@@ -145,7 +145,7 @@ static Value *lowerIntrinsic(IRBuilderBase &B, IntrinsicInst &Call) {
   }
 }
 
-static Value *lowerScalar(Instruction &I) {
+static Value *lowerQuad(Instruction &I) {
   IRBuilder<> B(&I);
   if (auto *Call = dyn_cast<IntrinsicInst>(&I))
     return lowerIntrinsic(B, *Call);
@@ -163,10 +163,10 @@ static Value *lowerScalar(Instruction &I) {
 void lowerQuadFloats(Module &M, PassContext &) {
   for (Instruction *I : findInstructions(M, computesInQuad)) {
     if (!isa<FixedVectorType>(I->getType()))
-      replaceAndErase(*I, lowerScalar(*I));
+      replaceAndErase(*I, lowerQuad(*I));
     else
       for (Instruction *Lane : scalarize(*I))
-        replaceAndErase(*Lane, lowerScalar(*Lane));
+        replaceAndErase(*Lane, lowerQuad(*Lane));
   }
 }
 

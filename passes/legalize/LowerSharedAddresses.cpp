@@ -7,6 +7,7 @@
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/Locator.h"
+#include "passes/utils/PointerUses.h"
 #include "support/Demangle.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -19,22 +20,9 @@ using namespace llvm::NVPTXAS;
 
 namespace ptxforge {
 
-static bool isOnlyRead(const GlobalVariable &GV) {
-  if (GV.isConstant())
-    return true;
-  SmallSetVector<const Value *, 8> Pointers;
-  Pointers.insert(&GV);
-  for (size_t Next = 0; Next < Pointers.size(); ++Next) {
-    for (const Use &U : Pointers[Next]->uses()) {
-      const User *Reader = U.getUser();
-      if (isa<GEPOperator, AddrSpaceCastOperator, PHINode, SelectInst>(Reader))
-        Pointers.insert(Reader);
-      else if (!isa<LoadInst, ICmpInst>(Reader) &&
-               !(isa<MemTransferInst>(Reader) && U.getOperandNo() == 1))
-        return false;
-    }
-  }
-  return true;
+static bool isOnlyRead(GlobalVariable &GV) {
+  return GV.isConstant() || all_of(finalUses(GV, Through::Choices),
+                                   [](const Use *U) { return onlyReads(*U); });
 }
 
 /// The variables whose initializers lead to shared memory.
@@ -78,20 +66,17 @@ static bool canRetype(GlobalVariable &Table) {
     return true;
   Constant *Self = &Table;
   convertUsersOfConstantsToInstructions(Self);
-  SmallSetVector<Value *, 8> Pointers;
-  Pointers.insert(&Table);
-  for (size_t Next = 0; Next < Pointers.size(); ++Next)
-    for (User *U : Pointers[Next]->users()) {
-      if (isa<GetElementPtrInst>(U))
-        Pointers.insert(U);
-      else if (!isa<LoadInst, AddrSpaceCastOperator>(U))
-        return false;
-    }
-  return true;
+  return all_of(finalUses(Table, Through::Offsets), [](const Use *U) {
+    // Another table would hold an address in the old space.
+    return isa<LoadInst, AddrSpaceCastOperator>(U->getUser()) &&
+           !isa<ConstantExpr>(U->get());
+  });
 }
 
 /// Retypes what canRetype accepted, now that the table is shared.
 static void retypeUsers(Value &Old, Value &New) {
+  assert(New.getType()->getPointerAddressSpace() == ADDRESS_SPACE_SHARED &&
+         "the table must have moved");
   for (Use &U : make_early_inc_range(Old.uses())) {
     auto *I = dyn_cast<Instruction>(U.getUser());
     if (!I)

@@ -1,10 +1,12 @@
 ptxforge_add_sources(ptxforge_passes
   JoinLoops.cpp
   NarrowIntegers.cpp
+  OrientBackEdges.cpp
   ReverseCounters.cpp
   ShortenRemainders.cpp
-  SimplifyIterators.cpp
+  SimplifySteps.cpp
   StepPointers.cpp
+  ThreadIterators.cpp
   UnrollFixedLoops.cpp
   UnrollLoops.cpp
   Unrolling.cpp)

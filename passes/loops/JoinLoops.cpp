@@ -33,6 +33,9 @@ static bool startsBySkipping(const Loop &L, const LoopInfo &Loops) {
 }
 
 static void mergeHeaders(BasicBlock &Outer, BasicBlock &Inner) {
+  assert(Outer.getSingleSuccessor() == &Inner &&
+         Outer.getFirstNonPHIIt()->isTerminator() &&
+         "the outer header must do nothing but merge values");
   // A phi has one value for a block, even if two edges come from it.
   for (BasicBlock *From :
        SmallSetVector<BasicBlock *, 4>(from_range, predecessors(&Outer)))

@@ -44,9 +44,13 @@ static Value *lowHalf(Value *V, IRBuilder<> &B) {
 }
 
 static void narrow(Instruction &I) {
+  assert((isa<ICmpInst>(I) || I.getType()->isIntegerTy(64)) &&
+         "the result is extended back to 64 bits");
   IRBuilder<> B(&I);
   Instruction *Copy = B.Insert(I.clone());
   Copy->dropPoisonGeneratingFlags();
+  if (!isa<ICmpInst>(I))
+    Copy->mutateType(B.getInt32Ty());
   if (auto *Phi = dyn_cast<PHINode>(Copy)) {
     // Two edges from one block must bring the same value.
     for (BasicBlock *From :
@@ -63,7 +67,6 @@ static void narrow(Instruction &I) {
   }
   if (isa<ICmpInst>(I))
     return replaceAndErase(I, Copy);
-  Copy->mutateType(B.getInt32Ty());
   B.SetInsertPoint(*Copy->getInsertionPointAfterDef());
   Value *Wide = B.CreateZExt(Copy, I.getType());
   replaceAndErase(I, Wide);

@@ -1,21 +1,17 @@
-// ptxas unrolls a loop further only if it ends in one conditional branch to its
-// header, and does so cheaply only if its counter falls to zero. The backend
-// cannot reverse a branch once it has placed the blocks, so both are seen to
-// here.
+// ptxas unrolls a loop cheaply only if its counter falls to zero. A counter
+// that rises from zero, and does nothing but end the loop, is reversed.
 
 #include "passes/Passes.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/PatternMatch.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
 namespace ptxforge {
 
-/// Reverses a counter that rises from zero and does nothing but end the loop.
-static void countDown(Loop &L, ICmpInst &Exit) {
+static void reverseCounter(Loop &L, ICmpInst &Exit) {
   BasicBlock *Entry = L.getLoopPredecessor();
   Value *Counted = Exit.getOperand(0), *End = Exit.getOperand(1);
   if (!Entry || !Exit.isEquality() || !L.isLoopInvariant(End))
@@ -38,18 +34,11 @@ static void countDown(Loop &L, ICmpInst &Exit) {
   }
 }
 
-bool turnLatches(Function &F, FunctionAnalysisManager &FAM) {
+bool reverseCounters(Function &F, FunctionAnalysisManager &FAM) {
   LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
-  for (Loop *L : Loops.getLoopsInPreorder()) {
-    ICmpInst *Exit = L->getLatchCmpInst();
-    if (!Exit)
-      continue;
-    countDown(*L, *Exit);
-    auto *Branch = cast<BranchInst>(L->getLoopLatch()->getTerminator());
-    IRBuilder<> B(Branch);
-    if (Branch->getSuccessor(0) != L->getHeader())
-      InvertBranch(Branch, B);
-  }
+  for (Loop *L : Loops.getLoopsInPreorder())
+    if (ICmpInst *Exit = L->getLatchCmpInst())
+      reverseCounter(*L, *Exit);
   return !Loops.empty();
 }
 

@@ -84,6 +84,9 @@ Value *Stream::addressOf(const SCEV *Start, IRBuilder<> &B) {
 }
 
 void Stream::rewrite(ArrayRef<Access> Accesses, const SCEV *Step) {
+  assert(L.getLoopPreheader() && L.getLoopLatch() &&
+         SE.isLoopInvariant(Step, &L) &&
+         "a pointer needs one start and one fixed step");
   BasicBlock *Header = L.getHeader();
   const SCEV *First = Accesses.front().Start;
   // An iterator has its pointer already.

@@ -1,5 +1,6 @@
 #include "passes/loops/Unrolling.h"
-#include "passes/bounds/LoopRanges.h"
+#include "passes/utils/IRUtils.h"
+#include "passes/utils/Scev.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
@@ -37,6 +38,9 @@ bool mayUnroll(const Loop &L) {
 
 Loop *unroll(Loop &L, unsigned Count, Remainder Rest,
              FunctionAnalysisManager &FAM) {
+  assert(L.isInnermost() && Count > 0 && "only innermost loops are unrolled");
+  assert((Rest == Remainder::None || !holdsConvergent(L)) &&
+         "threads could meet a barrier in different copies");
   Function &F = *L.getHeader()->getParent();
   auto &Loops = FAM.getResult<LoopAnalysis>(F);
   auto &DT = FAM.getResult<DominatorTreeAnalysis>(F);

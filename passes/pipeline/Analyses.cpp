@@ -1,4 +1,5 @@
 #include "passes/pipeline/Analyses.h"
+#include "passes/pipeline/PassControl.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/BasicAliasAnalysis.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
@@ -94,7 +95,8 @@ struct Analyses::Managers {
   ModuleAnalysisManager Modules;
 };
 
-Analyses::Analyses(TargetMachine &Machine) : All(std::make_unique<Managers>()) {
+Analyses::Analyses(TargetMachine &Machine, PassControl &Control)
+    : All(std::make_unique<Managers>()) {
   auto &[Callbacks, Loops, Functions, CallGraphs, Modules] = *All;
   // `optnone` functions are left as they are.
   Callbacks.registerShouldRunOptionalPassCallback(
@@ -102,6 +104,7 @@ Analyses::Analyses(TargetMachine &Machine) : All(std::make_unique<Managers>()) {
         const auto *const *F = any_cast<const Function *>(&Unit);
         return !F || !(*F)->hasOptNone();
       });
+  Control.govern(Callbacks);
   auto Instrumentation = [this] {
     return PassInstrumentationAnalysis(&All->Callbacks);
   };

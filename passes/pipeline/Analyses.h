@@ -11,12 +11,14 @@ template <typename IRUnitT, typename... ExtraArgTs> class AnalysisManager;
 
 namespace ptxforge {
 
+class PassControl;
+
 /// The analyses that the optimizer's passes ask for. llvm::PassBuilder would
 /// register them too, but it links in every pass that LLVM has, and their
 /// static constructors take a tenth of a small link.
 class Analyses {
 public:
-  explicit Analyses(llvm::TargetMachine &Machine);
+  Analyses(llvm::TargetMachine &Machine, PassControl &Control);
   ~Analyses();
 
   llvm::AnalysisManager<llvm::Module> &forModules();

@@ -1,3 +1,5 @@
 ptxforge_add_sources(ptxforge_passes
   Analyses.cpp
-  Optimize.cpp)
+  Optimize.cpp
+  PassControl.cpp
+  Stages.cpp)

@@ -1,16 +1,16 @@
 // Front ends have simplified each module, so this is a link-time pipeline:
 // inline first, with little clean-up, and then work once on what is left.
 // Loop passes run only where there are loops, and cold code gets the clean-up
-// alone. No pass here merges functions, or copies a barrier.
+// alone. No pass here merges functions. Only version-loops puts a barrier in
+// two arms of a branch, and then the whole block takes the same one.
 
 #include "passes/pipeline/Optimize.h"
 #include "passes/Passes.h"
 #include "passes/pipeline/Analyses.h"
 #include "passes/utils/Checks.h"
+#include "passes/utils/IRUtils.h"
 #include "support/Activity.h"
 #include "llvm/Analysis/CGSCCPassManager.h"
-#include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -47,19 +47,27 @@ using namespace llvm;
 namespace ptxforge {
 namespace {
 
-/// Runs a function as a pass; it returns whether it changed anything.
-template <typename Unit, typename Callable>
-struct Own : PassInfoMixin<Own<Unit, Callable>> {
-  explicit Own(Callable Run) : Run(std::move(Run)) {}
-  PreservedAnalyses run(Unit &U, AnalysisManager<Unit> &AM) {
-    return Run(U, AM) ? PreservedAnalyses::none() : PreservedAnalyses::all();
-  }
-  Callable Run;
-};
+/// The name of each of our passes.
+template <auto Run> constexpr StringLiteral NameOf = "";
+#define FUNCTION_PASS(NAME, FUNCTION)                                          \
+  template <> constexpr StringLiteral NameOf<FUNCTION> = NAME;
+#define PART_PASS FUNCTION_PASS
+#include "passes/Passes.def"
 
-template <typename Callable> auto own(Callable Run) {
-  return Own<Function, Callable>(std::move(Run));
-}
+/// Runs one of our passes under LLVM's pass manager.
+template <auto Run> struct Own : PassInfoMixin<Own<Run>> {
+  static StringRef name() { return NameOf<Run>; }
+  static PreservedAnalyses after(bool Changed) {
+    return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  }
+  template <typename Unit>
+  PreservedAnalyses run(Unit &U, AnalysisManager<Unit> &AM) {
+    if constexpr (std::is_same_v<Unit, Module>)
+      return after(Run(U));
+    else
+      return after(Run(U, AM));
+  }
+};
 
 using Predicate = bool (*)(Function &, FunctionAnalysisManager &);
 
@@ -75,19 +83,17 @@ struct When : PassInfoMixin<When> {
   FunctionPassManager Passes;
 };
 
-/// Runs a function as a pass, and other passes after it if it did anything.
+/// Runs passes, and others after them if they did anything.
 struct IfChanged : PassInfoMixin<IfChanged> {
-  IfChanged(Predicate First, FunctionPassManager Then)
-      : First(First), Then(std::move(Then)) {}
+  IfChanged(FunctionPassManager First, FunctionPassManager Then)
+      : First(std::move(First)), Then(std::move(Then)) {}
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
-    if (!First(F, FAM))
+    if (First.run(F, FAM).areAllPreserved())
       return PreservedAnalyses::all();
-    FAM.invalidate(F, PreservedAnalyses::none());
     Then.run(F, FAM);
     return PreservedAnalyses::none();
   }
-  Predicate First;
-  FunctionPassManager Then;
+  FunctionPassManager First, Then;
 };
 
 /// A loop that runs only on the way to a panic is not worth its time.
@@ -141,20 +147,22 @@ static FunctionPassManager cleanUp() {
 /// Gives loops the form in which scalar evolution can count them.
 static FunctionPassManager shapeLoops() {
   return sequence(
-      own(foldClamps), own(joinLoops), own(threadIterators), simplifyCFG(),
+      Own<foldClamps>(), Own<joinLoops>(), Own<threadIterators>(),
+      simplifyCFG(),
       createFunctionToLoopPassAdaptor(
           sequence<LoopPassManager>(LoopRotatePass(), LICMPass(LICMOptions()),
                                     SimpleLoopUnswitchPass()),
           /*UseMemorySSA=*/true),
-      own(threadIterators), simplifyCFG(), own(simplifySteps),
+      Own<threadIterators>(), simplifyCFG(), Own<simplifySteps>(),
       InstCombinePass());
 }
 
 /// Takes the checks out of loops, and unrolls those of a small, fixed length.
 static FunctionPassManager simplifyLoops() {
   return sequence(
-      When(hasLoopsToSpeedUp, sequence(IfChanged(unrollFixedLoops, cleanUp()),
-                                       own(versionLoops), simplifyCFG())),
+      When(hasLoopsToSpeedUp,
+           sequence(IfChanged(sequence(Own<unrollFixedLoops>()), cleanUp()),
+                    Own<versionLoops>(), simplifyCFG())),
       createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
                                       /*UseMemorySSA=*/true),
       createFunctionToLoopPassAdaptor(sequence<LoopPassManager>(
@@ -166,44 +174,33 @@ static FunctionPassManager simplifyLoops() {
 static FunctionPassManager speedUpLoops() {
   // LLVM's pass is left the loops with a pragma, or a small upper bound.
   return sequence(LoopUnrollPass(LoopUnrollOptions(3)), toRegisters(),
-                  own(stepPointers), ADCEPass(), own(unrollLoops),
-                  EarlyCSEPass(), simplifyCFG(), own(narrowIntegers));
-}
-
-/// They would keep counters alive, and stand between checks. Those about
-/// alignment are still of use.
-static bool dropAssumptions(Function &F, FunctionAnalysisManager &) {
-  bool Changed = false;
-  for (Instruction &I : make_early_inc_range(instructions(F))) {
-    if (isa<AssumeInst>(I) && !cast<AssumeInst>(I).hasOperandBundles()) {
-      I.eraseFromParent();
-      Changed = true;
-    }
-  }
-  return Changed;
+                  Own<stepPointers>(), ADCEPass(), Own<unrollLoops>(),
+                  EarlyCSEPass(), simplifyCFG(), Own<narrowIntegers>());
 }
 
 static FunctionPassManager optimizeFunction(const PassOptions &Options) {
-  FunctionPassManager Passes = sequence(own(boundThreadIndices));
+  FunctionPassManager Passes = sequence(Own<boundThreadIndices>());
   if (Options.Restrict)
-    Passes.addPass(own(restrictPointers));
+    Passes.addPass(Own<restrictPointers>());
   // Only a generic pointer is known not to be null, which iterators rely on.
-  Passes.addPass(
-      sequence(CorrelatedValuePropagationPass(), ConstraintEliminationPass(),
-               When(hasLoops, shapeLoops()), own(markGlobalPointers),
-               InferAddressSpacesPass(NVPTXAS::ADDRESS_SPACE_GENERIC),
-               When(hasLoops, simplifyLoops()), GVNPass(),
-               When(usesStack, sequence(MemCpyOptPass())), DSEPass(),
-               own(dropAssumptions), ADCEPass(),
-               When(hasLoopsToSpeedUp, speedUpLoops()), own(gatherChecks),
-               InferAlignmentPass(), InstCombinePass(), DivRemPairsPass(),
-               SimplifyCFGPass(SimplifyCFGOptions()
-                                   .convertSwitchToArithmetic(true)
-                                   .convertSwitchToLookupTable(true)
-                                   .needCanonicalLoops(false)
-                                   .hoistCommonInsts(true)
-                                   .bonusInstThreshold(4)),
-               own(mergeChecks), own(shortenRemainders), own(turnLatches)));
+  Passes.addPass(sequence(
+      CorrelatedValuePropagationPass(), ConstraintEliminationPass(),
+      When(hasLoops, shapeLoops()), Own<markGlobalPointers>(),
+      InferAddressSpacesPass(NVPTXAS::ADDRESS_SPACE_GENERIC),
+      When(hasLoops, simplifyLoops()), GVNPass(),
+      When(usesStack, sequence(MemCpyOptPass())), DSEPass(),
+      Own<dropAssumptions>(), ADCEPass(),
+      When(hasLoopsToSpeedUp, speedUpLoops()),
+      IfChanged(sequence(Own<sinkBelowChecks>()), sequence(Own<mergeHalts>())),
+      InferAlignmentPass(), InstCombinePass(), DivRemPairsPass(),
+      SimplifyCFGPass(SimplifyCFGOptions()
+                          .convertSwitchToArithmetic(true)
+                          .convertSwitchToLookupTable(true)
+                          .needCanonicalLoops(false)
+                          .hoistCommonInsts(true)
+                          .bonusInstThreshold(4)),
+      Own<mergeChecks>(), Own<shortenRemainders>(), Own<reverseCounters>(),
+      Own<orientBackEdges>()));
   return Passes;
 }
 
@@ -220,10 +217,10 @@ static ModuleInlinerWrapperPass inliner() {
 
 template <typename... Pass>
 static void run(StringRef Name, Module &M, const MachineSpec &Spec,
-                Pass &&...Passes) {
+                PassControl &Control, Pass &&...Passes) {
   TimeTraceScope Timer(Name);
   sequence<ModulePassManager>(std::forward<Pass>(Passes)...)
-      .run(M, Analyses(machineFor(Spec)).forModules());
+      .run(M, Analyses(machineFor(Spec), Control).forModules());
 }
 
 static bool hasInternal(const Module &M, bool Functions) {
@@ -232,28 +229,28 @@ static bool hasInternal(const Module &M, bool Functions) {
   });
 }
 
-void optimizeGlobals(Module &M, const MachineSpec &Spec) {
+void optimizeGlobals(Module &M, const MachineSpec &Spec, PassControl &Control) {
   if (hasInternal(M, /*Functions=*/false))
-    run("Optimize globals", M, Spec, GlobalOptPass());
+    run("Optimize globals", M, Spec, Control, GlobalOptPass());
 }
 
-void optimize(Module &M, const MachineSpec &Spec, const PassOptions &Options) {
+void optimize(Module &M, const MachineSpec &Spec, const PassOptions &Options,
+              PassControl &Control) {
   if (!Options.optimizes()) {
     if (any_of(M, [](const Function &F) {
           return F.hasFnAttribute(Attribute::AlwaysInline);
         }))
-      run("Inline", M, Spec, AlwaysInlinerPass(false));
+      run("Inline", M, Spec, Control, AlwaysInlinerPass(false));
     return;
   }
 
   if (hasInternal(M, /*Functions=*/true))
-    run("Propagate", M, Spec, IPSCCPPass(IPSCCPOptions(false)),
+    run("Propagate", M, Spec, Control, IPSCCPPass(IPSCCPOptions(false)),
         DeadArgumentEliminationPass());
-  run("Inline", M, Spec, inliner());
+  run("Inline", M, Spec, Control, inliner());
   dropDead(M);
-  optimizeGlobals(M, Spec);
-  readParamsInPlace(M);
-  run("Optimize functions", M, Spec,
+  optimizeGlobals(M, Spec, Control);
+  run("Optimize functions", M, Spec, Control, Own<readParamsInPlace>(),
       createModuleToFunctionPassAdaptor(When(isHot, optimizeFunction(Options)),
                                         /*EagerlyInvalidate=*/true));
   dropDead(M);

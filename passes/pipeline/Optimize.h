@@ -5,13 +5,16 @@
 
 namespace ptxforge {
 
+class PassControl;
+
 /// The quick part that needs the whole program: finding constant variables.
-void optimizeGlobals(llvm::Module &M, const MachineSpec &Spec);
+void optimizeGlobals(llvm::Module &M, const MachineSpec &Spec,
+                     PassControl &Control);
 
 /// The rest, for a whole program or a part of one. At -O0 it only honours
 /// `alwaysinline`.
 void optimize(llvm::Module &M, const MachineSpec &Spec,
-              const PassOptions &Options);
+              const PassOptions &Options, PassControl &Control);
 
 } // namespace ptxforge
 

@@ -2,7 +2,6 @@
 // leaves it to the backend, which sees only the fields. A call through a
 // pointer, or one that nvlink resolves, needs both sides to agree.
 
-#include "passes/Passes.h"
 #include "passes/prepare/Frontends.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
@@ -25,20 +24,6 @@ void alignResults(Module &M, const StructAlignments &Alignments) {
     for (Instruction &I : instructions(F))
       if (auto *Call = dyn_cast<CallInst>(&I); Call && Call->isIndirectCall())
         Apply(*Call, Call->getType());
-  }
-}
-
-/// Where every caller is known, the backend stores a result with an alignment
-/// of its own choice, so it must also be left to declare it. This runs after
-/// the optimizer, which turns calls through pointers into direct ones.
-void unalignPrivateResults(Module &M, PassContext &) {
-  for (Function &F : M) {
-    if (!F.hasLocalLinkage() || F.hasAddressTaken())
-      continue;
-    F.removeRetAttr(Attribute::StackAlignment);
-    for (User *U : F.users())
-      if (auto *Call = dyn_cast<CallInst>(U))
-        Call->removeRetAttr(Attribute::StackAlignment);
   }
 }
 

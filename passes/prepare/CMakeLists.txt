@@ -1,6 +1,8 @@
 ptxforge_add_sources(ptxforge_passes
   AlignResults.cpp
   ApplyKernelLimits.cpp
+  DropNeedlessUnwinding.cpp
+  DropStartupLists.cpp
   FoldReflect.cpp
   Internalize.cpp
   MarkConvergent.cpp
@@ -9,4 +11,5 @@ ptxforge_add_sources(ptxforge_passes
   PrepareCuda.cpp
   PrepareRust.cpp
   RelaxFloats.cpp
+  ResolveWeakReferences.cpp
   TrimDebugInfo.cpp)

@@ -26,29 +26,4 @@ void internalize(Module &M, const StringSet<> &Roots,
   }
 }
 
-void dropDead(Module &M) {
-  // Not GlobalDCE, which recurses through constants and builds a graph of them.
-  SetVector<GlobalValue *> Live;
-  for (GlobalValue &GV : M.global_values())
-    if (!GV.isDeclaration() && !GV.isDiscardableIfUnused())
-      Live.insert(&GV);
-  for (size_t Next = 0; Next < Live.size(); ++Next)
-    Live.insert_range(referencesOf(*Live[Next]));
-
-  SmallVector<GlobalValue *> Dead;
-  for (GlobalValue &GV : M.global_values()) {
-    if (Live.contains(&GV))
-      continue;
-    Dead.push_back(&GV);
-    if (auto *F = dyn_cast<Function>(&GV))
-      F->dropAllReferences();
-    else
-      GV.dropAllReferences();
-  }
-  for (GlobalValue *GV : Dead) {
-    GV->removeDeadConstantUsers();
-    GV->eraseFromParent();
-  }
-}
-
 } // namespace ptxforge

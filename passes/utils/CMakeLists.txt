@@ -4,5 +4,8 @@ ptxforge_add_sources(ptxforge_passes
   Comparisons.cpp
   Divergence.cpp
   IRUtils.cpp
+  Intrinsics.cpp
   Locator.cpp
-  RuntimeNames.cpp)
+  PointerUses.cpp
+  RuntimeNames.cpp
+  Scev.cpp)

@@ -1,4 +1,5 @@
 #include "passes/utils/Divergence.h"
+#include "passes/utils/Intrinsics.h"
 #include "llvm/Analysis/CycleAnalysis.h"
 #include "llvm/Analysis/TargetTransformInfoImpl.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
@@ -10,22 +11,13 @@ using namespace llvm;
 
 namespace ptxforge {
 
-/// "tid" for a read of %tid.x; empty for anything but a register read.
-static StringRef registerRead(const Value &V) {
-  const auto *Call = dyn_cast<IntrinsicInst>(&V);
-  StringRef Name = Call ? Call->getCalledFunction()->getName() : "";
-  return Name.consume_front("llvm.nvvm.read.ptx.sreg.") ? Name.split('.').first
-                                                        : "";
-}
-
 bool readsBlockWideRegister(const Value &V) {
-  return is_contained<StringRef>({"ctaid", "ntid", "nctaid", "warpsize"},
-                                 registerRead(V));
+  return registerReadBy(V) != SpecialRegister::None && !readsThreadRegister(V);
 }
 
 bool readsThreadRegister(const Value &V) {
-  return is_contained<StringRef>({"tid", "laneid", "lanemask", "warpid"},
-                                 registerRead(V));
+  return is_contained({SpecialRegister::ThreadIndex, SpecialRegister::Lane},
+                      registerReadBy(V));
 }
 
 namespace {

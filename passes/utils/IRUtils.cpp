@@ -1,10 +1,12 @@
 #include "passes/utils/IRUtils.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/SSAUpdater.h"
 
@@ -17,8 +19,27 @@ bool isKernel(const GlobalValue &GV) {
   return F && F->getCallingConv() == CallingConv::PTX_Kernel;
 }
 
+unsigned launchBound(const Function &Kernel) {
+  for (StringRef Name : {"nvvm.reqntid", "nvvm.maxntid"}) {
+    if (!Kernel.hasFnAttribute(Name))
+      continue;
+    unsigned Threads = 1, Extent = 1;
+    for (StringRef Text :
+         split(Kernel.getFnAttribute(Name).getValueAsString(), ','))
+      if (to_integer(Text.trim(), Extent))
+        Threads *= Extent;
+    return Threads;
+  }
+  return 0;
+}
+
 bool isLLVMList(const GlobalValue &GV) {
   return isa<GlobalVariable>(GV) && GV.getName().starts_with("llvm.");
+}
+
+bool isDynamicShared(const GlobalValue &GV) {
+  return GV.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED &&
+         (!GV.getValueType()->isSized() || GV.getValueType()->isEmptyTy());
 }
 
 bool isConvergent(const Instruction &I) {
@@ -29,6 +50,11 @@ bool isConvergent(const Instruction &I) {
 bool holdsConvergent(const Loop &L) {
   return any_of(L.blocks(),
                 [](BasicBlock *BB) { return any_of(*BB, isConvergent); });
+}
+
+Intrinsic::ID intrinsicOf(const Value &V) {
+  const auto *Call = dyn_cast<IntrinsicInst>(&V);
+  return Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic;
 }
 
 GlobalSet referencesOf(const GlobalValue &GV) {
@@ -58,6 +84,31 @@ GlobalSet reachableFrom(GlobalValue &Start) {
   for (size_t Next = 0; Next < Reached.size(); ++Next)
     Reached.insert_range(referencesOf(*Reached[Next]));
   return Reached;
+}
+
+void dropDead(Module &M) {
+  // Not GlobalDCE, which recurses through constants and builds a graph of them.
+  SetVector<GlobalValue *> Live;
+  for (GlobalValue &GV : M.global_values())
+    if (!GV.isDeclaration() && !GV.isDiscardableIfUnused())
+      Live.insert(&GV);
+  for (size_t Next = 0; Next < Live.size(); ++Next)
+    Live.insert_range(referencesOf(*Live[Next]));
+
+  SmallVector<GlobalValue *> Dead;
+  for (GlobalValue &GV : M.global_values()) {
+    if (Live.contains(&GV))
+      continue;
+    Dead.push_back(&GV);
+    if (auto *F = dyn_cast<Function>(&GV))
+      F->dropAllReferences();
+    else
+      GV.dropAllReferences();
+  }
+  for (GlobalValue *GV : Dead) {
+    GV->removeDeadConstantUsers();
+    GV->eraseFromParent();
+  }
 }
 
 SmallVector<const Value *> usersOf(const GlobalValue &GV) {
@@ -108,6 +159,7 @@ void joinCopies(Instruction &I, Value &Copy, BasicBlock &Where) {
 }
 
 Instruction *copyUnder(Value *Condition, Instruction &I) {
+  assert(!isConvergent(I) && "threads would part ways at the copy");
   Instruction *Then = nullptr, *Else = nullptr;
   SplitBlockAndInsertIfThenElse(Condition, I.getIterator(), &Then, &Else);
   Instruction *Copy = I.clone();
@@ -196,6 +248,7 @@ SmallVector<Instruction *> scalarize(Instruction &I) {
 }
 
 Function *moveToType(Function &Old, FunctionType *Type) {
+  assert(!Old.isIntrinsic() && "the type of an intrinsic is fixed");
   Function *New = Function::Create(Type, Old.getLinkage());
   Old.getParent()->getFunctionList().insert(Old.getIterator(), New);
   New->copyAttributesFrom(&Old);

@@ -28,6 +28,12 @@ namespace ptxforge {
 /// A kernel, or an alias of one.
 bool isKernel(const llvm::GlobalValue &GV);
 
+/// The most threads that a block of \p Kernel may have, or 0 if it sets none.
+unsigned launchBound(const llvm::Function &Kernel);
+
+/// Shared memory whose size the launch gives.
+bool isDynamicShared(const llvm::GlobalValue &GV);
+
 /// One of LLVM's own lists, such as llvm.used.
 bool isLLVMList(const llvm::GlobalValue &GV);
 
@@ -36,6 +42,9 @@ bool isLLVMList(const llvm::GlobalValue &GV);
 bool isConvergent(const llvm::Instruction &I);
 bool holdsConvergent(const llvm::Loop &L);
 
+/// The ID of the intrinsic that \p V calls, or 0.
+unsigned intrinsicOf(const llvm::Value &V);
+
 using GlobalSet = llvm::SmallSetVector<llvm::GlobalValue *, 8>;
 
 /// The globals that the body, initializer or aliasee of \p GV names.
@@ -43,6 +52,9 @@ GlobalSet referencesOf(const llvm::GlobalValue &GV);
 
 /// \p Start and all that it refers to, directly or not.
 GlobalSet reachableFrom(llvm::GlobalValue &Start);
+
+/// Erases what no root reaches.
+void dropDead(llvm::Module &M);
 
 /// The instructions and globals that use \p GV, looking through constants.
 llvm::SmallVector<const llvm::Value *> usersOf(const llvm::GlobalValue &GV);

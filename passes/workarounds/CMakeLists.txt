@@ -1,3 +1,8 @@
 ptxforge_add_sources(ptxforge_passes
   KeepComparisons.cpp
-  LowerOperations.cpp)
+  OddFunnelShifts.cpp
+  OddVectorCasts.cpp
+  OwnSign.cpp
+  PrivateResults.cpp
+  VariadicReads.cpp
+  VectorAtomicLoads.cpp)

@@ -45,18 +45,14 @@ static void addNames(PassBuilder &Builder,
 /// The pipeline is in the syntax of opt's -passes, and may name LLVM's too.
 static Error runPipeline(StringRef Pipeline, Module &M, PassContext &Ctx) {
   PassBuilder Builder(&machineFor(Ctx.machine()));
-  addNames<Module>(
-      Builder,
-      {
+  addNames<Module>(Builder, {
 #define MODULE_PASS(NAME, FUNCTION)                                            \
   {NAME, [&](Module &Unit, auto &) { FUNCTION(Unit, Ctx); }},
+#define PART_PASS(NAME, FUNCTION)                                              \
+  {NAME, [](Module &Unit, auto &) { FUNCTION(Unit); }},
+#define FRONTEND_PASS PART_PASS
 #include "passes/Passes.def"
-          {"note-inline-ptx",
-           [](Module &Unit, auto &) { noteInlinePtx(Unit); }},
-          {"prepare-cuda", [](Module &Unit, auto &) { prepareCuda(Unit); }},
-          {"prepare-rust", [](Module &Unit, auto &) { prepareRust(Unit); }},
-          {"read-params-in-place",
-           [](Module &Unit, auto &) { readParamsInPlace(Unit); }}});
+                            });
   addNames<Function>(Builder, {
 #define FUNCTION_PASS(NAME, FUNCTION) {NAME, FUNCTION},
 #include "passes/Passes.def"

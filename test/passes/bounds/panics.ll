@@ -1,6 +1,6 @@
 ; RUN: ptxopt collapse-traps %s | FileCheck --check-prefix=TRAP %s
 ; RUN: ptxopt mark-cold -O3 %s | FileCheck --check-prefix=COLD %s
-; RUN: ptxopt gather-checks %s | FileCheck --check-prefix=GATHER %s
+; RUN: ptxopt sink-below-checks,merge-halts %s | FileCheck --check-prefix=GATHER %s
 ; RUN: %ptxld -O3 %s -o %t.ptx && %ptxas -arch=sm_80 %t.ptx
 
 @message = internal global i64 0

@@ -1,5 +1,5 @@
 ; RUN: ptxopt step-pointers,adce %s | FileCheck %s
-; RUN: ptxopt turn-latches %s | FileCheck --check-prefix=LATCH %s
+; RUN: ptxopt reverse-counters,orient-back-edges %s | FileCheck --check-prefix=LATCH %s
 ; RUN: %ptxld -O3 %s -o %t.ptx && %ptxas -arch=sm_80 %t.ptx
 
 ; Three rows of one array share a pointer, and no index is left. The counter

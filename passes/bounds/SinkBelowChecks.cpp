@@ -1,14 +1,12 @@
 // Between two checks there is usually a load and its first use, and a thread
 // stalls on that use before it has issued the next load. So work that a check
 // does not need sinks below it: the checks end up first, and the loads
-// together. Equal halts are merged too, so that adjacent checks can become one
-// branch.
+// together.
 
 #include "passes/Passes.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
 #include "llvm/ADT/PostOrderIterator.h"
-#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Instructions.h"
 
@@ -36,39 +34,13 @@ static void sinkBelow(const Check &C, const DominatorTree &DT) {
   }
 }
 
-/// The call that \p BB consists of, if it is a trap or a halt like it.
-static CallInst *haltOf(BasicBlock &BB) {
-  auto *Call = dyn_cast<CallInst>(&BB.front());
-  if (!Call || !isa<UnreachableInst>(Call->getNextNode()) ||
-      BB.isEntryBlock() || !all_of(Call->args(), IsaPred<ConstantData>))
-    return nullptr;
-  return !Call->isConvergent() || isTrap(*Call) ? Call : nullptr;
-}
-
-static void mergeHalts(Function &F) {
-  DenseMap<Value *, CallInst *> Firsts;
-  for (BasicBlock &BB : F) {
-    CallInst *Halt = haltOf(BB);
-    if (!Halt)
-      continue;
-    CallInst *First =
-        Firsts.try_emplace(Halt->getCalledOperand(), Halt).first->second;
-    if (First == Halt || !equal(First->args(), Halt->args()))
-      continue;
-    First->applyMergedLocation(First->getDebugLoc(), Halt->getDebugLoc());
-    BB.replaceAllUsesWith(First->getParent());
-  }
-}
-
-bool gatherChecks(Function &F, FunctionAnalysisManager &FAM) {
+bool sinkBelowChecks(Function &F, FunctionAnalysisManager &FAM) {
   // Each check moves all that the ones before it did.
   constexpr unsigned MaxChecks = 512;
   unsigned Checks = 0;
   for (BasicBlock *BB : ReversePostOrderTraversal<Function *>(&F))
     if (std::optional<Check> C = findCheck(*BB); C && ++Checks <= MaxChecks)
       sinkBelow(*C, FAM.getResult<DominatorTreeAnalysis>(F));
-  if (Checks)
-    mergeHalts(F);
   return Checks != 0;
 }
 

@@ -1,9 +1,5 @@
-// Rust's iterators leave loops that scalar evolution cannot count, because
-// LLVM does not thread jumps for a GPU:
+// Rust's iterators advance in ways that scalar evolution cannot count:
 //
-// - `next` yields an Option, so a block merges "done" and "not done" only to
-//   branch on which it was. The edges are threaded, except in a loop that holds
-//   a barrier or a warp operation.
 // - `a..=b` and slice iterators advance by `i + (i < b)`. Where the loop goes
 //   round only if that condition holds, the step is a constant.
 // - The iterator is carried round the loop beside the value that it yielded.
@@ -11,8 +7,6 @@
 #include "passes/Passes.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/Comparisons.h"
-#include "passes/utils/IRUtils.h"
-#include "llvm/Analysis/DomTreeUpdater.h"
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
@@ -20,76 +14,11 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
 namespace ptxforge {
-
-/// Where \p BB branches when it is entered from \p From, if that is known.
-static BasicBlock *knownTarget(BasicBlock &BB, BasicBlock &From) {
-  auto *Branch = dyn_cast<BranchInst>(BB.getTerminator());
-  if (!Branch || !Branch->isConditional() ||
-      !isa<BranchInst>(From.getTerminator()) ||
-      count(successors(&From), &BB) != 1)
-    return nullptr;
-  Value *Condition = Branch->getCondition()->DoPHITranslation(&BB, &From);
-  if (auto *Compare = dyn_cast<ICmpInst>(Branch->getCondition());
-      Compare && Compare->getParent() == &BB &&
-      isa<Constant>(Compare->getOperand(1)) &&
-      isa<PHINode>(Compare->getOperand(0)))
-    Condition =
-        simplifyICmpInst(Compare->getPredicate(),
-                         Compare->getOperand(0)->DoPHITranslation(&BB, &From),
-                         Compare->getOperand(1), BB.getDataLayout());
-  auto *Known = dyn_cast_or_null<ConstantInt>(Condition);
-  return Known ? Branch->getSuccessor(Known->isZero()) : nullptr;
-}
-
-static void threadEdge(BasicBlock &From, BasicBlock &BB, BasicBlock &To) {
-  ValueToValueMapTy Copies;
-  DomTreeUpdater NoUpdates(DomTreeUpdater::UpdateStrategy::Lazy);
-  BasicBlock *Bypass = DuplicateInstructionsInSplitBetween(
-      &BB, &From, BB.getTerminator(), Copies, NoUpdates);
-  for (PHINode &Phi : To.phis()) {
-    Value *Incoming = Phi.getIncomingValueForBlock(&BB);
-    Phi.addIncoming(Copies.count(Incoming) ? Copies[Incoming]
-                                           : WeakTrackingVH(Incoming),
-                    Bypass);
-  }
-  BB.removePredecessor(Bypass, /*KeepOneInputPHIs=*/true);
-  Bypass->getTerminator()->setSuccessor(0, &To);
-
-  for (Instruction &I : drop_end(BB))
-    joinCopies(I, *Copies[&I], *Bypass);
-}
-
-bool threadIterators(Function &F, FunctionAnalysisManager &FAM) {
-  constexpr size_t MaxCopied = 8;
-  LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
-  SmallVector<BasicBlock *> Candidates;
-  for (Loop *L : Loops.getLoopsInPreorder()) {
-    if (holdsConvergent(*L))
-      continue;
-    // Threading past a header would give its loop a second entry.
-    for (BasicBlock *BB : drop_begin(L->blocks()))
-      if (Loops.getLoopFor(BB) == L &&
-          !hasNItemsOrMore(BB->getFirstNonPHIIt(), BB->end(), MaxCopied))
-        Candidates.push_back(BB);
-  }
-  bool Changed = false;
-  for (BasicBlock *BB : Candidates) {
-    for (BasicBlock *From : SmallVector<BasicBlock *>(predecessors(BB))) {
-      BasicBlock *To = knownTarget(*BB, *From);
-      if (!To || BB->getSinglePredecessor())
-        continue;
-      threadEdge(*From, *BB, *To);
-      Changed = true;
-    }
-  }
-  return Changed;
-}
 
 /// \p V as it is where \p Fact has the value \p Holds. New code goes before
 /// \p Before.

@@ -1,4 +1,4 @@
-; RUN: ptxopt lower-operations %s | FileCheck %s
+; RUN: ptxopt lower-odd-funnel-shifts,lower-vector-atomic-loads,lower-odd-vector-casts,fold-own-sign,lower-variadic-reads,cap-param-alignment,drop-attributes,wrap-driver-functions %s | FileCheck %s
 ; RUN: %ptxld %s -o %t.ptx && %ptxas -arch=sm_80 %t.ptx
 ; RUN: %ptxld %s -O3 -o %t.ptx && %ptxas -arch=sm_80 %t.ptx
 

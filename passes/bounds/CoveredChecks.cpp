@@ -1,0 +1,83 @@
+#include "passes/bounds/CoveredChecks.h"
+#include "passes/utils/Checks.h"
+#include "passes/utils/Divergence.h"
+#include "passes/utils/IRUtils.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+
+static bool mayDifferInBlock(const Value &V) {
+  if (const auto *Arg = dyn_cast<Argument>(&V))
+    return !isKernel(*Arg->getParent()) || Arg->hasByValAttr();
+  const auto &I = cast<Instruction>(V);
+  if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
+    return Call->getCalledFunction()->isTargetIntrinsic()
+               ? !readsBlockWideRegister(V)
+               : !Call->doesNotAccessMemory();
+  return isa<CallBase, AllocaInst>(I) || I.mayReadFromMemory();
+}
+
+SmallVector<Covered> coverChecks(const LoopContext &Ctx) {
+  assert((Ctx.Uniform || !holdsConvergent(Ctx.L)) &&
+         "threads that wait for each other must run the same copy");
+  SmallVector<Covered> All;
+  for (BasicBlock *BB : Ctx.L.blocks())
+    if (std::optional<Check> C = findCheck(*BB);
+        C && Ctx.L.contains(C->passed()) &&
+        !isa<Constant>(C->Branch->getCondition()))
+      for (Value *Term : C->Terms)
+        if (Guard By = emitGuard(Ctx, *Term, C->PassesOn, *BB); By.Test)
+          All.push_back({BB, Term, By});
+  if (!All.empty() && Ctx.Uniform) {
+    DenseSet<const Value *> Divergent =
+        findDivergent(*Ctx.L.getHeader()->getParent(), mayDifferInBlock);
+    erase_if(All,
+             [&](const Covered &C) { return Divergent.contains(C.By.Test); });
+  }
+  return All;
+}
+
+void usePlainIndices(const LoopContext &Ctx, ArrayRef<Covered> All) {
+  SmallVector<std::pair<Use *, const SCEV *>> Found;
+  for (BasicBlock *BB : Ctx.L.blocks())
+    for (Instruction &I : *BB)
+      for (Use &Index : I.operands())
+        if (isa<GetElementPtrInst>(I) && Index->getType()->isIntegerTy(64))
+          for (const Covered &C : All)
+            if (C.By.Plain != C.By.Index &&
+                C.By.Index == Ctx.SE.getSCEV(Index) &&
+                Ctx.DT.properlyDominates(C.Block, BB) &&
+                Ctx.Expander.isSafeToExpandAt(C.By.Plain, &I))
+              Found.emplace_back(&Index, C.By.Plain);
+  for (auto [Index, Plain] : Found)
+    Index->set(Ctx.Expander.expandCodeFor(Plain, nullptr,
+                                          cast<Instruction>(Index->getUser())));
+}
+
+void removeChecks(ArrayRef<Covered> All) {
+  for (BasicBlock *Block : SmallSetVector<BasicBlock *, 8>(
+           from_range,
+           map_range(All, [](const Covered &C) { return C.Block; }))) {
+    std::optional<Check> Old = findCheck(*Block);
+    if (!Old)
+      continue;
+    IRBuilder<> B(Old->Branch);
+    Value *Rest = nullptr;
+    for (Value *Term : Old->Terms)
+      if (none_of(All, [&](const Covered &C) {
+            return C.Block == Block && C.Term == Term;
+          }))
+        Rest = Rest ? B.CreateLogicalOp(Old->PassesOn ? Instruction::And
+                                                      : Instruction::Or,
+                                        Rest, Term)
+                    : Term;
+    Old->Branch->setCondition(Rest ? Rest : B.getInt1(Old->PassesOn));
+  }
+}
+
+} // namespace ptxforge

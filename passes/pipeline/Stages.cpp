@@ -1,0 +1,166 @@
+// The order of the module passes. A stage ends where its successor would trip
+// over what it has refused.
+//
+// What is wrong with the program as written is found before the optimizer,
+// which could hide it or take it for undefined behaviour, so the verdict is the
+// same at every -O level. What depends on the GPU is judged on the code that is
+// left.
+
+#include "passes/pipeline/Stages.h"
+#include "passes/pipeline/PassControl.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/StructuralHash.h"
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+
+namespace {
+
+using ModulePassFunction = void (*)(Module &, PassContext &);
+
+struct StageInfo {
+  StringLiteral Name;
+  ArrayRef<ModulePassFunction> Passes;
+};
+
+/// No LLVM is known to be free of the bug.
+constexpr unsigned NotFixed = UINT_MAX;
+
+struct ModulePassInfo {
+  StringLiteral Name;
+  ModulePassFunction Run;
+  bool Rewrites = true;
+  unsigned FixedIn = NotFixed;
+};
+
+} // namespace
+
+/// Runs during the import, and again until nothing is missing: it makes calls
+/// to libraries, whose code may need it in turn.
+static constexpr ModulePassFunction Lower[] = {
+    // First, since a branch that it removes may hold what this GPU lacks.
+    foldReflect,
+    // The optimizer would hang on these or break them, or the backend would.
+    lowerOddFunnelShifts, lowerVectorAtomicLoads, lowerOddVectorCasts,
+    foldOwnSign, lowerVariadicReads, capParamAlignment, dropAttributes,
+    wrapDriverFunctions,
+    // These add the calls.
+    lowerMath, lowerConversions, lowerQuadFloats};
+
+/// Refuses what would take any later pass too long, or too deep.
+static constexpr ModulePassFunction Measure[] = {orderVariables, diagnoseSizes};
+
+/// Finishes what front ends leave to do.
+static constexpr ModulePassFunction Prepare[] = {
+    // Early, so that nothing walks the debug info of dead code.
+    trimDebugInfo,
+    // Only what is left of unwinding and of start-up code is an error.
+    dropNeedlessUnwinding, diagnoseLanguage, dropStartupLists,
+    // Limits and sections belong to the object that an alias names.
+    resolveAliases, applyKernelLimits, placeSections};
+
+/// Makes each reference fit what it names, now that address spaces are known.
+static constexpr ModulePassFunction Connect[] = {
+    resolveWeakReferences, diagnoseUndefined,
+    // A call is adapted to the device function that stands for a kernel.
+    splitCalledKernels, adaptCalls,
+    // The optimizer would delete such a store.
+    diagnoseConstantStores};
+
+/// Settles what the optimizer must find in place.
+static constexpr ModulePassFunction Legalize[] = {
+    // Calls match their callees by now, so both can change alike.
+    legalizeParams, legalizeNames, relaxFloats, markConvergent,
+    // These need the code where the user wrote it, before any inlining.
+    diagnoseBarriers, rememberLocations};
+
+/// Only when optimizing, and before the module is split: what is dropped or
+/// marked here costs the optimizer little, and does not count for a split.
+static constexpr ModulePassFunction Shrink[] = {collapseTraps, markCold};
+
+/// The optimizer makes conversions and comparisons that the backend lacks.
+static constexpr ModulePassFunction LowerAgain[] = {
+    lowerMath, lowerConversions, lowerQuadFloats,
+    // It makes none that needs a library, which could no longer be imported.
+    diagnoseUndefined};
+
+/// Gives the globals that are left, and those that the optimizer made, a form
+/// that PTX can declare.
+static constexpr ModulePassFunction Finalize[] = {
+    trimDebugInfo,
+    // Late, since the optimizer folds most tables away.
+    lowerSharedAddresses, legalizeVariables, legalizeNames, orderVariables,
+    // The optimizer has turned calls through pointers into direct ones.
+    unalignPrivateResults};
+
+/// Holds the code that is left against the GPU, and raises the PTX version.
+static constexpr ModulePassFunction Validate[] = {diagnoseInstructions,
+                                                  diagnoseMemory};
+
+/// Chooses instructions, in forms that only the backend should see. So it comes
+/// after --emit=llvm-ir.
+static constexpr ModulePassFunction Select[] = {
+    // Each leaves only what the next can take.
+    guardStackAtomics, expandAtomics, selectAtomics, keepComparisons};
+
+static constexpr StageInfo Stages[] = {{"Lower", Lower},
+                                       {"Measure", Measure},
+                                       {"Prepare", Prepare},
+                                       {"Connect", Connect},
+                                       {"Legalize", Legalize},
+                                       {"Shrink", Shrink},
+                                       {"Lower again", LowerAgain},
+                                       {"Finalize", Finalize},
+                                       {"Validate", Validate},
+                                       {"Select", Select}};
+static_assert(std::size(Stages) == static_cast<size_t>(Stage::Select) + 1);
+
+static const ModulePassInfo &infoOf(ModulePassFunction Run) {
+  static constexpr ModulePassInfo All[] = {
+#define MODULE_PASS(NAME, FUNCTION) {NAME, FUNCTION},
+#define DIAGNOSIS(NAME, FUNCTION) {NAME, FUNCTION, false},
+#define WORKAROUND(NAME, FUNCTION, FIXED_IN) {NAME, FUNCTION, true, FIXED_IN},
+#include "passes/Passes.def"
+  };
+  const ModulePassInfo *Found =
+      find_if(All, [&](const ModulePassInfo &Info) { return Info.Run == Run; });
+  assert(Found != std::end(All) && "a pass is missing from Passes.def");
+  return *Found;
+}
+
+static void runVerified(const ModulePassInfo &Pass, Stage S, Module &M,
+                        PassContext &Ctx, const PassControl &Control) {
+  stable_hash Before = Pass.Rewrites ? 0 : StructuralHash(M);
+  Pass.Run(M, Ctx);
+  if (!Ctx.Diag.ok())
+    return;
+  if (!Pass.Rewrites && StructuralHash(M) != Before)
+    reportFatalInternalError("the pass " + Pass.Name + " changed the code");
+  if (S != Stage::Lower)
+    return Control.verifyAfter(Pass.Name, M);
+  // Until the import ends, the input modules still use globals of this one.
+  for (const Function &F : M)
+    Control.verifyAfter(Pass.Name, F);
+}
+
+bool runStage(Stage S, Module &M, PassContext &Ctx, PassControl &Control) {
+  const StageInfo &Info = Stages[static_cast<size_t>(S)];
+  TimeTraceScope Timer(Info.Name);
+  for (ModulePassFunction Run : Info.Passes) {
+    const ModulePassInfo &Pass = infoOf(Run);
+    if (LLVM_VERSION_MAJOR >= Pass.FixedIn ||
+        (S == Stage::Shrink ? !Control.admits(Pass.Name, "")
+                            : Control.isDisabled(Pass.Name)))
+      continue;
+    if (Ctx.Options.VerifyEach)
+      runVerified(Pass, S, M, Ctx, Control);
+    else
+      Run(M, Ctx);
+  }
+  return Ctx.Diag.ok();
+}
+
+} // namespace ptxforge
