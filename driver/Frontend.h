@@ -26,6 +26,8 @@ struct Job {
   /// Print each step, and run none.
   bool DryRun;
   Diagnostics &Diag;
+  /// Of the source at hand, if that is for Clang: "c", "c++" or "cuda".
+  llvm::StringRef ClangLanguage = "";
 
   /// Prints \p Step under -v or -###, and returns whether to run it.
   bool announce(const llvm::Twine &Step) const;

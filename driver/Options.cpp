@@ -58,9 +58,12 @@ static void normalize(SmallVectorImpl<const char *> &Argv, StringSaver &Saver) {
 }
 
 InputArgList parseArgs(const Tool &T, ArrayRef<const char *> Argv,
-                       StringSaver &Saver, Diagnostics &Diag) {
+                       StringSaver &Saver,
+                       std::vector<std::string> &ResponseFiles,
+                       Diagnostics &Diag) {
   SmallVector<const char *> Words;
-  if (!Diag.expect(expandResponseFiles(Argv, Saver).moveInto(Words)))
+  if (!Diag.expect(
+          expandResponseFiles(Argv, Saver, ResponseFiles).moveInto(Words)))
     return {};
   normalize(Words, Saver);
   unsigned MissingIndex = 0, MissingCount = 0;

@@ -30,7 +30,9 @@ struct Tool {
 /// Expands response files, and reports options that \p T does not have.
 llvm::opt::InputArgList parseArgs(const Tool &T,
                                   llvm::ArrayRef<const char *> Argv,
-                                  llvm::StringSaver &Saver, Diagnostics &Diag);
+                                  llvm::StringSaver &Saver,
+                                  std::vector<std::string> &ResponseFiles,
+                                  Diagnostics &Diag);
 
 void printHelp(const Tool &T, llvm::raw_ostream &OS);
 

@@ -65,7 +65,9 @@ def MD : Flag<["-"], "MD">,
 def MF : JoinedOrSeparate<["-"], "MF">, MetaVarName<"<file>">,
   HelpText<"Write the dependency file to <file>">;
 def MT : JoinedOrSeparate<["-"], "MT">, MetaVarName<"<target>">,
-  HelpText<"Name the target of the dependency file">;
+  HelpText<"Name a target of the dependency file, as Make spells it">;
+def MQ : JoinedOrSeparate<["-"], "MQ">, MetaVarName<"<path>">,
+  HelpText<"The same, but quote <path> for Make">;
 }
 
 let Group = Code in {

@@ -37,13 +37,14 @@ public:
   }
 
   SmallVector<const char *> Words;
+  std::vector<std::string> Paths;
 
 private:
   Error addFile(StringRef Path);
 
   StringSaver &Saver;
   SmallVector<sys::fs::UniqueID> Open;
-  size_t Files = 0, Bytes = 0, WordsRead = 0;
+  size_t Bytes = 0, WordsRead = 0;
 };
 } // namespace
 
@@ -106,7 +107,8 @@ Error Expander::addFile(StringRef Path) {
     return Fault("includes itself");
   if (Open.size() == MaxDepth)
     return Fault("is nested deeper than the limit of " + Twine(MaxDepth));
-  if (++Files > MaxFiles)
+  Paths.emplace_back(Path);
+  if (Paths.size() > MaxFiles)
     return Fault("is past the limit of " + Twine(MaxFiles) + " files");
   StringRef Text = (*Buffer)->getBuffer();
   Bytes += Text.size();
@@ -134,10 +136,12 @@ Error Expander::addFile(StringRef Path) {
 }
 
 Expected<SmallVector<const char *>>
-expandResponseFiles(ArrayRef<const char *> Args, StringSaver &Saver) {
+expandResponseFiles(ArrayRef<const char *> Args, StringSaver &Saver,
+                    std::vector<std::string> &FilesRead) {
   Expander Result(Saver);
   if (Error E = Result.add(Args))
     return E;
+  append_range(FilesRead, Result.Paths);
   return std::move(Result.Words);
 }
 

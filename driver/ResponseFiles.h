@@ -10,10 +10,11 @@ class StringSaver;
 
 namespace ptxforge {
 
-/// Replaces each @file by the arguments that it holds.
+/// Replaces each @file by the arguments that it holds, and adds its path to
+/// \p FilesRead.
 llvm::Expected<llvm::SmallVector<const char *>>
-expandResponseFiles(llvm::ArrayRef<const char *> Args,
-                    llvm::StringSaver &Saver);
+expandResponseFiles(llvm::ArrayRef<const char *> Args, llvm::StringSaver &Saver,
+                    std::vector<std::string> &FilesRead);
 
 /// Removes the next word from the text of a response file, if one is left.
 std::optional<std::string> takeResponseWord(llvm::StringRef &Text);

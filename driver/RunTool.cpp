@@ -68,14 +68,16 @@ void runTool(const Tool &T, int Argc, char **Argv,
   handleFaults(Diag);
   BumpPtrAllocator Memory;
   StringSaver Saver(Memory);
-  opt::InputArgList Args = parseArgs(
-      T, ArrayRef<const char *>(Argv, Argc).drop_front(), Saver, Diag);
+  std::vector<std::string> ResponseFiles;
+  opt::InputArgList Args =
+      parseArgs(T, ArrayRef<const char *>(Argv, Argc).drop_front(), Saver,
+                ResponseFiles, Diag);
 
   std::string Printed;
   raw_string_ostream Out(Printed);
   bool OutputIsModule = false;
   if (Diag.ok() && !answer(T, Args, Out)) {
-    Invocation Call{Args, readConfig(T, Args, Diag), Diag, Out};
+    Invocation Call{Args, ResponseFiles, readConfig(T, Args, Diag), Diag, Out};
     OutputIsModule = Call.C.Output == "-";
     if (Diag.ok())
       workWithTrace(T, Call, Work);

@@ -8,6 +8,7 @@ namespace ptxforge {
 
 struct Invocation {
   const llvm::opt::InputArgList &Args;
+  llvm::ArrayRef<std::string> ResponseFiles;
   Config C;
   Diagnostics &Diag;
   /// Standard output, unless the module itself goes there.

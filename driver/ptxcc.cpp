@@ -106,6 +106,8 @@ std::optional<Compiled> Compiler::compile(const Input &Source) {
   // Before core is built for its sake.
   if (!J.Diag.expect(readFile(Path).takeError()))
     return std::nullopt;
+  J.ClangLanguage =
+      Path.ends_with(".cu") ? "cuda" : (Path.ends_with(".c") ? "c" : "c++");
   if (languageOf(Source) == Language::Clang)
     return Reported(compileWithClang(Path, J));
   if (!rust())

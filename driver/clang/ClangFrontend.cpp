@@ -103,7 +103,7 @@ Expected<Compiled> compileWithClang(const std::string &Path, const Job &J) {
   Activity Doing("compiling ", Path);
   clang::noteBottomOfStack();
   initializeLLVM();
-  Expected<ClangArgs> Args = clangArgsFor(Path, J);
+  Expected<ClangArgs> Args = clangArgsFor(J);
   if (!Args)
     return Args.takeError();
   // The user's folders come before the toolkit's.

@@ -114,16 +114,15 @@ static void addUserOptions(ClangArgs &Args, const Job &J) {
   Args.Rest = J.ForClang.SourceArgs;
 }
 
-Expected<ClangArgs> clangArgsFor(StringRef Source, const Job &J) {
+Expected<ClangArgs> clangArgsFor(const Job &J) {
   std::string Resources, OwnHeaders;
   if (Error E = findResource("clang").moveInto(Resources))
     return E;
   if (Error E = findResource("include").moveInto(OwnHeaders))
     return E;
-  StringRef Suffix = sys::path::extension(Source);
   std::string Ptx = utostr(J.TheTarget.ptx().Number);
   ClangArgs Args;
-  Args.Language = Suffix == ".cu" ? "cuda" : (Suffix == ".c" ? "c" : "c++");
+  Args.Language = J.ClangLanguage;
   Args.Settings = {"-resource-dir=" + Resources};
   if (Args.Language == "cuda")
     addCudaSettings(Args, OwnHeaders, J);

@@ -26,7 +26,7 @@ struct ClangArgs {
   std::vector<std::string> Rest;
 };
 
-llvm::Expected<ClangArgs> clangArgsFor(llvm::StringRef Source, const Job &J);
+llvm::Expected<ClangArgs> clangArgsFor(const Job &J);
 
 /// Clang's messages go to \p Messages. Null if the arguments are bad.
 std::unique_ptr<clang::CompilerInstance>
