@@ -3,6 +3,7 @@
 
 #include "target/Gpu.h"
 #include "support/Diagnostics.h"
+#include "target/backend/Compat.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -11,9 +12,9 @@ using namespace llvm;
 namespace ptxforge {
 
 static constexpr PtxVersion Versions[] = {
-    {32}, {40}, {41}, {42}, {43}, {50}, {60}, {61}, {62}, {63}, {64},
-    {65}, {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {80},
-    {81}, {82}, {83}, {84}, {85}, {86}, {87}, {88}, {90}};
+    {32}, {40}, {41}, {42}, {43}, {50}, {60}, {61}, {62}, {63}, {64}, {65},
+    {70}, {71}, {72}, {73}, {74}, {75}, {76}, {77}, {78}, {80}, {81}, {82},
+    {83}, {84}, {85}, {86}, {87}, {88}, {90}, {91}, {92}, {93}};
 
 // From NVIDIA's technical specifications. Each is named for the first GPU with
 // these figures.
@@ -51,11 +52,13 @@ static constexpr Gpu Gpus[] = {
     {"sm_121f", {88}, &Sm89},  {"sm_121a", {88}, &Sm89},
 };
 
-ArrayRef<PtxVersion> allPtxVersions() { return Versions; }
+ArrayRef<PtxVersion> allPtxVersions() {
+  return {Versions, upper_bound(Versions, NewestBackendPtx)};
+}
 
 std::optional<PtxVersion> PtxVersion::parse(StringRef Text) {
   Text.consume_front("ptx");
-  for (PtxVersion Version : Versions)
+  for (PtxVersion Version : allPtxVersions())
     if (Text == std::to_string(Version.Number) || Text == Version.str())
       return Version;
   return std::nullopt;

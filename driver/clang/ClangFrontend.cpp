@@ -6,6 +6,7 @@
 #include "support/Activity.h"
 #include "support/Diagnostics.h"
 #include "support/Process.h"
+#include "target/backend/Compat.h"
 #include "target/toolkit/Toolkit.h"
 #include "clang/Basic/Stack.h"
 #include "clang/CodeGen/CodeGenAction.h"
@@ -40,10 +41,9 @@ struct OwnPass : PassInfoMixin<OwnPass> {
   std::function<void(Module &)> Run;
 };
 
-struct AllHeaders : clang::DependencyCollector {
+struct AllHeaders : WithDependencyFilter<clang::DependencyCollector> {
   bool needSystemDependencies() override { return true; }
-  bool sawDependency(StringRef Path, bool /*FromModule*/, bool /*IsSystem*/,
-                     bool IsModuleFile, bool /*IsMissing*/) override {
+  bool wants(StringRef Path, bool IsModuleFile) const override {
     return !IsModuleFile && !Path.starts_with('<');
   }
 };

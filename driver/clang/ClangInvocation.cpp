@@ -7,6 +7,7 @@
 #include "support/Diagnostics.h"
 #include "support/Files.h"
 #include "target/Target.h"
+#include "target/backend/Compat.h"
 #include "target/toolkit/Toolkit.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -29,7 +30,7 @@ runDriver(ArrayRef<std::string> Args, raw_ostream &Messages) {
   for (const std::string &Arg : Args)
     Argv.push_back(Arg.c_str());
   clang::DiagnosticOptions Options;
-  Options.ShowColors = Messages.colors_enabled();
+  setShowColors(Options, Messages.colors_enabled());
   Options.Warnings = {"no-unknown-cuda-version"};
   clang::TextDiagnosticPrinter Printer(Messages, Options);
   Printer.setPrefix("ptxcc");
@@ -49,7 +50,7 @@ std::unique_ptr<clang::CompilerInstance> createClang(ArrayRef<std::string> Args,
   if (!Invocation)
     return nullptr;
   auto Clang = std::make_unique<clang::CompilerInstance>(std::move(Invocation));
-  Clang->getDiagnosticOpts().ShowColors = Messages.colors_enabled();
+  setShowColors(Clang->getDiagnosticOpts(), Messages.colors_enabled());
   Clang->setVerboseOutputStream(Messages);
   Clang->createVirtualFileSystem();
   Clang->createDiagnostics(

@@ -11,6 +11,7 @@
 #include "passes/pipeline/PassControl.h"
 #include "passes/utils/IRUtils.h"
 #include "support/Activity.h"
+#include "target/backend/Compat.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -178,7 +179,7 @@ static void disownVariables(Module &Part, bool ForFolding) {
       GV.setLinkage(GlobalValue::ExternalLinkage);
     }
   }
-  Part.setModuleInlineAsm("");
+  clearModuleAsm(Part);
   dropDead(Part);
 }
 

@@ -15,6 +15,7 @@
 #include "passes/utils/Locator.h"
 #include "support/Activity.h"
 #include "support/Demangle.h"
+#include "target/backend/Compat.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
@@ -278,8 +279,7 @@ bool Importer::Impl::importMissing() {
 }
 
 static void copyModuleParts(const Module &Source, Module &Linked) {
-  if (!Source.getModuleInlineAsm().empty())
-    Linked.appendModuleInlineAsm(Source.getModuleInlineAsm());
+  copyModuleAsm(Source, Linked);
   // What is left of the annotations marks textures and managed variables.
   if (const NamedMDNode *List = Source.getNamedMetadata("nvvm.annotations"))
     for (const MDNode *Node : List->operands())

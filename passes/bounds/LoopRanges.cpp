@@ -7,6 +7,7 @@
 #include "passes/utils/Checks.h"
 #include "passes/utils/Comparisons.h"
 #include "passes/utils/Scev.h"
+#include "target/backend/Compat.h"
 #include "llvm/Analysis/InstSimplifyFolder.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
@@ -152,7 +153,8 @@ const SCEV *GuardWriter::countOfUnrolled(const Loop &Counted,
                         SE.getSCEV(Compare->getOperand(0))));
     if (!Gap || Gap->getLoop() != &Counted)
       return nullptr;
-    Left = Left ? Left : Gap->getStart();
+    if (!Left)
+      Left = Gap->getStart();
     Type *T = Left->getType();
     if (Gap->getStart() != SE.getMinusSCEV(Left, SE.getConstant(T, Copies++)) ||
         Gap->getStepRecurrence(SE) !=
@@ -186,9 +188,7 @@ Value *GuardWriter::lastIteration(const Loop &Counted, bool MayDivide) {
       Count = SE.getMinusSCEV(Count, SE.getOne(Count->getType()));
     Counts.push_back(Count);
   }
-  return Counts.empty() ? nullptr
-                        : fixedValue(SE.getUMinFromMismatchedTypes(
-                              Counts, /*Sequential=*/true));
+  return Counts.empty() ? nullptr : fixedValue(sequentialUMin(SE, Counts));
 }
 
 std::optional<Range> GuardWriter::rangeByCount(const SCEVAddRecExpr &Counter,
@@ -197,8 +197,8 @@ std::optional<Range> GuardWriter::rangeByCount(const SCEVAddRecExpr &Counter,
     return std::nullopt;
   const SCEV *Step = Counter.getStepRecurrence(SE);
   const auto *Product = dyn_cast<SCEVMulExpr>(Step);
-  const auto *Factor =
-      dyn_cast<SCEVConstant>(Product ? Product->getOperand(0) : Step);
+  const auto *Factor = Product ? dyn_cast<SCEVConstant>(Product->getOperand(0))
+                               : dyn_cast<SCEVConstant>(Step);
   bool Falls = Factor && Factor->getAPInt().isNegative();
   Value *Stride = fixedValue(Falls ? SE.getNegativeSCEV(Step) : Step);
   Value *Last = Stride ? lastIteration(*Counter.getLoop(), MayDivide) : nullptr;

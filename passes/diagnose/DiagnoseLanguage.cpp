@@ -5,6 +5,7 @@
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/Locator.h"
 #include "support/Demangle.h"
+#include "target/backend/Compat.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
@@ -31,7 +32,7 @@ static std::optional<unsigned> foreignSpace(const Instruction &I) {
         is_contained<unsigned>(
             {ADDRESS_SPACE_GENERIC, ADDRESS_SPACE_GLOBAL, ADDRESS_SPACE_SHARED,
              ADDRESS_SPACE_CONST, ADDRESS_SPACE_LOCAL,
-             ADDRESS_SPACE_SHARED_CLUSTER, ADDRESS_SPACE_PARAM},
+             ADDRESS_SPACE_SHARED_CLUSTER, ParamAddressSpace},
             T->getAddressSpace()))
       return std::nullopt;
     return T->getAddressSpace();

@@ -3,9 +3,9 @@
 // each latch is made to go round when its condition holds.
 
 #include "passes/Passes.h"
+#include "target/backend/Compat.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/IR/IRBuilder.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/IR/Instructions.h"
 
 using namespace llvm;
 
@@ -17,9 +17,8 @@ bool orientBackEdges(Function &F, FunctionAnalysisManager &FAM) {
     if (!L->getLatchCmpInst())
       continue;
     auto *Branch = cast<BranchInst>(L->getLoopLatch()->getTerminator());
-    IRBuilder<> B(Branch);
     if (Branch->getSuccessor(0) != L->getHeader())
-      InvertBranch(Branch, B);
+      invertBranch(*Branch);
   }
   return !Loops.empty();
 }

@@ -14,7 +14,7 @@ using namespace llvm;
 
 namespace ptxforge {
 
-static constexpr uint64_t MaxSize = 300, MaxSizeOverArray = 4000;
+static constexpr uint64_t MaxFixedSize = 300, MaxSizeOverArray = 4000;
 /// A thread has 255 registers of four bytes.
 static constexpr uint64_t MaxArrayBytes = 512;
 
@@ -57,7 +57,7 @@ bool unrollFixedLoops(Function &F, FunctionAnalysisManager &FAM) {
     unsigned Trips = mayUnroll(*L) ? fixedTrips(*L, SE) : 0;
     if (!Trips ||
         uint64_t(Trips) * measure(*L).Size >
-            (stepsOverLocalArray(*L, SE) ? MaxSizeOverArray : MaxSize))
+            (stepsOverLocalArray(*L, SE) ? MaxSizeOverArray : MaxFixedSize))
       continue;
     unroll(*L, Trips, Remainder::None, FAM);
     Changed = true;

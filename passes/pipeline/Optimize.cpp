@@ -10,6 +10,7 @@
 #include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
 #include "support/Activity.h"
+#include "target/backend/Compat.h"
 #include "llvm/Analysis/CGSCCPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
@@ -205,7 +206,7 @@ static FunctionPassManager optimizeFunction(const PassOptions &Options) {
 }
 
 static ModuleInlinerWrapperPass inliner() {
-  ModuleInlinerWrapperPass Inliner(getInlineParams(3, 0));
+  ModuleInlinerWrapperPass Inliner(aggressiveInlineParams());
   Inliner.getPM().addPass(ArgumentPromotionPass());
   Inliner.getPM().addPass(createCGSCCToFunctionPassAdaptor(
       When([](Function &, FunctionAnalysisManager &) { return true; },

@@ -1,6 +1,7 @@
 #include "passes/utils/Atomics.h"
 #include "passes/PassOptions.h"
 #include "passes/utils/IRUtils.h"
+#include "target/backend/Compat.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Instructions.h"
@@ -57,7 +58,7 @@ bool Atomic::isPrivate() const {
   getUnderlyingObjects(Pointer->get(), Objects, nullptr, /*MaxLookup=*/0);
   auto InPrivateSpace = [](const Value *V) {
     return is_contained<unsigned>(
-        {ADDRESS_SPACE_LOCAL, ADDRESS_SPACE_CONST, ADDRESS_SPACE_PARAM},
+        {ADDRESS_SPACE_LOCAL, ADDRESS_SPACE_CONST, ParamAddressSpace},
         V->getType()->getPointerAddressSpace());
   };
   return InPrivateSpace(Pointer->get()) ||

@@ -1,5 +1,6 @@
 #include "passes/utils/Divergence.h"
 #include "passes/utils/Intrinsics.h"
+#include "target/backend/Compat.h"
 #include "llvm/Analysis/CycleAnalysis.h"
 #include "llvm/Analysis/TargetTransformInfoImpl.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
@@ -21,17 +22,14 @@ bool readsThreadRegister(const Value &V) {
 }
 
 namespace {
-class Sources final : public TargetTransformInfoImplCRTPBase<Sources> {
+class Sources final
+    : public WithDivergenceSources<TargetTransformInfoImplCRTPBase<Sources>> {
 public:
   Sources(const DataLayout &DL, function_ref<bool(const Value &)> IsSource)
-      : TargetTransformInfoImplCRTPBase(DL), IsSource(IsSource) {}
+      : WithDivergenceSources(DL), IsSource(IsSource) {}
 
   bool hasBranchDivergence(const Function *) const override { return true; }
-  InstructionUniformity
-  getInstructionUniformity(const Value *V) const override {
-    return IsSource(*V) ? InstructionUniformity::NeverUniform
-                        : InstructionUniformity::Default;
-  }
+  bool isSource(const Value &V) const override { return IsSource(V); }
 
 private:
   function_ref<bool(const Value &)> IsSource;
@@ -59,7 +57,7 @@ findDivergent(Function &F, function_ref<bool(const Value &)> IsSource) {
   for (Instruction &I : instructions(F))
     if (I.isTerminator() && !isa<ReturnInst>(I)
             ? Uniformity.hasDivergentTerminator(*I.getParent())
-            : Uniformity.isDivergent(static_cast<Value *>(&I)))
+            : isDivergentAtDef(Uniformity, I))
       Divergent.insert(&I);
   return Divergent;
 }

@@ -1,4 +1,5 @@
 #include "passes/utils/IRUtils.h"
+#include "target/backend/Compat.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -232,7 +233,7 @@ SmallVector<Instruction *> scalarize(Instruction &I) {
                          : Arg);
     Instruction *Part = nullptr;
     if (Call) {
-      Part = B.CreateIntrinsic(Scalar, Call->getIntrinsicID(), Args);
+      Part = createIntrinsicCall(B, Scalar, Call->getIntrinsicID(), Args);
     } else {
       Part = B.Insert(I.clone());
       Part->mutateType(Scalar);
