@@ -32,6 +32,8 @@ struct PassContext {
 
 #define MODULE_PASS(NAME, FUNCTION)                                            \
   void FUNCTION(llvm::Module &M, PassContext &Ctx);
+#define PTX_WORKAROUND(NAME, FUNCTION, FIXED_IN)                               \
+  void FUNCTION(std::string &Ptx);
 #define PART_PASS(NAME, FUNCTION) bool FUNCTION(llvm::Module &M);
 #define FUNCTION_PASS(NAME, FUNCTION)                                          \
   bool FUNCTION(llvm::Function &F, llvm::AnalysisManager<llvm::Function> &FAM);

@@ -2,6 +2,7 @@ ptxforge_add_sources(ptxforge_passes
   DiagnoseBarriers.cpp
   DiagnoseInstructions.cpp
   DiagnoseLanguage.cpp
+  DiagnoseLowering.cpp
   DiagnoseMemory.cpp
   DiagnoseSizes.cpp
   DiagnoseUndefined.cpp

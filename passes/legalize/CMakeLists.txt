@@ -2,6 +2,8 @@ ptxforge_add_sources(ptxforge_passes
   AdaptCalls.cpp
   CapParamAlignment.cpp
   DropAttributes.cpp
+  ExpandCopies.cpp
+  ExposeCopies.cpp
   LegalizeNames.cpp
   LegalizeParams.cpp
   LegalizeVariables.cpp

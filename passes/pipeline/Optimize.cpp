@@ -186,7 +186,7 @@ static FunctionPassManager optimizeFunction(const PassOptions &Options) {
   // Only a generic pointer is known not to be null, which iterators rely on.
   Passes.addPass(sequence(
       CorrelatedValuePropagationPass(), ConstraintEliminationPass(),
-      When(hasLoops, shapeLoops()), Own<markGlobalPointers>(),
+      When(hasLoops, shapeLoops()), Own<markGlobalPointers>(), Own<hideNulls>(),
       InferAddressSpacesPass(NVPTXAS::ADDRESS_SPACE_GENERIC),
       When(hasLoops, simplifyLoops()), GVNPass(),
       When(usesStack, sequence(MemCpyOptPass())), DSEPass(),

@@ -35,6 +35,7 @@ struct BisectionGate final : OptPassGate {
 
 static constexpr NamedPass AllPasses[] = {
 #define MODULE_PASS(NAME, FUNCTION) {NAME, NAME},
+#define PTX_WORKAROUND(NAME, FUNCTION, FIXED_IN) {NAME, NAME},
 #define PART_PASS MODULE_PASS
 #define FUNCTION_PASS MODULE_PASS
 #define LLVM_PASS(NAME, CLASS) {NAME, #CLASS},

@@ -104,7 +104,15 @@ static constexpr ModulePassFunction Validate[] = {diagnoseInstructions,
 /// after --emit=llvm-ir.
 static constexpr ModulePassFunction Select[] = {
     // Each leaves only what the next can take.
-    guardStackAtomics, expandAtomics, selectAtomics, keepComparisons};
+    guardStackAtomics, expandAtomics, selectAtomics,
+    // Until here a copy is one instruction, which the optimizer can reason
+    // about, and whose alignment is the source's.
+    exposeCopies, expandCopies,
+    // Any optimization would undo these.
+    keepWideLoads, hideNullsAgain, maskShiftCounts, dropSignShiftFlags,
+    dropNoReturn, keepComparisons,
+    // Last, so that it sees what the backend will.
+    diagnoseLowering};
 
 static constexpr StageInfo Stages[] = {{"Lower", Lower},
                                        {"Measure", Measure},
@@ -161,6 +169,14 @@ bool runStage(Stage S, Module &M, PassContext &Ctx, PassControl &Control) {
       Run(M, Ctx);
   }
   return Ctx.Diag.ok();
+}
+
+void runPtxWorkarounds(std::string &Ptx, const PassControl &Control) {
+  TimeTraceScope Timer("Rewrite PTX");
+#define PTX_WORKAROUND(NAME, FUNCTION, FIXED_IN)                               \
+  if (LLVM_VERSION_MAJOR < (FIXED_IN) && !Control.isDisabled(NAME))            \
+    FUNCTION(Ptx);
+#include "passes/Passes.def"
 }
 
 } // namespace ptxforge

@@ -27,6 +27,9 @@ enum class Stage : uint8_t {
 /// there were none.
 bool runStage(Stage S, llvm::Module &M, PassContext &Ctx, PassControl &Control);
 
+/// Rewrites what ptxas would get wrong in the backend's output.
+void runPtxWorkarounds(std::string &Ptx, const PassControl &Control);
+
 } // namespace ptxforge
 
 #endif

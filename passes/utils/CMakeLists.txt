@@ -1,5 +1,6 @@
 ptxforge_add_sources(ptxforge_passes
   Atomics.cpp
+  BackendFaults.cpp
   Checks.cpp
   Comparisons.cpp
   Divergence.cpp

@@ -1,8 +1,17 @@
 ptxforge_add_sources(ptxforge_passes
   KeepComparisons.cpp
+  NanBits.cpp
+  Negations.cpp
+  NegativeOffsets.cpp
+  NoReturn.cpp
+  NullPointers.cpp
   OddFunnelShifts.cpp
   OddVectorCasts.cpp
   OwnSign.cpp
   PrivateResults.cpp
+  PtxText.cpp
+  ShiftCounts.cpp
+  SignShifts.cpp
   VariadicReads.cpp
-  VectorAtomicLoads.cpp)
+  VectorAtomicLoads.cpp
+  WideLoads.cpp)
