@@ -67,9 +67,9 @@ void diagnoseLowering(Module &M, PassContext &Ctx) {
           Refuse(I, Shape.What, Shape.Pass);
     // The backend infers address spaces only when optimizing.
     if (Ctx.Options.optimizes())
-      for (const Use *Null : findExposedNulls(F))
+      for (const Use *Null : findExposedNulls(F, Inference::InBackend))
         Refuse(*Null->getUser(),
-               "a null pointer to shared, local or constant memory",
+               "a choice between a fixed address and another pointer",
                "hide-nulls-again");
   }
 }

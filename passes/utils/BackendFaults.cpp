@@ -1,6 +1,7 @@
 #include "passes/utils/BackendFaults.h"
 #include "passes/utils/IRUtils.h"
 #include "llvm/ADT/EquivalenceClasses.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
@@ -47,9 +48,13 @@ static bool isGeneric(const Value &V) {
              NVPTXAS::ADDRESS_SPACE_GENERIC;
 }
 
-static bool isFixedAddress(const Value *V) {
-  return isa<Constant>(V) && isGeneric(*V) && !isa<UndefValue>(V) &&
-         !isa<GlobalValue>(getUnderlyingObject(V));
+/// A generic constant from which inference learns no address space.
+static bool isBlank(const Value *V, Inference When) {
+  if (!isa<Constant>(V) || !isGeneric(*V))
+    return false;
+  const auto *Variable = dyn_cast<GlobalVariable>(getUnderlyingObject(V));
+  // The backend starts by moving generic variables to global memory.
+  return !Variable || (When == Inference::InOptimizer && isGeneric(*Variable));
 }
 
 /// Whether inference learns from \p V of a space whose addresses differ from
@@ -92,35 +97,56 @@ static bool testsWindow(const Instruction &I) {
                       intrinsicOf(I));
 }
 
-SmallVector<Use *> findExposedNulls(Function &F) {
-  SmallVector<Use *> Nulls;
+SmallVector<Use *> findExposedNulls(Function &F, Inference When) {
+  SmallVector<Use *> Blanks;
   for (Instruction &I : instructions(F))
     if (joinsPointers(I))
       for (Use &U : I.operands())
-        if (isFixedAddress(U))
-          Nulls.push_back(&U);
-  if (Nulls.empty())
-    return Nulls;
+        if (isBlank(U, When))
+          Blanks.push_back(&U);
+  if (Blanks.empty())
+    return Blanks;
 
-  // Constants are shared by unrelated code, so they join nothing.
+  // A web is made of the pointers that meet. Constants, frozen or not, are
+  // shared by unrelated code, so they join nothing.
   EquivalenceClasses<const Value *> Webs;
   SmallVector<const Value *> Windows;
+  // Those that are made from more than blank constants.
+  SmallSetVector<const Value *, 16> Informed;
   for (Instruction &I : instructions(F)) {
     if (testsWindow(I))
       Windows.push_back(I.getOperand(0));
     for (Value *Pointer : joinedBy(I)) {
-      Webs.unionSets(&I, isa<Constant>(Pointer) ? &I : Pointer);
+      bool IsShared =
+          isa<Constant>(Pointer) || match(Pointer, m_Freeze(m_Constant()));
+      Webs.unionSets(&I, IsShared ? &I : Pointer);
       if (revealsWindow(Pointer))
         Windows.push_back(&I);
+      auto *Maker = dyn_cast<Instruction>(Pointer);
+      if (Maker ? !joinsPointers(*Maker) : !isBlank(Pointer, When))
+        Informed.insert(&I);
     }
   }
-  SmallPtrSet<const Value *, 8> Exposed;
-  for (const Value *V : Windows)
-    Exposed.insert(Webs.getOrInsertLeaderValue(V));
-  erase_if(Nulls, [&](Use *U) {
-    return !Exposed.contains(Webs.getLeaderValue(U->getUser()));
+  for (size_t Next = 0; Next < Informed.size(); ++Next)
+    for (const User *U : Informed[Next]->users())
+      if (isGeneric(*Informed[Next]) && joinsPointers(*cast<Instruction>(U)))
+        Informed.insert(U);
+
+  auto WebsOf = [&](ArrayRef<const Value *> Members) {
+    SmallPtrSet<const Value *, 8> Leaders;
+    for (const Value *V : Members)
+      Leaders.insert(Webs.getOrInsertLeaderValue(V));
+    return Leaders;
+  };
+  auto WindowWebs = WebsOf(Windows);
+  auto InformedWebs = WebsOf(Informed.getArrayRef());
+  erase_if(Blanks, [&](Use *U) {
+    const Value *Web = Webs.getLeaderValue(U->getUser());
+    if (!Informed.contains(U->getUser()))
+      return !InformedWebs.contains(Web);
+    return !WindowWebs.contains(Web) || isa<UndefValue>(U->get());
   });
-  return Nulls;
+  return Blanks;
 }
 
 } // namespace ptxforge

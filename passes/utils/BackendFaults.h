@@ -27,9 +27,14 @@ bool hasWideShiftCount(const llvm::Instruction &I);
 /// A `shl nsw` whose count may be one less than its width.
 bool shiftsIntoSign(const llvm::Instruction &I);
 
-/// The operands that are null, or another fixed address, and are chosen among
-/// or compared with generic pointers to shared, local or constant memory.
-llvm::SmallVector<llvm::Use *> findExposedNulls(llvm::Function &F);
+/// Where InferAddressSpaces runs.
+enum class Inference : uint8_t { InOptimizer, InBackend };
+
+/// The operands that it would take to an address space that is not theirs: null
+/// and other generic constants, where they meet a pointer to shared, local or
+/// constant memory, or where a pointer made from them alone meets any other.
+llvm::SmallVector<llvm::Use *> findExposedNulls(llvm::Function &F,
+                                                Inference When);
 
 } // namespace ptxforge
 
