@@ -5,6 +5,9 @@
 #include "target/Target.h"
 #include "target/toolkit/Toolkit.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Object/ELF.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
@@ -17,12 +20,35 @@ struct ToolResult {
 };
 } // namespace
 
+/// ptxas writes its tables of sections and segments last.
+static bool isWholeCubin(StringRef Bytes) {
+  if (!Bytes.starts_with(ELF::ElfMagic))
+    return false;
+  auto File = expectedToOptional(object::ELF64LEFile::create(Bytes));
+  if (!File)
+    return false;
+  auto Sections = expectedToOptional(File->sections());
+  return Sections && !Sections->empty() &&
+         expectedToOptional(File->program_headers());
+}
+
+/// The header ends with its own size, and with the size of the images.
+static bool isWholeFatbin(StringRef Bytes) {
+  using namespace support::endian;
+  return Bytes.size() > 16 &&
+         identify_magic(Bytes) == file_magic::cuda_fatbinary &&
+         read16le(Bytes.data() + 6) + read64le(Bytes.data() + 8) ==
+             Bytes.size();
+}
+
 /// Runs a tool in a scratch folder that holds \p Inputs, so that no path of
-/// ours ends up in its product.
+/// ours ends up in its product. The tools exit with 0 after a short write, so
+/// that is taken only if it \p IsWhole.
 static Expected<ToolResult> runTool(StringRef Name, ArrayRef<std::string> Args,
                                     std::vector<OutputFile> Inputs,
-                                    StringRef Product, const Toolkit &Cuda,
-                                    Diagnostics &Diag) {
+                                    StringRef Product,
+                                    bool (*IsWhole)(StringRef),
+                                    const Toolkit &Cuda, Diagnostics &Diag) {
   TimeTraceScope Timer(Name);
   std::optional<std::string> Program = Cuda.findProgram(Name);
   if (!Program)
@@ -45,9 +71,17 @@ static Expected<ToolResult> runTool(StringRef Name, ArrayRef<std::string> Args,
   if (!Done)
     return Done.takeError();
   ToolResult Result{printable(*Program), Done->Output + Done->Errors, {}};
-  if (auto Bytes = expectedToOptional(readFile(Scratch->file(Product)));
-      Bytes && Done->Status == 0)
-    Result.Product = (*Bytes)->getBuffer().str();
+  auto Bytes = expectedToOptional(readFile(Scratch->file(Product)));
+  if (!Bytes || Done->Status != 0)
+    return Result;
+  Result.Product = (*Bytes)->getBuffer().str();
+  if (!IsWhole(*Result.Product))
+    return failure(Result.Program + " wrote a " +
+                   sys::path::extension(Product).drop_front() +
+                   " that is cut short or corrupt" +
+                   help("make room in " +
+                        printable(sys::path::parent_path(Scratch->path())) +
+                        ", or name another temporary folder in TMPDIR"));
   return Result;
 }
 
@@ -126,8 +160,9 @@ Expected<Cubin> assemble(StringRef Ptx, const Target &T,
   else if (Ptx.contains("\t.loc\t"))
     Args.emplace_back("-lineinfo");
   append_range(Args, ExtraArgs);
-  Expected<ToolResult> Ptxas = runTool(
-      "ptxas", Args, {{"module.ptx", Ptx.str()}}, "module.cubin", Cuda, Diag);
+  Expected<ToolResult> Ptxas =
+      runTool("ptxas", Args, {{"module.ptx", Ptx.str()}}, "module.cubin",
+              isWholeCubin, Cuda, Diag);
   if (!Ptxas)
     return Ptxas.takeError();
   if (!Ptxas->Product)
@@ -161,8 +196,8 @@ Expected<std::string> makeFatbin(ArrayRef<FatbinImage> Images,
   const FatbinImage &Newest = *std::ranges::max_element(Images, {}, Reach);
   Add(*Newest.TheGpu, "ptx", Newest.Ptx);
 
-  Expected<ToolResult> Tool =
-      runTool("fatbinary", Args, Files, "module.fatbin", Cuda, Diag);
+  Expected<ToolResult> Tool = runTool("fatbinary", Args, Files, "module.fatbin",
+                                      isWholeFatbin, Cuda, Diag);
   if (!Tool)
     return Tool.takeError();
   if (!Tool->Product)
