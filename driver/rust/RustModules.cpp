@@ -1,4 +1,5 @@
 #include "driver/rust/RustModules.h"
+#include "linker/input/ReadModule.h"
 #include "passes/prepare/Frontends.h"
 #include "support/Activity.h"
 #include "support/Diagnostics.h"
@@ -11,10 +12,6 @@
 using namespace llvm;
 
 namespace ptxforge {
-
-/// The stamp is the name of a dead variable. Names are plain text in bitcode,
-/// so it is found without parsing, in archives too.
-static constexpr StringLiteral Stamp = "ptxforge.needs.rust.";
 
 static std::string bitcodeOf(const Module &M) {
   std::string Bytes;
@@ -59,12 +56,14 @@ Expected<std::string> makeRustObject(ArrayRef<Input> Modules, const Gpu &G) {
   Constant *Zero = ConstantInt::get(Type::getInt8Ty(Context), 0);
   All->insertGlobalVariable(new GlobalVariable(
       Zero->getType(), /*isConstant=*/true, GlobalValue::InternalLinkage, Zero,
-      Stamp + G.Name + "."));
+      RustObjectStamp + G.Name + "."));
   return bitcodeOf(*All);
 }
 
+/// Names are plain text in bitcode, so the stamp is found without parsing, in
+/// archives too.
 const Gpu *findRustStamp(StringRef Bytes) {
-  return findGpu(Bytes.split(Stamp).second.split('.').first);
+  return findGpu(Bytes.split(RustObjectStamp).second.split('.').first);
 }
 
 } // namespace ptxforge

@@ -7,6 +7,8 @@
 #include "support/Diagnostics.h"
 #include "llvm/ADT/CachedHashString.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Object/Archive.h"
 
 using namespace llvm;
@@ -32,26 +34,6 @@ struct ArchiveIndex::Table {
 ArchiveIndex::ArchiveIndex() : Entries(std::make_unique<Table>()) {}
 ArchiveIndex::~ArchiveIndex() = default;
 
-/// No archiver indexes textual IR.
-static bool hasTextMember(const ArchiveFile &File) {
-  return any_of(File.Members, [](const InputFile &Member) {
-    return Member.Bytes.size() > 4 && !Member.Bytes.starts_with("BC") &&
-           !Member.Bytes.take_front(4096).contains('\0');
-  });
-}
-
-bool ArchiveIndex::addSymbolTable(const ArchiveFile &File) {
-  const object::Archive &Archive = *File.Archive;
-  Activity Doing(Activity::Reading, Archive.getFileName());
-  if (Archive.getSymbolTable().size() < 8 ||
-      Archive.getNumberOfSymbols() == 0 ||
-      (!File.IsRlib && hasTextMember(File)))
-    return false;
-  for (const object::Archive::Symbol &Symbol : Archive.symbols())
-    Entries->add(Symbol.getName(), {&File, Symbol, nullptr});
-  return true;
-}
-
 void ArchiveIndex::add(StringRef Name, const InputFile &Member) {
   Entries->add(Name, {nullptr, {nullptr, 0, 0}, &Member});
 }
@@ -71,6 +53,36 @@ memberOf(const ArchiveFile &File, const object::Archive::Symbol &Symbol) {
       help("rebuild the archive"));
 }
 
+/// No archiver indexes textual IR, and GNU ar only the bitcode that its plug-in
+/// can read. What else a table leaves out is of no use to us.
+static std::vector<const InputFile *> unlistedModules(const ArchiveFile &File) {
+  DenseSet<const InputFile *> Listed;
+  for (const object::Archive::Symbol &Symbol : File.Archive->symbols())
+    Listed.insert(expectedToOptional(memberOf(File, Symbol)).value_or(nullptr));
+  std::vector<const InputFile *> Unlisted;
+  for (const InputFile &Member : File.Members)
+    if (!Listed.contains(&Member) && !Member.Bytes.empty() &&
+        (identify_magic(Member.Bytes) == file_magic::bitcode ||
+         !Member.Bytes.take_front(4096).contains('\0')))
+      Unlisted.push_back(&Member);
+  return Unlisted;
+}
+
+std::vector<const InputFile *>
+ArchiveIndex::addSymbolTable(const ArchiveFile &File) {
+  const object::Archive &Archive = *File.Archive;
+  Activity Doing(Activity::Reading, Archive.getFileName());
+  if (File.Members.empty() || Archive.getSymbolTable().size() < 8 ||
+      Archive.getNumberOfSymbols() == 0) {
+    auto All = make_pointer_range(File.Members);
+    return {All.begin(), All.end()};
+  }
+  for (const object::Archive::Symbol &Symbol : Archive.symbols())
+    Entries->add(Symbol.getName(), {&File, Symbol, nullptr});
+  // rustc lists all that an rlib defines.
+  return File.IsRlib ? std::vector<const InputFile *>() : unlistedModules(File);
+}
+
 Expected<SmallVector<const InputFile *, 1>>
 ArchiveIndex::find(StringRef Name) const {
   SmallVector<const InputFile *, 1> Members;
@@ -82,7 +94,7 @@ ArchiveIndex::find(StringRef Name) const {
         return Fault;
     Next = E.Previous;
   }
-  std::reverse(Members.begin(), Members.end());
+  std::ranges::sort(Members, {}, &InputFile::Rank);
   return Members;
 }
 

@@ -12,13 +12,14 @@ public:
   ArchiveIndex();
   ~ArchiveIndex();
 
-  /// Adds the archive's own symbol table. False if it has none, or one that
-  /// leaves modules out.
-  bool addSymbolTable(const ArchiveFile &File);
+  /// Adds the archive's own symbol table. Returns the modules that it leaves
+  /// out, which are all if there is none.
+  std::vector<const InputFile *> addSymbolTable(const ArchiveFile &File);
   /// \p Name must outlive the index.
   void add(llvm::StringRef Name, const InputFile &Member);
 
-  /// In the order added. Fails if a symbol table points outside its archive.
+  /// In the order of the inputs. Fails if a symbol table points outside its
+  /// archive.
   llvm::Expected<llvm::SmallVector<const InputFile *, 1>>
   find(llvm::StringRef Name) const;
 

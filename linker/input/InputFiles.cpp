@@ -33,9 +33,9 @@ Expected<std::string> findInput(const Input &In, const Config &C) {
                       " with -L"));
 }
 
-/// Whether a member is text but no IR, such as a licence.
-static bool isOtherText(StringRef Bytes) {
-  if (Bytes.take_front(4096).contains('\0') || Bytes.starts_with("BC\xc0"))
+bool isOtherText(StringRef Bytes) {
+  if (identify_magic(Bytes) == file_magic::bitcode ||
+      Bytes.take_front(4096).contains('\0'))
     return false;
   return !Bytes.empty() && none_of(split(Bytes, '\n'), [](StringRef Line) {
     Line.consume_front("\xef\xbb\xbf");
@@ -105,6 +105,8 @@ static Error addArchive(InputFiles &Files, MemoryBufferRef Buffer, bool Whole) {
                    printable(toString(std::move(Status))) +
                    help("rebuild the archive"));
   }
+  for (InputFile &Member : File.Members)
+    Member.Rank = Files.ModuleCount++;
   if (Whole) {
     append_range(Files.Objects, File.Members);
     // The archive stays, since it owns the buffers of thin members.
@@ -135,13 +137,33 @@ InputFiles mapInputs(const Program &P, const Config &C, Diagnostics &Diag) {
     StringRef Path = Buffer->getBufferIdentifier();
     sys::fs::UniqueID ID;
     if (identify_magic(Buffer->getBuffer()) != file_magic::archive)
-      Files.Objects.push_back({printable(Path), Buffer->getBuffer()});
+      Files.Objects.push_back({.Name = printable(Path),
+                               .Bytes = Buffer->getBuffer(),
+                               .Rank = Files.ModuleCount++});
     else if (In.Contents || sys::fs::getUniqueID(Path, ID) ||
              SeenArchives.emplace(ID, In.WholeArchive).second)
       Diag.expect(addArchive(Files, *Buffer, In.WholeArchive));
     Files.Buffers.push_back(std::move(Buffer));
   }
   return Files;
+}
+
+std::vector<std::string> listInputs(const Program &P, const Config &C) {
+  InputFiles Files;
+  for (const Input &In : P.Inputs) {
+    std::optional<std::string> Path = expectedToOptional(findInput(In, C));
+    if (In.Contents || !Path)
+      continue;
+    Files.Paths.push_back(*Path);
+    if (*Path == "-" || !sys::fs::is_regular_file(*Path))
+      continue;
+    if (auto File = expectedToOptional(readFile(*Path));
+        File && (*File)->getBuffer().starts_with(object::ThinArchiveMagic)) {
+      consumeError(addArchive(Files, **File, /*Whole=*/false));
+      Files.Buffers.push_back(std::move(*File));
+    }
+  }
+  return std::move(Files.Paths);
 }
 
 } // namespace ptxforge

@@ -20,6 +20,8 @@ struct InputFile {
   std::string Name; ///< For messages.
   llvm::StringRef Bytes;
   bool IsMathLibrary = false;
+  /// Its place among the modules of the command line; a runtime comes last.
+  size_t Rank = SIZE_MAX;
 };
 
 struct ArchiveFile {
@@ -41,12 +43,19 @@ struct InputFiles {
   /// Every file that was opened.
   std::vector<std::string> Paths;
   std::vector<std::unique_ptr<llvm::MemoryBuffer>> Buffers;
+  size_t ModuleCount = 0;
 };
 
 InputFiles mapInputs(const Program &P, const Config &C, Diagnostics &Diag);
 
 /// The file that \p In stands for, after searching for a library.
 llvm::Expected<std::string> findInput(const Input &In, const Config &C);
+
+/// The files that mapInputs() would open, found without emptying a pipe.
+std::vector<std::string> listInputs(const Program &P, const Config &C);
+
+/// Whether \p Bytes are text that defines nothing in IR, such as a licence.
+bool isOtherText(llvm::StringRef Bytes);
 
 } // namespace ptxforge
 

@@ -4,8 +4,11 @@
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/SmallVectorMemoryBuffer.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace llvm;
@@ -13,6 +16,8 @@ using namespace llvm;
 namespace ptxforge {
 
 static constexpr size_t MaxTextNesting = 1000;
+static constexpr StringLiteral InputKinds =
+    "the inputs are LLVM bitcode or IR for nvptx64, and archives of them";
 
 Error badBitcode(const InputFile &File, Error Cause) {
   std::string Text = toString(std::move(Cause));
@@ -58,22 +63,27 @@ static bool nestsTooDeep(StringRef Text) {
   return false;
 }
 
-static Expected<std::unique_ptr<Module>>
-parseText(const InputFile &File, LLVMContext &Context,
-          DataLayoutCallbackTy OnLayout) {
+/// Text is turned into bitcode, so that its dead functions too are never read:
+/// they would go on using what the importer has moved to another module.
+static Expected<std::unique_ptr<MemoryBuffer>>
+assembleText(const InputFile &File, LLVMContext &Reporter,
+             DataLayoutCallbackTy OnLayout) {
   StringRef Text = File.Bytes;
   Text.consume_front("\xef\xbb\xbf");
   if (nestsTooDeep(Text))
     return failure(File.Name + ": brackets nest deeper than the limit of " +
                    Twine(MaxTextNesting));
   auto Copy = MemoryBuffer::getMemBufferCopy(Text, File.Name);
+  LLVMContext Context;
+  Context.setDiagnosticHandlerCallBack(
+      [](const DiagnosticInfo *Info, void *To) {
+        static_cast<LLVMContext *>(To)->diagnose(*Info);
+      },
+      &Reporter);
   auto M = std::make_unique<Module>(File.Name, Context);
   SMDiagnostic Fault;
-  bool Discarded = Context.shouldDiscardValueNames();
-  Context.setDiscardValueNames(false);
   bool Failed =
       parseAssemblyInto(*Copy, M.get(), nullptr, Fault, nullptr, OnLayout);
-  Context.setDiscardValueNames(Discarded);
   if (Failed)
     return failure(
         File.Name + ":" + Twine(Fault.getLineNo()) + ":" +
@@ -87,14 +97,17 @@ parseText(const InputFile &File, LLVMContext &Context,
   if (verifyModule(*M, &OS, &BadDebugInfo))
     return failure(File.Name + ": invalid IR: " +
                    printable(StringRef(Faults).split('\n').first));
-  return M;
+  SmallVector<char, 0> Bytes;
+  BitcodeWriter Writer(Bytes);
+  Writer.writeModule(*M);
+  Writer.writeStrtab();
+  return std::make_unique<SmallVectorMemoryBuffer>(
+      std::move(Bytes), File.Name, /*RequiresNullTerminator=*/false);
 }
 
 static Error validateKind(const InputFile &File) {
-  constexpr StringLiteral Kinds =
-      "the inputs are LLVM bitcode or IR for nvptx64, and archives of them";
   if (File.Bytes.empty())
-    return failure(File.Name + ": the file is empty" + help(Kinds));
+    return failure(File.Name + ": the file is empty" + help(InputKinds));
   switch (identify_magic(File.Bytes)) {
   case file_magic::bitcode:
     return Error::success();
@@ -106,20 +119,37 @@ static Error validateKind(const InputFile &File) {
     return failure(File.Name +
                    ": is a native object, for a host or already assembled, not "
                    "LLVM bitcode" +
-                   help(Kinds));
+                   help(InputKinds));
   case file_magic::archive:
     return failure(File.Name + ": is an archive within an archive" +
                    help("name the inner archive on the command line"));
   case file_magic::cuda_fatbinary:
-    return failure(File.Name + ": is a fatbin, not LLVM bitcode" + help(Kinds));
+    return failure(File.Name + ": is a fatbin, not LLVM bitcode" +
+                   help(InputKinds));
   default:
     if (StringRef Head = File.Bytes.take_front(4096);
         Head.contains("\n.version ") && Head.contains("\n.target sm_"))
-      return failure(File.Name + ": is PTX, not LLVM bitcode" + help(Kinds));
+      return failure(File.Name + ": is PTX, not LLVM bitcode" +
+                     help(InputKinds));
     if (File.Bytes.take_front(4096).contains('\0'))
-      return failure(File.Name + ": unknown file format" + help(Kinds));
+      return failure(File.Name + ": unknown file format" + help(InputKinds));
     return Error::success();
   }
+}
+
+bool isForeignText(const InputFile &File) {
+  // A member of an archive is named "archive(member)".
+  if (is_contained({"", ".ll", ".bc", ".o"},
+                   sys::path::extension(File.Name).lower()) ||
+      File.Name.ends_with(')') || errorToBool(validateKind(File)) ||
+      !isOtherText(File.Bytes))
+    return false;
+  // IR that only declares is still IR.
+  Activity Doing(Activity::Reading, File.Name);
+  LLVMContext Context;
+  return errorToBool(assembleText(File, Context, [](StringRef, StringRef) {
+                       return std::optional(dataLayout());
+                     }).takeError());
 }
 
 /// Older layouts of nvptx64 differ only in types that were not yet in use.
@@ -136,6 +166,10 @@ Expected<std::unique_ptr<Module>> readModule(const InputFile &File,
   Activity Doing(Activity::Reading, File.Name);
   if (Error E = validateKind(File))
     return E;
+  if (isForeignText(File))
+    return failure(File.Name + ": is a " + sys::path::extension(File.Name) +
+                   " file, not LLVM bitcode or IR" +
+                   help("ptxcc compiles sources"));
   noteModule(File.Name, File.Bytes.size());
   std::string Layout;
   auto OnLayout = [&](StringRef, StringRef Given) {
@@ -146,8 +180,13 @@ Expected<std::unique_ptr<Module>> readModule(const InputFile &File,
   std::unique_ptr<Module> M;
   MemoryBufferRef Buffer(File.Bytes, File.Name);
   if (identify_magic(File.Bytes) != file_magic::bitcode) {
-    if (Error E = parseText(File, Context, OnLayout).moveInto(M))
+    std::unique_ptr<MemoryBuffer> Bitcode;
+    if (Error E = assembleText(File, Context, OnLayout).moveInto(Bitcode))
       return E;
+    if (Error E =
+            getOwningLazyBitcodeModule(std::move(Bitcode), Context, true, true)
+                .moveInto(M))
+      return badBitcode(File, std::move(E));
   } else if (Error Newer = validateProducer(File, Buffer)) {
     return Newer;
   } else if (Error E = getLazyBitcodeModule(Buffer, Context, true, true,
@@ -167,6 +206,21 @@ Expected<std::unique_ptr<Module>> readModule(const InputFile &File,
                    help("rebuild it with 64-bit pointers in every address "
                         "space"));
   return M;
+}
+
+bool isFromRustc(const Module &M) {
+  auto NamesRustc = [](const MDNode *Node) {
+    const auto *Text = Node->getNumOperands()
+                           ? dyn_cast_or_null<MDString>(Node->getOperand(0))
+                           : nullptr;
+    return Text && Text->getString().starts_with("rustc version ");
+  };
+  const NamedMDNode *Producers = M.getNamedMetadata("llvm.ident");
+  return Producers && Producers->getNumOperands() &&
+         all_of(Producers->operands(), NamesRustc) &&
+         none_of(M.globals(), [](const GlobalVariable &GV) {
+           return GV.getName().starts_with(RustObjectStamp);
+         });
 }
 
 } // namespace ptxforge

@@ -41,6 +41,8 @@ public:
   void finish();
 
 private:
+  std::vector<GlobalValue *> findRoots(const Program &P, const Config &C);
+  bool dropsDebugInfo(const Module &Source) const;
   Value *materialize(Value *V) override;
   GlobalValue &bind(GlobalValue &Reference);
   GlobalValue &import(Symbol &S, GlobalValue &Fallback);
@@ -62,7 +64,13 @@ private:
   size_t ListsDone = 0;
   std::map<std::string, SmallVector<WeakTrackingVH>> Lists;
   StringSet<> Used;
+  bool KeepRustDebugInfo = true;
 };
+
+bool Importer::Impl::dropsDebugInfo(const Module &Source) const {
+  return getDebugMetadataVersionFromModule(Source) != DEBUG_METADATA_VERSION ||
+         (!KeepRustDebugInfo && Symbols.fileOf(Source).IsFromRustc);
+}
 
 /// Reads \p GV and moves it into the linked module.
 GlobalValue &Importer::Impl::take(GlobalValue &GV) {
@@ -93,6 +101,8 @@ GlobalValue &Importer::Impl::take(GlobalValue &GV) {
   GV.removeFromParent();
   if (auto *Variable = dyn_cast<GlobalVariable>(&GV)) {
     Linked.insertGlobalVariable(Variable);
+    if (dropsDebugInfo(Source))
+      Variable->eraseMetadata(LLVMContext::MD_dbg);
   } else if (auto *Alias = dyn_cast<GlobalAlias>(&GV)) {
     Linked.insertAlias(Alias);
   } else if (!F) {
@@ -105,8 +115,7 @@ GlobalValue &Importer::Impl::take(GlobalValue &GV) {
     F->removeFnAttr("target-features");
     if (File.IsMathLibrary)
       F->addFnAttr(MathLibraryAttribute);
-    if (F->getSubprogram() &&
-        getDebugMetadataVersionFromModule(Source) != DEBUG_METADATA_VERSION)
+    if (F->getSubprogram() && dropsDebugInfo(Source))
       stripDebugInfo(*F);
   }
   if (GV.hasAvailableExternallyLinkage())
@@ -229,34 +238,61 @@ static bool isOfferedToHost(const GlobalValue &GV) {
          (isKernel(GV) || (Variable && Variable->isExternallyInitialized()));
 }
 
-StringSet<> Importer::Impl::importRoots(const Program &P, const Config &C) {
-  TimeTraceScope Timer("Import");
-  std::vector<GlobalValue *> Offered;
-  for (const OpenFile *File : Symbols.linked())
-    if (File->IsNamed)
-      for (GlobalValue &GV : File->M->global_values())
-        if (isOfferedToHost(GV))
-          Offered.push_back(&GV);
-
-  StringSet<> Roots;
-  for (GlobalValue *GV : Offered) {
-    Roots.insert(GV->getName());
-    bind(*GV);
-  }
-  for (const std::string &Name : P.Exports) {
-    Symbol &S = Symbols.resolve(Name);
-    if (!Roots.insert(Name).second)
-      continue;
-    if (S.Definition)
-      Roots.insert(import(S, *S.Definition).getName());
-    else if (!C.Passes.AllowUndefined)
+/// The roots that are defined, in the order in which the inputs define them.
+std::vector<GlobalValue *> Importer::Impl::findRoots(const Program &P,
+                                                     const Config &C) {
+  DenseSet<const GlobalValue *> Wanted;
+  StringSet<> Seen;
+  for (const std::string &Name : P.Exports)
+    if (!Symbols.resolve(Name).Definition && !C.Passes.AllowUndefined &&
+        Seen.insert(Name).second)
       Diag.error("undefined symbol: " + displayName(Name) +
                  note("referenced by --export-symbol") +
                  help("export a name that one of the inputs defines, as it is "
                       "mangled"));
+  for (const std::string &Name : P.Exports)
+    Wanted.insert(Symbols.get(Name).Definition);
+
+  // That is how ptxcc exports what has an unmangled name in Rust.
+  for (const OpenFile *File : Symbols.linked())
+    if (GlobalVariable *List = File->M->getNamedGlobal("llvm.used"))
+      for (GlobalValue *Element : referencesOf(*List))
+        if (!Element->hasLocalLinkage() && !Element->isDeclaration())
+          Wanted.insert(Element);
+
+  SmallVector<const OpenFile *> Files(Symbols.linked());
+  std::ranges::sort(Files, {}, [](const OpenFile *F) { return F->File->Rank; });
+  std::vector<GlobalValue *> Roots;
+  for (const OpenFile *File : Files)
+    for (GlobalValue &GV : File->M->global_values())
+      if (Wanted.contains(&GV) || (File->IsNamed && isOfferedToHost(GV)))
+        Roots.push_back(&GV);
+  return Roots;
+}
+
+StringSet<> Importer::Impl::importRoots(const Program &P, const Config &C) {
+  TimeTraceScope Timer("Import");
+  KeepRustDebugInfo = C.KeepRustDebugInfo;
+  StringSet<> Roots;
+  for (GlobalValue *GV : findRoots(P, C)) {
+    Roots.insert(GV->getName());
+    bind(*GV);
+  }
+  for (const std::string &Name : P.Exports) {
+    Roots.insert(Name);
+    // A runtime library may define it under another name.
+    if (Symbol &S = Symbols.get(Name); S.Definition)
+      Roots.insert(import(S, *S.Definition).getName());
   }
   drain();
   Roots.insert_range(Used.keys());
+  if (Roots.empty() && Diag.ok() && &P == &C.Programs.front() &&
+      all_of(Symbols.linked(), [](const OpenFile *File) {
+        return File->M->getModuleInlineAsm().empty();
+      }))
+    Diag.warn("the module is empty: it has no kernel and exports nothing" +
+              help("define a kernel, keep a function with --export-symbol, or "
+                   "the kernels of an archive with --whole-archive"));
   return Roots;
 }
 
@@ -290,10 +326,11 @@ static void copyModuleParts(const Module &Source, Module &Linked) {
           GV && GV->getParent() == &Linked)
         Linked.getOrInsertNamedMetadata(List->getName())
             ->addOperand(const_cast<MDNode *>(Node));
+}
 
+static void copyDebugUnits(const Module &Source, Module &Linked) {
   NamedMDNode *Units = Source.getNamedMetadata("llvm.dbg.cu");
-  if (!Units ||
-      getDebugMetadataVersionFromModule(Source) != DEBUG_METADATA_VERSION)
+  if (!Units)
     return;
   Linked.setModuleFlag(Module::Warning, "Debug Info Version",
                        DEBUG_METADATA_VERSION);
@@ -305,6 +342,8 @@ void Importer::Impl::finish() {
   for (const OpenFile *File : Symbols.linked()) {
     Activity Doing(Activity::Reading, File->File->Name);
     copyModuleParts(*File->M, Linked);
+    if (!dropsDebugInfo(*File->M))
+      copyDebugUnits(*File->M, Linked);
   }
   for (auto &[Name, Elements] : Lists) {
     SmallVector<GlobalValue *> Globals;

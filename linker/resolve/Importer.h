@@ -22,8 +22,8 @@ public:
            Diagnostics &Diag);
   ~Importer();
 
-  /// Imports the exports and what the named objects offer to the host, and
-  /// returns their names.
+  /// Imports the exports and what the named objects offer to the host, in
+  /// the order of the inputs, and returns their names.
   llvm::StringSet<> importRoots(const Program &P, const Config &C);
 
   /// Imports definitions for declarations that passes have added. Returns

@@ -41,15 +41,13 @@ SymbolTable::SymbolTable(const InputFiles &Files, Runtime &TheRuntime,
       link(*File);
     }
   }
-  for (const ArchiveFile &Archive : Files.Archives) {
-    if (Archive.Members.empty() || Index.addSymbolTable(Archive))
-      continue;
-    for (const InputFile &Member : Archive.Members)
-      if (OpenFile *File = open(Member))
+  for (const ArchiveFile &Archive : Files.Archives)
+    for (const InputFile *Member : Index.addSymbolTable(Archive))
+      if (OpenFile *File = open(*Member))
         for (GlobalValue &GV : File->M->global_values())
           if (strengthOf(&GV) != Strength::None)
-            Index.add(Symbols.try_emplace(GV.getName()).first->first(), Member);
-  }
+            Index.add(Symbols.try_emplace(GV.getName()).first->first(),
+                      *Member);
 }
 
 OpenFile *SymbolTable::open(const InputFile &File) {
@@ -109,6 +107,7 @@ bool SymbolTable::prepare(OpenFile &File) {
   if (Error E = File.M->materializeMetadata())
     return Diag.expect(badBitcode(*File.File, std::move(E)));
   UpgradeNVVMAnnotations(*File.M);
+  File.IsFromRustc = isFromRustc(*File.M);
   return true;
 }
 

@@ -27,6 +27,8 @@ struct OpenFile {
   std::unique_ptr<llvm::Module> M;
   bool IsNamed = false;  ///< Rather than taken from an archive.
   bool IsLinked = false; ///< Rather than only looked into.
+  /// Known once it is linked. What ptxcc -c wrote does not count.
+  bool IsFromRustc = false;
 };
 
 struct Symbol {
