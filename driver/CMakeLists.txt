@@ -27,6 +27,7 @@ ptxforge_add_program(ptxcc
   ChooseGpus.cpp
   Frontend.cpp
   Heap.cpp
+  Languages.cpp
   ReadClangOptions.cpp
   ReadRustOptions.cpp
   ptxcc.cpp)

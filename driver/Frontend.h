@@ -37,6 +37,8 @@ struct Compiled {
   /// Bitcode, in memory.
   std::vector<Input> Modules;
   std::vector<std::string> FilesRead;
+  /// What may have been read, and may include our own outputs.
+  std::vector<std::string> FilesWatched = {};
 };
 
 /// As -O spells it.

@@ -179,7 +179,7 @@ static void readOutputs(const Reader &R, Config &C) {
   SmallVector<std::pair<StringRef, OutputKind>> Names;
   for (const OutputFormat &Format : Formats) {
     Names.emplace_back(Format.Name, Format.Kind);
-    if (sys::path::extension(C.Output) == Format.Suffix)
+    if (sys::path::extension(C.Output).equals_insensitive(Format.Suffix))
       C.Emit = Format.Kind;
   }
   C.Emit = R.choice<OutputKind>(OPT_emit, C.Emit, Names);
@@ -188,7 +188,6 @@ static void readOutputs(const Reader &R, Config &C) {
       C.PtxasArgs.emplace_back(Word);
   C.ManifestPath = R.Args.getLastArgValue(OPT_manifest);
   C.DependencyPath = R.Args.getLastArgValue(OPT_MF);
-  C.DependencyTarget = R.Args.getLastArgValue(OPT_MT);
   C.WhyLive = R.Args.getAllArgValues(OPT_why_live);
   C.Report = R.Args.hasArg(OPT_report);
   C.SaveTemps = R.Args.hasArg(OPT_save_temps);
@@ -209,6 +208,8 @@ Config readConfig(const Tool &T, const ArgList &Args, Diagnostics &Diag) {
   readCodeOptions(T, R, C.Passes);
   readPassSwitches(R, C.Passes);
   readOutputs(R, C);
+  // rustc leaves out --debug to ask for -Cstrip=debuginfo.
+  C.KeepRustDebugInfo = T.IsCompiler || Args.hasArg(OPT_debug);
   if (const Arg *A = Args.getLastArg(OPT_threads))
     C.Threads = R.number(*A, A->getValue(), 1);
   C.DisableFree = true;

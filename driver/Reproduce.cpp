@@ -20,6 +20,9 @@ using namespace llvm::opt;
 
 namespace ptxforge {
 
+/// The second line of version.txt. The first format has none.
+static constexpr StringLiteral FormatLine = "format 2\n";
+
 /// A thin archive only names its members, by paths that mean nothing elsewhere.
 static Expected<std::unique_ptr<MemoryBuffer>> thicken(MemoryBufferRef Thin) {
   auto Archive = object::Archive::create(Thin);
@@ -100,6 +103,9 @@ static Expected<std::string> packCommand(TarWriter &Tar, const ArgList &Args,
     Lines += quoteForResponseFile(Line) + "\n";
   }
 
+  if (C.KeepRustDebugInfo && !Args.hasArg(OPT_debug))
+    Lines += "--debug\n";
+
   // ptxas is not ours to pack, so the replay has to find a whole toolkit.
   if (C.Emit == OutputKind::Cubin || C.Emit == OutputKind::Fatbin || C.Report)
     return Lines;
@@ -124,13 +130,25 @@ Error writeReproducer(const ArgList &Args, const Config &C) {
   if (!Command)
     return Command.takeError();
   Tar->append("response.txt", *Command);
-  Tar->append("version.txt",
-              "ptxld " PTXFORGE_VERSION ", LLVM " LLVM_VERSION_STRING "\n");
+  Tar->append("version.txt", "ptxld " PTXFORGE_VERSION
+                             ", LLVM " LLVM_VERSION_STRING "\n" +
+                                 FormatLine.str());
   Tar.reset();
   auto Bytes = readFile(MemoryPath);
   if (!Bytes)
     return Bytes.takeError();
   return writeFiles({{Path.str(), (*Bytes)->getBuffer().str()}});
+}
+
+bool isFirstFormatReplay(StringRef ResponseFile) {
+  std::string Path =
+      joinPath(sys::path::parent_path(ResponseFile), "version.txt");
+  if (sys::path::filename(ResponseFile) != "response.txt" ||
+      !sys::fs::is_regular_file(Path))
+    return false;
+  auto Version = expectedToOptional(readFile(Path));
+  return Version && (*Version)->getBuffer().starts_with("ptxld ") &&
+         !(*Version)->getBuffer().rtrim().contains('\n');
 }
 
 } // namespace ptxforge

@@ -10,6 +10,9 @@ namespace ptxforge {
 /// `ptxld @response.txt` repeats the link.
 llvm::Error writeReproducer(const llvm::opt::ArgList &Args, const Config &C);
 
+/// Whether \p ResponseFile is that of an archive from before --debug mattered.
+bool isFirstFormatReplay(llvm::StringRef ResponseFile);
+
 } // namespace ptxforge
 
 #endif

@@ -1,11 +1,17 @@
 #include "driver/RunTool.h"
 #include "driver/Faults.h"
 #include "driver/ReadConfig.h"
+#include "linker/input/InputFiles.h"
+#include "linker/output/DependencyFile.h"
+#include "linker/output/Outputs.h"
 #include "passes/pipeline/PassControl.h"
 #include "support/Activity.h"
 #include "support/Diagnostics.h"
 #include "support/Files.h"
+#include "target/toolkit/Toolkit.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/StringSaver.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -14,6 +20,15 @@ using namespace llvm;
 
 namespace ptxforge {
 
+/// Whether the value of -MT is one path rather than Make's words: people write
+/// -MT "$output", and it may hold a blank.
+static bool isTargetPath(StringRef Target, StringRef Output) {
+  return StringRef(absolutePath(Output)).ends_with(("/" + Target).str()) ||
+         absolutePath(Target) == absolutePath(Output) ||
+         sys::fs::exists(Target) ||
+         sys::fs::is_directory(sys::path::parent_path(Target));
+}
+
 void Invocation::setOutput(StringRef Path) {
   C.Output = Path;
   if (Args.hasArg(OPT_MD) && !Args.hasArg(OPT_MF)) {
@@ -21,6 +36,40 @@ void Invocation::setOutput(StringRef Path) {
     sys::path::replace_extension(Name, ".d");
     C.DependencyPath = Name.str();
   }
+  std::vector<std::string> Targets;
+  for (const opt::Arg *A : Args.filtered(OPT_MT, OPT_MQ))
+    if (StringRef Target = A->getValue(); !Target.empty())
+      Targets.push_back(A->getOption().matches(OPT_MQ) ||
+                                isTargetPath(Target, Path)
+                            ? quoteTarget(Target)
+                            : Target.str());
+  C.DependencyTarget = join(Targets, " ");
+}
+
+static std::string tracePath(const Invocation &Call) {
+  return Call.Args
+      .getLastArgValue(OPT_time_trace_eq,
+                       besideOutput(Call.C.Output, ".time-trace"))
+      .str();
+}
+
+std::vector<std::string> Invocation::outputs() const {
+  std::vector<std::string> Paths = listOutputs(C);
+  if (Args.hasArg(OPT_time_trace, OPT_time_trace_eq))
+    Paths.push_back(tracePath(*this));
+  if (Args.hasArg(OPT_reproduce))
+    Paths.emplace_back(Args.getLastArgValue(OPT_reproduce));
+  return Paths;
+}
+
+bool Invocation::protectInputs(ArrayRef<std::string> Outputs) const {
+  std::vector<std::string> Read(ResponseFiles);
+  append_range(Read, C.Dependencies);
+  for (const Program &P : C.Programs)
+    append_range(Read, listInputs(P, C));
+  if (std::optional<std::string> Path = Toolkit(C.CudaPath).findLibdevice())
+    Read.push_back(*Path);
+  return Diag.ok() && Diag.expect(validateOutputs(Outputs, Read));
 }
 
 /// Answers a question such as --help. False if none was asked.
@@ -53,11 +102,8 @@ static void workWithTrace(const Tool &T, Invocation &Call,
   SmallString<0> Trace;
   raw_svector_ostream OS(Trace);
   timeTraceProfilerWrite(OS);
-  std::string Beside = besideOutput(Call.C.Output, ".time-trace");
   if (Call.Diag.ok())
-    Call.Diag.expect(
-        writeFiles({{Call.Args.getLastArgValue(OPT_time_trace_eq, Beside).str(),
-                     std::string(Trace)}}));
+    Call.Diag.expect(writeFiles({{tracePath(Call), std::string(Trace)}}));
 }
 
 void runTool(const Tool &T, int Argc, char **Argv,

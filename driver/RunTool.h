@@ -16,6 +16,11 @@ struct Invocation {
 
   /// Names the files that take their names from the output.
   void setOutput(llvm::StringRef Path);
+  /// Every file that the call may write, given the output.
+  std::vector<std::string> outputs() const;
+  /// Refuses \p Outputs if one would replace another, or a file that is known
+  /// by now to be read. Returns whether all is still well.
+  bool protectInputs(llvm::ArrayRef<std::string> Outputs) const;
 };
 
 /// What both programs do around their own work: set-up, the command line,

@@ -2,6 +2,7 @@
 // memory, and then hands everything to the linker.
 
 #include "driver/ChooseGpus.h"
+#include "driver/Languages.h"
 #include "driver/ReadConfig.h"
 #include "driver/ReadFrontendOptions.h"
 #include "driver/RunTool.h"
@@ -12,9 +13,9 @@
 #include "linker/input/InputFiles.h"
 #include "linker/output/DependencyFile.h"
 #include "support/Files.h"
+#include "support/PruneCache.h"
 #include "target/Target.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -23,14 +24,19 @@ using namespace ptxforge;
 
 namespace {
 
-enum class Language : uint8_t { None, Clang, Rust, Cargo };
+struct Source {
+  Input In;
+  Language Kind;
+
+  bool isCompiled() const { return Kind != Language::None; }
+};
 
 /// Compiles sources for one GPU.
 class Compiler {
 public:
   Compiler(const Invocation &Call, const Gpu &G);
 
-  std::optional<Compiled> compile(const Input &Source);
+  std::optional<Compiled> compile(const Source &S);
   /// Null after an error.
   const RustToolchain *rust();
   bool usedRust() const { return AskedForRust; }
@@ -49,20 +55,6 @@ private:
 };
 
 } // namespace
-
-static Language languageOf(const Input &In) {
-  if (In.IsLibrary)
-    return Language::None;
-  return StringSwitch<Language>(sys::path::extension(In.Path))
-      .Cases({".cu", ".c", ".cpp", ".cc", ".cxx"}, Language::Clang)
-      .Case(".rs", Language::Rust)
-      .Case(".toml", Language::Cargo)
-      .Default(Language::None);
-}
-
-static bool isSource(const Input &In) {
-  return languageOf(In) != Language::None;
-}
 
 static DebugLevel debugLevel(const Invocation &Call) {
   if (Call.Args.hasArg(OPT_g) && !Call.C.Passes.optimizes())
@@ -84,6 +76,8 @@ Compiler::Compiler(const Invocation &Call, const Gpu &G)
         debugLevel(Call),
         Call.Args.hasArg(OPT_dry_run),
         Call.Diag} {
+  // No output may replace a header.
+  ForClang.ListHeaders = true;
   TheTarget.addFeatures(Call.C.TargetFeatures, "--target-feature");
 }
 
@@ -96,52 +90,52 @@ const RustToolchain *Compiler::rust() {
   return Rust ? &*Rust : nullptr;
 }
 
-std::optional<Compiled> Compiler::compile(const Input &Source) {
+std::optional<Compiled> Compiler::compile(const Source &S) {
   auto Reported = [&](Expected<Compiled> Result) -> std::optional<Compiled> {
     if (!J.Diag.expect(Result.takeError()))
       return std::nullopt;
     return std::move(*Result);
   };
-  const std::string &Path = Source.Path;
-  // Before core is built for its sake.
-  if (!J.Diag.expect(readFile(Path).takeError()))
-    return std::nullopt;
-  J.ClangLanguage =
-      Path.ends_with(".cu") ? "cuda" : (Path.ends_with(".c") ? "c" : "c++");
-  if (languageOf(Source) == Language::Clang)
+  const std::string &Path = S.In.Path;
+  J.ClangLanguage = clangName(S.Kind);
+  if (!J.ClangLanguage.empty())
     return Reported(compileWithClang(Path, J));
   if (!rust())
     return std::nullopt;
-  if (languageOf(Source) == Language::Cargo)
+  if (S.Kind == Language::Cargo)
     return Reported(compileCargoPackage(Path, *Rust, J));
   unsigned Twin = RustFileNames[sys::path::filename(Path)]++;
   return Reported(compileRustFile(Path, Twin, *Rust, J));
 }
 
 /// The output's name when -o gives none: the input's, in the current folder.
-static std::string defaultOutput(const Input &In, StringRef Suffix) {
-  SmallString<128> Path(absolutePath(In.Path));
+static std::string defaultOutput(const Source &S, StringRef Suffix) {
+  SmallString<128> Path(absolutePath(S.In.Path));
   sys::path::remove_dots(Path, /*remove_dot_dot=*/true);
-  StringRef Stem = languageOf(In) == Language::Cargo
+  StringRef Stem = S.Kind == Language::Cargo
                        ? sys::path::filename(sys::path::parent_path(Path))
                        : sys::path::stem(Path);
   return (Stem + Suffix).str();
 }
 
-static void refuseToOverwriteInput(const Invocation &Call) {
-  for (const Input &In : Call.C.Programs.front().Inputs)
-    if (sys::fs::is_regular_file(In.Path) &&
-        sys::fs::equivalent(In.Path, Call.C.Output))
-      Call.Diag.error("the output " + printable(Call.C.Output) +
-                      " is also an input" + help("name another with -o"));
+/// All that the output of \p Call depends on by way of \p Result.
+static std::vector<std::string> dependenciesOf(const Compiled &Result,
+                                               const Invocation &Call) {
+  std::vector<std::string> Paths = Result.FilesRead, Outputs = Call.outputs();
+  for (const std::string &Path : Result.FilesWatched)
+    if (none_of(Outputs, [&](StringRef Output) {
+          return sys::fs::equivalent(Output, Path);
+        }))
+      Paths.push_back(Path);
+  return Paths;
 }
 
 /// The GPU of the first input that is Rust compiled with -c, if any is.
-static const Gpu *findRustObject(const Config &C) {
-  for (const Input &In : C.Programs.front().Inputs) {
-    std::optional<std::string> Path = expectedToOptional(findInput(In, C));
+static const Gpu *findRustObject(ArrayRef<Source> Sources, const Config &C) {
+  for (const Source &S : Sources) {
+    std::optional<std::string> Path = expectedToOptional(findInput(S.In, C));
     // A pipe can be read only once.
-    if (isSource(In) || !Path || !sys::fs::is_regular_file(*Path))
+    if (S.isCompiled() || !Path || !sys::fs::is_regular_file(*Path))
       continue;
     if (auto File = expectedToOptional(readFile(*Path)))
       if (const Gpu *G = findRustStamp((*File)->getBuffer()))
@@ -168,13 +162,13 @@ static void print(Invocation &Call, const Gpu &G) {
 }
 
 /// -c: one bitcode file for each source.
-static void compileOnly(Invocation &Call, const Gpu &G) {
+static void compileOnly(Invocation &Call, ArrayRef<Source> Sources,
+                        const Gpu &G) {
   Config &C = Call.C;
   Diagnostics &Diag = Call.Diag;
-  ArrayRef<Input> Sources = C.Programs.front().Inputs;
-  for (const Input &In : Sources)
-    if (!isSource(In))
-      Diag.error("-c compiles sources, and " + printable(In.Path) +
+  for (const Source &S : Sources)
+    if (!S.isCompiled())
+      Diag.error("-c compiles sources, and " + printable(S.In.Path) +
                  " is not one");
   if (Sources.size() > 1 && Call.Args.hasArg(OPT_o, OPT_MF))
     Diag.error("-c writes a file for each source, so -o and -MF go with only "
@@ -182,7 +176,7 @@ static void compileOnly(Invocation &Call, const Gpu &G) {
   // PTX is also what an output of no known suffix stands for.
   if (C.Emit != OutputKind::Bitcode &&
       (C.Emit != OutputKind::Ptx || Call.Args.hasArg(OPT_emit) ||
-       C.Output.ends_with(".ptx")))
+       StringRef(C.Output).ends_with_insensitive(".ptx")))
     Diag.error("-c writes bitcode, not " + suffixOf(C.Emit) +
                help("drop -c to link, or name the output *.bc"));
   if (!Diag.ok())
@@ -190,43 +184,45 @@ static void compileOnly(Invocation &Call, const Gpu &G) {
 
   Compiler ForGpu(Call, G);
   std::vector<OutputFile> Files;
-  for (const Input &Source : Sources) {
-    Call.setOutput(
-        Call.Args.getLastArgValue(OPT_o, defaultOutput(Source, ".bc")));
-    refuseToOverwriteInput(Call);
-    if (is_contained(map_range(Files, std::mem_fn(&OutputFile::Path)),
-                     C.Output))
+  std::vector<std::string> Outputs;
+  for (const Source &S : Sources) {
+    Call.setOutput(Call.Args.getLastArgValue(OPT_o, defaultOutput(S, ".bc")));
+    if (is_contained(Outputs, C.Output))
       Diag.error("two sources would both be written to " + printable(C.Output) +
                  help("compile each on its own, with -o"));
-    std::optional<Compiled> Result = ForGpu.compile(Source);
+    for (const std::string &Path : Call.outputs())
+      if (&S == Sources.begin() || !is_contained(Outputs, Path))
+        Outputs.push_back(Path);
+    std::optional<Compiled> Result = ForGpu.compile(S);
     if (!Result || Call.Args.hasArg(OPT_dry_run))
       continue;
     OutputFile &Object = Files.emplace_back(OutputFile{C.Output, ""});
-    if (languageOf(Source) == Language::Clang)
+    if (!clangName(S.Kind).empty())
       Object.Contents = *Result->Modules.front().Contents;
     else
       Diag.expect(makeRustObject(Result->Modules, G).moveInto(Object.Contents));
+    append_range(C.Dependencies, Result->FilesRead);
     if (!C.DependencyPath.empty())
       Diag.expect(
-          dependencyFile(Result->FilesRead, C)
+          dependencyFile(dependenciesOf(*Result, Call), C)
               .moveInto(Files.emplace_back(OutputFile{C.DependencyPath, ""})
                             .Contents));
   }
-  if (Diag.ok())
+  if (Call.protectInputs(Outputs))
     Diag.expect(writeFiles(Files));
 }
 
 /// What to link for \p G: the inputs in their order, with sources compiled.
-static Program compileProgram(Invocation &Call, const Gpu &G, bool NeedsRust) {
-  const Program &Given = Call.C.Programs.front();
-  Program P{G.Name.str(), {}, Given.Exports};
+static Program compileProgram(Invocation &Call, ArrayRef<Source> Sources,
+                              const Gpu &G, bool NeedsRust) {
+  Program P{G.Name.str(), {}, Call.C.Programs.front().Exports};
   Compiler ForGpu(Call, G);
-  for (const Input &In : Given.Inputs) {
-    if (!isSource(In)) {
-      P.Inputs.push_back(In);
-    } else if (std::optional<Compiled> Result = ForGpu.compile(In)) {
+  for (const Source &S : Sources) {
+    if (!S.isCompiled()) {
+      P.Inputs.push_back(S.In);
+    } else if (std::optional<Compiled> Result = ForGpu.compile(S)) {
       std::ranges::move(Result->Modules, std::back_inserter(P.Inputs));
-      append_range(Call.C.Dependencies, Result->FilesRead);
+      append_range(Call.C.Dependencies, dependenciesOf(*Result, Call));
     }
   }
   if (NeedsRust || ForGpu.usedRust())
@@ -235,26 +231,31 @@ static Program compileProgram(Invocation &Call, const Gpu &G, bool NeedsRust) {
   return P;
 }
 
-static void compileAndLink(Invocation &Call, std::vector<const Gpu *> Gpus) {
+static void compileAndLink(Invocation &Call, ArrayRef<Source> Sources,
+                           std::vector<const Gpu *> Gpus) {
   Config &C = Call.C;
-  const std::vector<Input> Inputs = C.Programs.front().Inputs;
   Call.setOutput(Call.Args.getLastArgValue(
-      OPT_o, defaultOutput(Inputs.front(), suffixOf(C.Emit))));
-  refuseToOverwriteInput(Call);
+      OPT_o, defaultOutput(Sources.front(), suffixOf(C.Emit))));
+  if (!Call.protectInputs(Call.outputs()))
+    return;
   C.Passes.LineInfoOnly = debugLevel(Call) == DebugLevel::Lines;
 
   // With nothing to compile, the linker takes the GPU from the modules.
-  const Gpu *OfRustObject = findRustObject(C);
-  if (Gpus.empty() && (OfRustObject || any_of(Inputs, isSource)))
+  const Gpu *OfRustObject = findRustObject(Sources, C);
+  if (Gpus.empty() &&
+      (OfRustObject || any_of(Sources, std::mem_fn(&Source::isCompiled))))
     Gpus = {OfRustObject ? OfRustObject : &defaultGpu()};
   std::vector<Program> Programs;
   for (const Gpu *G : Gpus)
     if (Call.Diag.ok())
-      Programs.push_back(compileProgram(Call, *G, OfRustObject));
+      Programs.push_back(compileProgram(Call, Sources, *G, OfRustObject));
   if (!Call.Diag.ok())
     return;
   if (!Programs.empty())
     C.Programs = std::move(Programs);
+  // By now it is known what the sources include.
+  if (!Call.protectInputs(Call.outputs()))
+    return;
 
   if (!Call.Args.hasArg(OPT_dry_run)) {
     link(C, Call.Diag, Call.Out);
@@ -271,6 +272,23 @@ static void compileAndLink(Invocation &Call, std::vector<const Gpu *> Gpus) {
   }
 }
 
+static void build(Invocation &Call, ArrayRef<const Gpu *> Gpus) {
+  std::vector<Language> Languages = readLanguages(Call.Args, Call.C, Call.Diag);
+  for (const opt::Arg *A : Call.Args.filtered(OPT_D, OPT_U))
+    if (StringRef(A->getValue()).starts_with('-'))
+      Call.Diag.error(A->getSpelling() + " needs a macro, not '" +
+                      printable(A->getValue()) + "'");
+  if (!Call.Diag.ok())
+    return;
+  std::vector<Source> Sources;
+  for (auto [In, Kind] : zip_equal(Call.C.Programs.front().Inputs, Languages))
+    Sources.push_back({In, Kind});
+  if (Call.Args.hasArg(OPT_c))
+    compileOnly(Call, Sources, Gpus.empty() ? defaultGpu() : *Gpus.front());
+  else
+    compileAndLink(Call, Sources, Gpus);
+}
+
 static void runCompiler(Invocation &Call) {
   const Program &Given = Call.C.Programs.front();
   Diagnostics &Diag = Call.Diag;
@@ -283,16 +301,18 @@ static void runCompiler(Invocation &Call) {
                                      Call.C.Emit != OutputKind::Manifest)))
     return Diag.error("only a fatbin holds code for several GPUs" +
                       help("name one GPU, or link to a .fatbin"));
-  const Gpu &First = Gpus.empty() ? defaultGpu() : *Gpus.front();
+  CachePruningPolicy Policy;
+  if (!Diag.expect(readCachePolicy().moveInto(Policy)))
+    return;
 
   if (Call.Args.hasArg(OPT_print))
-    print(Call, First);
+    print(Call, Gpus.empty() ? defaultGpu() : *Gpus.front());
   else if (Given.Inputs.empty())
     Diag.error("no input files");
-  else if (Links)
-    compileAndLink(Call, Gpus);
   else
-    compileOnly(Call, First);
+    build(Call, Gpus);
+  if (Diag.ok() && !Call.Args.hasArg(OPT_dry_run))
+    prune(Cache(Call.Args.getLastArgValue(OPT_cache_dir)), Policy);
 }
 
 int main(int Argc, char **Argv) {

@@ -20,6 +20,8 @@ static void runLinker(Invocation &Call) {
   if (!P.TargetCpu.empty())
     Diag.expect(parseGpu(P.TargetCpu).takeError());
   Call.setOutput(Call.C.Output);
+  Call.protectInputs(Call.outputs());
+  Call.C.KeepRustDebugInfo |= any_of(Call.ResponseFiles, isFirstFormatReplay);
   // Before the link, which may be the crash that is to be reported.
   if (Diag.ok() && Call.Args.hasArg(OPT_reproduce))
     Diag.expect(writeReproducer(Call.Args, Call.C));

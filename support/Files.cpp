@@ -1,6 +1,7 @@
 #include "support/Files.h"
 #include "support/Diagnostics.h"
 #include "support/Process.h"
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Errno.h"
@@ -109,7 +110,6 @@ struct StagedFile {
 /// Finds the file that each output replaces, past any symbolic link.
 static Expected<std::vector<StagedFile>> planFiles(ArrayRef<OutputFile> Files) {
   std::vector<StagedFile> Plan;
-  StringSet<> Taken;
   for (const OutputFile &File : Files) {
     if (isSpecial(File.Path))
       continue;
@@ -120,9 +120,6 @@ static Expected<std::vector<StagedFile>> planFiles(ArrayRef<OutputFile> Files) {
     // A rename would go through even if the file is protected.
     if (access(Next.Final.c_str(), W_OK) != 0 && errno != ENOENT)
       return cannotWrite(File.Path, errnoAsErrorCode());
-    if (Files.size() > 1 && !Taken.insert(absolutePath(Next.Final)).second)
-      return failure("cannot write " + printable(File.Path) +
-                     ": two outputs have this name");
   }
   return Plan;
 }
@@ -195,6 +192,66 @@ std::vector<std::string> listFolder(const Twine &Folder) {
     Paths.push_back(Entry->path());
   sort(Paths);
   return Paths;
+}
+
+std::vector<std::string> listTree(StringRef Folder) {
+  std::vector<std::string> Names;
+  std::error_code Code;
+  for (sys::fs::recursive_directory_iterator
+           Entry(Folder, Code, /*follow_symlinks=*/false),
+       End;
+       !Code && Entry != End; Entry.increment(Code))
+    if (!sys::fs::is_directory(Entry->path()))
+      Names.emplace_back(
+          StringRef(Entry->path()).substr(Folder.size()).ltrim('/'));
+  return Names;
+}
+
+/// Where writeFiles puts \p Path, which need not exist, with no link left.
+static std::string finalPlace(StringRef Path) {
+  SmallString<256> Real;
+  if (!sys::fs::real_path(Path, Real))
+    return std::string(Real);
+  std::string Absolute = absolutePath(Path);
+  if (sys::fs::real_path(sys::path::parent_path(Absolute), Real))
+    return Absolute;
+  return joinPath(Real, sys::path::filename(Absolute));
+}
+
+/// Only a regular file has contents to lose.
+static std::optional<sys::fs::UniqueID> regularFile(StringRef Path,
+                                                    int Standard) {
+  sys::fs::file_status Status;
+  if ((Path == "-" ? sys::fs::status(Standard, Status)
+                   : sys::fs::status(Path, Status)) ||
+      !sys::fs::is_regular_file(Status))
+    return std::nullopt;
+  return Status.getUniqueID();
+}
+
+Error validateOutputs(ArrayRef<std::string> Outputs,
+                      ArrayRef<std::string> Inputs) {
+  StringSet<> Taken;
+  DenseMap<sys::fs::UniqueID, StringRef> Existing;
+  for (const std::string &Path : Outputs) {
+    if (Outputs.size() > 1 && !isSpecial(Path) &&
+        !Taken.insert(finalPlace(Path)).second)
+      return failure("cannot write " + printable(Path) +
+                     ": two outputs have this name");
+    if (std::optional<sys::fs::UniqueID> ID = regularFile(Path, STDOUT_FILENO))
+      Existing[*ID] = Path;
+  }
+  if (Existing.empty())
+    return Error::success();
+  for (const std::string &Path : Inputs) {
+    std::optional<sys::fs::UniqueID> ID = regularFile(Path, STDIN_FILENO);
+    if (StringRef Output = ID ? Existing.lookup(*ID) : ""; !Output.empty())
+      return failure(
+          "the output " + printable(Output) + " is also an input" +
+          (Output == Path ? "" : note("read as " + printable(Path))) +
+          help("give the output another name"));
+  }
+  return Error::success();
 }
 
 } // namespace ptxforge

@@ -32,6 +32,15 @@ std::string absolutePath(llvm::StringRef Path);
 /// The paths of a folder's entries, sorted. Empty if it cannot be read.
 std::vector<std::string> listFolder(const llvm::Twine &Folder);
 
+/// All that is below \p Folder but for folders, relative to it. Links are not
+/// followed.
+std::vector<std::string> listTree(llvm::StringRef Folder);
+
+/// Refuses \p Outputs if two are one file, or if one is among \p Inputs, by
+/// whatever name.
+llvm::Error validateOutputs(llvm::ArrayRef<std::string> Outputs,
+                            llvm::ArrayRef<std::string> Inputs);
+
 } // namespace ptxforge
 
 #endif

@@ -90,14 +90,17 @@ static std::string quoteForShell(StringRef Word) {
 }
 
 std::string Command::str() const {
-  std::string Line;
+  std::string Line, Settings;
   if (!Folder.empty())
     Line += "cd " + quoteForShell(Folder) + " && ";
   for (StringRef Setting : Env) {
     auto [Name, Value] = Setting.split('=');
-    Line += Name.str() + "=" + quoteForShell(Value) + " ";
+    if (Name == Setting)
+      Line += "unset " + Name.str() + " && ";
+    else
+      Settings += Name.str() + "=" + quoteForShell(Value) + " ";
   }
-  return Line + join(map_range(Args, quoteForShell), " ");
+  return Line + Settings + join(map_range(Args, quoteForShell), " ");
 }
 
 static std::vector<char *> nullTerminated(ArrayRef<std::string> Strings) {
@@ -114,6 +117,7 @@ static std::vector<std::string> environmentWith(ArrayRef<std::string> Extra) {
   for (char **Setting = environ; *Setting; ++Setting)
     if (!is_contained(map_range(Extra, NameOf), NameOf(*Setting)))
       All.emplace_back(*Setting);
+  erase_if(All, [](StringRef Setting) { return !Setting.contains('='); });
   return All;
 }
 

@@ -49,7 +49,7 @@ private:
 struct Command {
   /// The program, as a path or a name on PATH, and its arguments.
   std::vector<std::string> Args;
-  /// NAME=VALUE settings on top of our environment.
+  /// NAME=VALUE settings on top of our environment; a NAME alone is removed.
   std::vector<std::string> Env = {};
   std::string Folder = {};
   /// Lets the child write to our standard error instead of capturing it.

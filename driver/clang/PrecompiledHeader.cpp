@@ -93,6 +93,7 @@ precompile(const ClangArgs &Args, ArrayRef<std::string> Macros, const Job &J) {
   std::vector<std::string> Key = Words;
   append_values(Key, PTXFORGE_VERSION, clang::getClangFullVersion());
   CacheEntry Entry(J.TheCache.folder("headers-" + J.TheTarget.gpu().Name, Key));
+  Entry.claim();
   if (isCurrent(Entry))
     return Entry;
 

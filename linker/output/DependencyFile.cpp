@@ -1,18 +1,27 @@
+// Make, Ninja and CMake each read these files by rules of their own. Where no
+// spelling suits all, Make's is taken: what Ninja misreads, it builds again,
+// whereas Make would leave a stale output.
+
 #include "linker/output/DependencyFile.h"
 #include "support/Diagnostics.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 
 namespace ptxforge {
 
-/// Escapes a path as Make and Ninja read it.
-static std::string makeWord(StringRef Path) {
+/// Puts a backslash before each of \p Special, too.
+static std::string makeWord(StringRef Path, StringRef Special) {
   std::string Word;
   for (auto [Index, C] : enumerate(Path)) {
-    if (C == ' ' || C == '#' || C == ':') {
+    // Make looks for a recipe twice, and each time takes off a level of quotes.
+    if (size_t Levels =
+            C == ';' ? 2
+                     : StringRef(" #:").contains(C) || Special.contains(C)) {
       StringRef Before = Path.take_front(Index);
-      Word.append(Before.size() - Before.rtrim('\\').size() + 1, '\\');
+      size_t Backslashes = Before.size() - Before.rtrim('\\').size();
+      Word.append((Backslashes + 1) * (2 * Levels - 1), '\\');
     } else if (C == '$') {
       Word += '$';
     }
@@ -21,26 +30,50 @@ static std::string makeWord(StringRef Path) {
   return Word;
 }
 
+std::string quoteTarget(StringRef Path) { return makeWord(Path, "%"); }
+
+static Error validateForMake(StringRef Path) {
+  if (Path.find_first_of("\n\r\t") == StringRef::npos && !Path.ends_with("\\"))
+    return Error::success();
+  return failure(
+      "a dependency file cannot hold the path '" + printable(Path) + "'" +
+      help("rename it without line breaks, tabs and a last backslash"));
+}
+
 Expected<std::string> dependencyFile(ArrayRef<std::string> FilesRead,
                                      const Config &C) {
-  SetVector<StringRef> Paths(from_range, FilesRead);
-  StringRef Product =
-      C.DependencyTarget.empty() ? C.Output : C.DependencyTarget;
-  Paths.insert(Product);
-  for (StringRef Path : Paths)
-    if (Path.find_first_of("\n\r\t") != StringRef::npos)
-      return failure("a dependency file cannot hold the path '" +
-                     printable(Path) + "'" +
-                     help("rename it without line breaks and tabs"));
-  Paths.remove(Product);
+  SetVector<StringRef> Unique(from_range, FilesRead);
+  Unique.remove(C.Output);
+  Unique.remove(C.DependencyTarget);
+  std::vector<std::string> Paths(Unique.begin(), Unique.end());
+  // Make reads "TARGET: a=b" as an assignment, unless a plain word comes first.
+  // Failing another, that is this program, which also decides the output.
+  auto Plain =
+      find_if(Paths, [](StringRef Path) { return !Path.contains('='); });
+  if (Plain != Paths.end())
+    std::rotate(Paths.begin(), Plain, Plain + 1);
+  else if (!Paths.empty())
+    Paths.insert(Paths.begin(), sys::fs::getMainExecutable("", nullptr));
 
-  std::string Rule = makeWord(Product) + ":", EmptyRules;
+  std::string Prerequisites = ":", EmptyRules;
   for (StringRef Path : Paths) {
-    Rule += " \\\n  " + makeWord(Path);
+    if (Error E = validateForMake(Path))
+      return E;
+    Prerequisites += " \\\n  " + makeWord(Path, "|");
     // So that Make goes on when a file has been deleted.
-    EmptyRules += "\n" + makeWord(Path) + ":\n";
+    EmptyRules += "\n" + makeWord(Path, "|") + ":\n";
   }
-  return Rule + "\n" + EmptyRules;
+  Prerequisites += "\n";
+  if (Error E = validateForMake(
+          C.DependencyTarget.empty() ? C.Output : C.DependencyTarget))
+    return E;
+  if (!C.DependencyTarget.empty())
+    return C.DependencyTarget + Prerequisites + EmptyRules;
+  std::string Product = quoteTarget(C.Output), Rules = Product + Prerequisites;
+  // In a target only a function hides the sign. The plain rule stays for CMake.
+  if (StringRef(Product).contains('='))
+    Rules = "$(strip " + Product + ")" + Prerequisites + Rules;
+  return Rules + EmptyRules;
 }
 
 } // namespace ptxforge

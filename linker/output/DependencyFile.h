@@ -10,6 +10,9 @@ namespace ptxforge {
 llvm::Expected<std::string>
 dependencyFile(llvm::ArrayRef<std::string> FilesRead, const Config &C);
 
+/// Spells \p Path as the target of a rule.
+std::string quoteTarget(llvm::StringRef Path);
+
 } // namespace ptxforge
 
 #endif

@@ -42,23 +42,47 @@ static Expected<std::string> mainOutput(MutableArrayRef<LinkedProgram> Programs,
   }
 }
 
+static bool needsPtxas(const Config &C) {
+  return C.Emit == OutputKind::Cubin || C.Emit == OutputKind::Fatbin ||
+         C.Report;
+}
+
+static std::string savedPtx(const Config &C, const Gpu &G) {
+  return besideOutput(C.Output, "." + G.Name + ".ptx");
+}
+
+std::vector<std::string> listOutputs(const Config &C) {
+  std::vector<std::string> Paths = {C.Output, C.ManifestPath, C.DependencyPath};
+  erase(Paths, "");
+  if (!C.SaveTemps)
+    return Paths;
+  for (StringRef Step : {"linked", "legalized", "optimized"})
+    Paths.push_back(besideOutput(C.Output, "." + Step + ".ll"));
+  if (needsPtxas(C))
+    for (const Gpu &G : allGpus())
+      Paths.push_back(savedPtx(C, G));
+  return Paths;
+}
+
 void writeOutputs(MutableArrayRef<LinkedProgram> Programs, const Config &C,
                   Diagnostics &Diag, raw_ostream &Out) {
   TimeTraceScope Timer("Write outputs");
   std::vector<OutputFile> Files;
-  if (C.Emit == OutputKind::Cubin || C.Emit == OutputKind::Fatbin || C.Report) {
+  if (needsPtxas(C)) {
     std::vector<std::string> Args = C.PtxasArgs;
     if (C.Passes.AllowUndefined)
       Args.emplace_back("--compile-only");
     for (LinkedProgram &Linked : Programs) {
       if (C.SaveTemps)
-        Diag.expect(writeFiles(
-            {{besideOutput(C.Output,
-                           "." + Linked.TheTarget.gpu().Name.str() + ".ptx"),
-              Linked.Code}}));
+        Diag.expect(
+            writeFiles({{savedPtx(C, Linked.TheTarget.gpu()), Linked.Code}}));
       Diag.expect(assemble(Linked.Code, Linked.TheTarget, Args,
                            Toolkit(C.CudaPath), Diag)
                       .moveInto(Linked.Assembled));
+      if (Diag.ok() && C.Report && Linked.Assembled.Usage.empty() &&
+          !kernelsOf(Linked).empty())
+        Diag.error(
+            "ptxas did not say what the kernels use, which --report needs");
     }
   }
   auto Add = [&](const std::string &Path, Expected<std::string> Contents) {

@@ -26,6 +26,9 @@ std::string ptxBanner(MathLibrary Math);
 /// As --math spells it; "none" for Auto.
 llvm::StringRef mathName(MathLibrary Math);
 
+/// Every file that a link of \p C may write.
+std::vector<std::string> listOutputs(const Config &C);
+
 void writeOutputs(llvm::MutableArrayRef<LinkedProgram> Programs,
                   const Config &C, Diagnostics &Diag, llvm::raw_ostream &Out);
 
