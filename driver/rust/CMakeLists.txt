@@ -1,5 +1,8 @@
 ptxforge_add_sources(ptxcc
   Cargo.cpp
+  CargoArtifacts.cpp
+  CargoConfig.cpp
+  CargoFolder.cpp
   Rustc.cpp
   RustFrontend.cpp
   RustModules.cpp

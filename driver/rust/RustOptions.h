@@ -12,6 +12,7 @@ struct RustOptions {
   /// Of .rs files.
   std::string Edition;
   /// Of a Cargo.toml.
+  std::vector<std::string> Packages;
   std::vector<std::string> Features;
   bool AllFeatures = false;
   bool NoDefaultFeatures = false;

@@ -1,0 +1,33 @@
+// What cargo has built, and from what.
+
+#ifndef PTXFORGE_DRIVER_RUST_CARGOARTIFACTS_H
+#define PTXFORGE_DRIVER_RUST_CARGOARTIFACTS_H
+
+#include "driver/Frontend.h"
+#include <map>
+
+namespace ptxforge {
+
+struct CargoLibrary {
+  std::string Path, Manifest;
+  /// Its bitcode, as rustc wrote it.
+  std::vector<std::string> Members;
+};
+
+/// The GPU's part of one run of cargo.
+struct CargoArtifacts {
+  CargoLibrary Root;
+  /// By name and version, since cargo reports them as they finish.
+  std::multimap<std::string, CargoLibrary> Dependencies;
+  std::vector<std::string> FilesRead, FilesWatched;
+};
+
+/// \p Messages are the lines of JSON that cargo printed when it built in
+/// \p Folder. \p Output is ours.
+llvm::Expected<CargoArtifacts> readArtifacts(llvm::StringRef Messages,
+                                             llvm::StringRef Folder,
+                                             llvm::StringRef Output);
+
+} // namespace ptxforge
+
+#endif
