@@ -4,6 +4,15 @@
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.25)
 
+# Sets OUT to an expression for the items of TARGET's property PTXFORGE_<LIST>:
+# nothing if there are none, else PREFIX and the items joined by GLUE. Through a
+# property, an item may give any number of values, and hold commas and brackets.
+function(_ptxforge_flags out target list prefix glue)
+  set(items "$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:${target},PTXFORGE_${list}>>")
+  set(joined "$<JOIN:${items},${glue}>")
+  set(${out} "$<$<NOT:$<STREQUAL:${joined},>>:${prefix}${joined}>" PARENT_SCOPE)
+endfunction()
+
 function(ptxforge_add_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "EXCLUDE_FROM_ALL"
     "FORMAT;OUTPUT;MANIFEST;EMBED"
@@ -22,6 +31,10 @@ function(ptxforge_add_module name)
     list(PREPEND arg_OPTIONS --emit=${arg_FORMAT})
   elseif(gpu_count GREATER 1)
     set(arg_FORMAT fatbin)
+    string(TOLOWER "${arg_OUTPUT}" output)
+    if(NOT output MATCHES "\\.(ptx|cubin|json|ll|bc)$")
+      list(PREPEND arg_OPTIONS --emit=fatbin)
+    endif()
   else()
     set(arg_FORMAT ptx)
   endif()
@@ -36,18 +49,12 @@ function(ptxforge_add_module name)
       BASE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
     list(APPEND arg_OPTIONS --manifest=${arg_MANIFEST})
   endif()
-  if(arg_GPUS)
-    list(JOIN arg_GPUS "," gpus)
-    list(APPEND arg_OPTIONS --target-cpu=${gpus})
-  endif()
-  list(TRANSFORM arg_DEFINITIONS PREPEND -D)
-  foreach(include IN LISTS arg_INCLUDE_DIRECTORIES)
-    if(NOT include MATCHES "^\\$<")
-      cmake_path(ABSOLUTE_PATH include)
-    endif()
-    # A generator expression may give any number of folders.
-    list(APPEND arg_OPTIONS "$<$<BOOL:${include}>:-I$<JOIN:${include},$<SEMICOLON>-I>>")
-  endforeach()
+  list(TRANSFORM arg_DEFINITIONS REPLACE "^-D" "")
+  list(TRANSFORM arg_INCLUDE_DIRECTORIES PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/
+    REGEX "^([^/$]|\\$[^<])")
+  _ptxforge_flags(definitions ${name} DEFINITIONS -D "$<SEMICOLON>-D")
+  _ptxforge_flags(includes ${name} INCLUDE_DIRECTORIES -I "$<SEMICOLON>-I")
+  _ptxforge_flags(gpus ${name} GPUS --target-cpu= "$<COMMA>")
   set(sources "")
   foreach(source IN LISTS arg_SOURCES)
     cmake_path(ABSOLUTE_PATH source NORMALIZE)
@@ -56,8 +63,8 @@ function(ptxforge_add_module name)
 
   set(depfile ${CMAKE_CURRENT_BINARY_DIR}/${name}.d)
   add_custom_command(OUTPUT ${arg_OUTPUT} ${arg_MANIFEST}
-    COMMAND ptxforge::ptxcc ${sources} ${arg_DEFINITIONS} ${arg_OPTIONS}
-      -o ${arg_OUTPUT} -MF ${depfile}
+    COMMAND ptxforge::ptxcc ${sources} ${definitions} ${arg_OPTIONS} ${includes}
+      ${gpus} -o ${arg_OUTPUT} -MF ${depfile}
     DEPENDS ptxforge::ptxcc ${sources} ${arg_DEPENDS}
     DEPFILE ${depfile}
     COMMENT "Building GPU module ${name}"
@@ -68,6 +75,9 @@ function(ptxforge_add_module name)
   endif()
   add_custom_target(${name} ${all} DEPENDS ${arg_OUTPUT})
   set_property(TARGET ${name} PROPERTY PTXFORGE_OUTPUT ${arg_OUTPUT})
+  foreach(list DEFINITIONS INCLUDE_DIRECTORIES GPUS)
+    set_property(TARGET ${name} PROPERTY PTXFORGE_${list} "${arg_${list}}")
+  endforeach()
   if(arg_EMBED)
     ptxforge_embed(${arg_EMBED} ${name})
   endif()
