@@ -14,10 +14,17 @@ static bool isLibraryCode(const Function &F) {
   return F.hasFnAttribute(MathLibraryAttribute);
 }
 
+/// Whether the result is a float, or a narrower kind of number.
+static bool isNarrow(const Instruction &I) {
+  return I.getType()->isFPOrFPVectorTy() &&
+         I.getType()->getScalarSizeInBits() <= 32;
+}
+
 void relaxFloats(Module &M, PassContext &Ctx) {
   const PassOptions &Options = Ctx.Options;
-  FastMathFlags Flags;
-  Flags.setAllowContract(Options.Contract);
+  FastMathFlags ForDoubles;
+  ForDoubles.setAllowContract(Options.Contract);
+  FastMathFlags Flags = ForDoubles;
   // Not nnan and ninf: like nvcc's fast math, ours keeps NaN and infinity.
   Flags.setApproxFunc(Options.FastMath);
   Flags.setAllowReciprocal(Options.FastMath);
@@ -30,7 +37,7 @@ void relaxFloats(Module &M, PassContext &Ctx) {
     if (Flags.any() && !isLibraryCode(F))
       for (Instruction &I : instructions(F))
         if (isa<FPMathOperator>(I))
-          I.setFastMathFlags(Flags);
+          I.setFastMathFlags(isNarrow(I) ? Flags : ForDoubles);
   }
 }
 

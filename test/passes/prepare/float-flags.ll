@@ -30,6 +30,22 @@ define ptx_kernel void @arithmetic(float %a, float %b, float %c, ptr %out) {
   ret void
 }
 
+; Doubles are fused, and otherwise exact.
+; FAST-LABEL: .entry doubles(
+; FAST:       fma.rn.f64
+; FAST:       div.rn.f64 {{.*}}, 0d4008000000000000
+; FAST:       sqrt.rn.f64
+; FAST:       rcp.rn.f64
+define ptx_kernel void @doubles(double %a, ptr %out) {
+  %product = fmul double %a, %a
+  %sum = fadd double %product, %a
+  %third = fdiv double %sum, 3.0
+  %root = call double @llvm.sqrt(double %third)
+  %inverse = fdiv double 1.0, %root
+  store double %inverse, ptr %out
+  ret void
+}
+
 ; EXACT-LABEL: .entry sine(
 ; FUSED-LABEL: .entry sine(
 ; FAST-LABEL:  .entry sine(
