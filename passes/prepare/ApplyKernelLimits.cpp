@@ -59,6 +59,24 @@ static void applySection(Function &F, Diagnostics &Diag) {
   }
 }
 
+/// ptxas obeys a register limit even if a block of the launch bound then does
+/// not fit a multiprocessor, so the limit is lowered to where \p Blocks do.
+static void fitRegistersToBound(Function &F, uint64_t Blocks) {
+  uint64_t Limit = F.getFnAttributeAsParsedInteger("nvvm.maxnreg");
+  StringRef Bound = F.getFnAttribute("nvvm.maxntid").getValueAsString();
+  if (Limit == 0 || Bound.empty())
+    return;
+  uint64_t Threads = 1;
+  for (StringRef Text : split(Bound, ','))
+    if (unsigned Extent = 0; to_integer(Text, Extent))
+      Threads *= Extent;
+  // Each of four partitions has 512 registers for each lane, in units of 8.
+  uint64_t WarpsEach = divideCeil(divideCeil(Threads, 32) * Blocks, 4);
+  uint64_t Room = alignDown(512 / std::max<uint64_t>(WarpsEach, 1), 8);
+  F.addFnAttr("nvvm.maxnreg",
+              utostr(std::min(Limit, std::max<uint64_t>(Room, 24))));
+}
+
 void applyKernelLimits(Module &M, PassContext &Ctx) {
   std::map<std::string, KernelLimits> Limits = Ctx.Options.Limits;
   KernelLimits ForAll = Limits[""];
@@ -75,6 +93,7 @@ void applyKernelLimits(Module &M, PassContext &Ctx) {
     if (!isKernel(F))
       continue;
     const KernelLimits &Own = Limits[F.getName().str()];
+    bool HasOwnLimit = Own.MaxRegisters || F.hasFnAttribute("nvvm.maxnreg");
     for (const LimitKind &Kind : Kinds) {
       if (Own.*Kind.Field)
         setLimit(F, Kind, Own.*Kind.Field, Ctx.Diag);
@@ -82,6 +101,11 @@ void applyKernelLimits(Module &M, PassContext &Ctx) {
                !F.hasFnAttribute("nvvm.reqntid"))
         setLimit(F, Kind, ForAll.*Kind.Field, Ctx.Diag);
     }
+    // The count of blocks is a wish, which a kernel's own limit overrides.
+    if (Ctx.Diag.ok())
+      fitRegistersToBound(
+          F, HasOwnLimit ? 1
+                         : F.getFnAttributeAsParsedInteger("nvvm.minctasm", 1));
   }
 }
 
