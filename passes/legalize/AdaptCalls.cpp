@@ -67,9 +67,11 @@ static std::string describe(const Signature &S, const DataLayout &DL) {
 static bool isAdaptable(const Slot &A, const Slot &B, const DataLayout &DL) {
   if (!A.isAggregate() && !B.isAggregate())
     return A.Passed == B.Passed;
-  // A small struct may travel as one integer, but as no other scalar.
+  // A small struct may travel as one integer. CUDA's __half and __nv_bfloat16
+  // are structs too, but no other scalar is.
   for (const Slot &S : {A, B})
-    if (!S.isAggregate() && !S.Passed->isIntegerTy())
+    if (!S.isAggregate() && !S.Passed->isIntegerTy() &&
+        !S.Passed->is16bitFPTy())
       return false;
   return DL.getTypeAllocSize(A.content()) == DL.getTypeAllocSize(B.content());
 }
