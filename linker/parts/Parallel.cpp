@@ -213,6 +213,9 @@ void optimizeInParallel(Module &M, const MachineSpec &Spec, const Config &C,
   if (Parts.empty())
     return optimize(M, Spec, C.Passes, Control);
 
+  std::vector<std::string> Order;
+  for (const Function &F : M)
+    Order.emplace_back(F.getName());
   Split Whole(M, Parts, C);
   std::optional<IRMover> Mover;
   Whole.run([&](Module &Part,
@@ -241,6 +244,11 @@ void optimizeInParallel(Module &M, const MachineSpec &Spec, const Config &C,
   for (GlobalValue &GV : M.global_values())
     if (!GV.isDeclaration() && Whole.Promoted.contains(GV.getName()))
       GV.setLinkage(GlobalValue::InternalLinkage);
+  // A part brings each function in where it first names it.
+  for (const std::string &Name : Order)
+    if (Function *F = M.getFunction(Name))
+      M.getFunctionList().splice(M.end(), M.getFunctionList(),
+                                 F->getIterator());
 }
 
 /// Debug sections, and PTX written by hand, refer to the module as a whole.
