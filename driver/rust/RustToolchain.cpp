@@ -252,6 +252,8 @@ Expected<RustToolchain> RustToolchain::prepare(const Job &J) {
   if (!Source)
     return Source.takeError();
   addSources(*Source, Key);
+  // rustc refuses a crate that was built against another build of core.
+  Key.push_back(checksumOfEntry(Rust.sysroot()));
   Rust.Support = CacheEntry(J.TheCache.folder("crate-" + Suffix, Key));
   if (Error E = Ensure(Rust.Support, {DeviceCrateFile, DefaultsFile},
                        [&](const auto &Folder) {
