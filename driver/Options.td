@@ -73,7 +73,7 @@ def MQ : JoinedOrSeparate<["-"], "MQ">, MetaVarName<"<path>">,
 let Group = Code in {
 def O : Joined<["-"], "O">, MetaVarName<"<level>">,
   HelpText<"0, 1, 2, 3, s or z (default: 0 in ptxld, 3 in ptxcc)">;
-def debug : Switch<"debug", "Keep the debug info of the modules (default)">;
+def debug : Switch<"debug", "Keep the debug info that rustc made; in ptxcc the default">;
 def strip_debug : Switch<"strip-debug", "Drop all debug info">;
 def lto : Switch<"lto", "No effect: every link is of the whole program">;
 defm launch_bounds : Valued<"launch-bounds", "[<kernel>=]<threads>[,<blocks>]",
