@@ -50,6 +50,7 @@ static constexpr FaultyShape FaultyShapes[] = {
      LLVM_VERSION_MAJOR < 23},
     {shiftsIntoSign, "a shift into the sign bit", "drop-sign-shift-flags",
      LLVM_VERSION_MAJOR < 23},
+    {mayChooseWrongZero, "a choice between two floats", "keep-signed-zeros"},
     {callsNoReturn, "a call that does not return", "drop-noreturn"}};
 
 void diagnoseLowering(Module &M, PassContext &Ctx) {

@@ -103,6 +103,8 @@ static constexpr ModulePassFunction Validate[] = {diagnoseInstructions,
 /// Chooses instructions, in forms that only the backend should see. So it comes
 /// after --emit=llvm-ir.
 static constexpr ModulePassFunction Select[] = {
+    // While atomics can be told from inline PTX.
+    syncAfterUnlocks,
     // Each leaves only what the next can take.
     guardStackAtomics, expandAtomics, selectAtomics,
     // Until here a copy is one instruction, which the optimizer can reason
@@ -110,7 +112,8 @@ static constexpr ModulePassFunction Select[] = {
     exposeCopies, expandCopies,
     // Any optimization would undo these.
     keepWideLoads, hideNullsAgain, maskShiftCounts, dropSignShiftFlags,
-    dropNoReturn, keepComparisons,
+    dropNoReturn, foldBitProducts, passBitsAsBytes, keepSignedZeros,
+    keepComparisons,
     // Last, so that it sees what the backend will.
     diagnoseLowering};
 

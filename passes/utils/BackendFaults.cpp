@@ -42,6 +42,27 @@ bool shiftsIntoSign(const Instruction &I) {
       .uge(I.getType()->getScalarSizeInBits() - 1);
 }
 
+bool mayChooseWrongZero(const Instruction &I) {
+  const auto *Select = dyn_cast<SelectInst>(&I);
+  if (!Select || !I.getType()->isFPOrFPVectorTy() || I.hasNoSignedZeros() ||
+      !isa<FCmpInst>(Select->getCondition()) ||
+      !all_of(Select->getCondition()->users(), IsaPred<SelectInst>))
+    return false;
+  const Value *Left = nullptr, *Right = nullptr;
+  SelectPatternResult Found = matchSelectPattern(&I, Left, Right);
+  if (!is_contained({SPF_FMINNUM, SPF_FMAXNUM}, Found.Flavor) ||
+      Found.NaNBehavior == SPNB_RETURNS_NAN || match(Left, m_NonZeroFP()) ||
+      match(Right, m_NonZeroFP()))
+    return false;
+  // To PTX's min and max, -0 is less than +0.
+  const Value *IfEqual =
+      cast<FCmpInst>(Select->getCondition())->getPredicate() & CmpInst::FCMP_OEQ
+          ? Select->getTrueValue()
+          : Select->getFalseValue();
+  return Found.Flavor == SPF_FMAXNUM ? !match(IfEqual, m_PosZeroFP())
+                                     : !match(IfEqual, m_NegZeroFP());
+}
+
 static bool isGeneric(const Value &V) {
   return V.getType()->isPtrOrPtrVectorTy() &&
          V.getType()->getPointerAddressSpace() ==

@@ -27,6 +27,10 @@ bool hasWideShiftCount(const llvm::Instruction &I);
 /// A `shl nsw` whose count may be one less than its width.
 bool shiftsIntoSign(const llvm::Instruction &I);
 
+/// A choice between two floats that the backend would take for their minimum or
+/// maximum, though that may be the other zero.
+bool mayChooseWrongZero(const llvm::Instruction &I);
+
 /// Where InferAddressSpaces runs.
 enum class Inference : uint8_t { InOptimizer, InBackend };
 

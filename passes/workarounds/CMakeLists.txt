@@ -1,4 +1,8 @@
 ptxforge_add_sources(ptxforge_passes
+  Absolutes.cpp
+  BitProducts.cpp
+  ByValBits.cpp
+  Clamps.cpp
   KeepComparisons.cpp
   NanBits.cpp
   Negations.cpp
@@ -12,6 +16,9 @@ ptxforge_add_sources(ptxforge_passes
   PtxText.cpp
   ShiftCounts.cpp
   SignShifts.cpp
+  SignedZeros.cpp
+  StoredFloats.cpp
+  Unlocks.cpp
   VariadicReads.cpp
   VectorAtomicLoads.cpp
   WideLoads.cpp)

@@ -9,6 +9,13 @@ namespace ptxforge {
 static constexpr StringLiteral InlineBegin = "\t// begin inline asm";
 static constexpr StringLiteral InlineEnd = "\t// end inline asm";
 
+StringRef PtxLine::operand(unsigned Index) const {
+  StringRef Rest = getToken(Text).second;
+  while (Index--)
+    Rest = Rest.split(',').second;
+  return getToken(Rest, " \t,;").first;
+}
+
 static std::vector<PtxLine> readLines(StringRef Function) {
   std::vector<PtxLine> Lines;
   bool IsInline = false;

@@ -27,6 +27,8 @@ struct PtxLine {
   llvm::StringRef name() const { return Opcode.split('.').first; }
   /// "s32" of "neg.s32".
   llvm::StringRef type() const { return Opcode.rsplit('.').second; }
+  /// Of an instruction with no braces or brackets. Empty past the last.
+  llvm::StringRef operand(unsigned Index) const;
 };
 
 /// Calls \p Rewrite on each function whose text holds one of \p Words.

@@ -1,0 +1,111 @@
+// Before a barrier or a warp operation, ptxas 13.0 makes the warp wait for all
+// its threads, and it moves that wait up over the stores before it. If one of
+// those frees a lock on which others of the warp spin, the kernel hangs. No
+// version is known to be free of this.
+//
+// The wait does not pass a warp sync. So where threads may spin, each write
+// that could free them is followed by a sync of just the threads that made it.
+
+#include "passes/Passes.h"
+#include "passes/utils/Divergence.h"
+#include "passes/utils/IRUtils.h"
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/IR/CFG.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+
+using FunctionSet = SmallSetVector<Function *, 8>;
+
+static bool isSynchronizing(const Instruction &I) {
+  return I.isAtomic() || I.isVolatile();
+}
+
+static bool polls(const Instruction &I) {
+  return isSynchronizing(I) && !I.use_empty();
+}
+
+/// A write whose old value is used, and that releases nothing, takes a lock.
+static bool mayUnlock(const Instruction &I) {
+  if (const auto *Update = dyn_cast<AtomicRMWInst>(&I))
+    return I.use_empty() || isReleaseOrStronger(Update->getOrdering());
+  if (const auto *Exchange = dyn_cast<AtomicCmpXchgInst>(&I))
+    return I.use_empty() || isReleaseOrStronger(Exchange->getSuccessOrdering());
+  return isa<StoreInst>(I) && isSynchronizing(I);
+}
+
+static Function *calleeOf(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return Call ? Call->getCalledFunction() : nullptr;
+}
+
+static void addCallers(FunctionSet &Functions) {
+  for (size_t Next = 0; Next < Functions.size(); ++Next)
+    for (User *U : Functions[Next]->users())
+      if (auto *Call = dyn_cast<CallBase>(U))
+        Functions.insert(Call->getFunction());
+}
+
+static void addCallees(FunctionSet &Functions) {
+  for (size_t Next = 0; Next < Functions.size(); ++Next)
+    for (Instruction &I : instructions(*Functions[Next]))
+      if (Function *Callee = calleeOf(I))
+        Functions.insert(Callee);
+}
+
+/// Whether \p F has a loop that polls, and whose end depends on what it sees.
+static bool spins(Function &F, const FunctionSet &Pollers) {
+  auto IsPoll = [&](const Value &V) {
+    const auto *I = dyn_cast<Instruction>(&V);
+    return I && (polls(*I) || Pollers.contains(calleeOf(*I)));
+  };
+  std::optional<DenseSet<const Value *>> Polled;
+  for (auto Cycle = scc_begin(&F); !Cycle.isAtEnd(); ++Cycle) {
+    if (!Cycle.hasCycle() || none_of(*Cycle, [&](BasicBlock *Block) {
+          return any_of(*Block, IsPoll);
+        }))
+      continue;
+    if (!Polled)
+      Polled = findDivergent(F, IsPoll);
+    if (any_of(*Cycle, [&](BasicBlock *Block) {
+          return succ_size(Block) > 1 &&
+                 Polled->contains(Block->getTerminator());
+        }))
+      return true;
+  }
+  return false;
+}
+
+void syncAfterUnlocks(Module &M, PassContext &) {
+  FunctionSet Pollers, Spinners;
+  for (Instruction *Poll : findInstructions(M, polls))
+    Pollers.insert(Poll->getFunction());
+  addCallers(Pollers);
+  for (Function *F : Pollers)
+    if (spins(*F, Pollers))
+      Spinners.insert(F);
+  // A lock may be taken in one function and freed in another.
+  addCallers(Spinners);
+  addCallees(Spinners);
+
+  for (Function *F : Spinners) {
+    if (none_of(instructions(*F), isConvergent))
+      continue;
+    for (Instruction &I : make_early_inc_range(instructions(*F))) {
+      if (!mayUnlock(I))
+        continue;
+      IRBuilder<> B(I.getNextNode());
+      B.CreateCall(InlineAsm::get(
+          FunctionType::get(B.getVoidTy(), false),
+          "{ .reg .b32 lanes; activemask.b32 lanes; bar.warp.sync lanes; }",
+          "~{memory}", /*hasSideEffects=*/true));
+    }
+  }
+}
+
+} // namespace ptxforge
