@@ -45,8 +45,8 @@ static constexpr ModulePassFunction Lower[] = {
     foldReflect,
     // The optimizer would hang on these or break them, or the backend would.
     lowerOddFunnelShifts, lowerVectorAtomicLoads, lowerOddVectorCasts,
-    foldOwnSign, lowerVariadicReads, capParamAlignment, dropAttributes,
-    wrapDriverFunctions,
+    lowerOddProducts, foldOwnSign, lowerVariadicReads, capParamAlignment,
+    dropAttributes, wrapDriverFunctions,
     // These add the calls.
     lowerMath, lowerConversions, lowerQuadFloats};
 
@@ -112,8 +112,8 @@ static constexpr ModulePassFunction Select[] = {
     exposeCopies, expandCopies,
     // Any optimization would undo these.
     keepWideLoads, hideNullsAgain, maskShiftCounts, dropSignShiftFlags,
-    dropNoReturn, foldBitProducts, passBitsAsBytes, keepSignedZeros,
-    keepComparisons,
+    dropNoReturn, foldBitProducts, passBitsAsBytes, packStoredBits,
+    saturateDistances, keepSignedZeros, keepComparisons,
     // Last, so that it sees what the backend will.
     diagnoseLowering};
 

@@ -3,13 +3,16 @@ ptxforge_add_sources(ptxforge_passes
   BitProducts.cpp
   ByValBits.cpp
   Clamps.cpp
+  Distances.cpp
   KeepComparisons.cpp
   NanBits.cpp
+  NanComparisons.cpp
   Negations.cpp
   NegativeOffsets.cpp
   NoReturn.cpp
   NullPointers.cpp
   OddFunnelShifts.cpp
+  OddProducts.cpp
   OddVectorCasts.cpp
   OwnSign.cpp
   PrivateResults.cpp
@@ -17,6 +20,7 @@ ptxforge_add_sources(ptxforge_passes
   ShiftCounts.cpp
   SignShifts.cpp
   SignedZeros.cpp
+  StoredBits.cpp
   StoredFloats.cpp
   Unlocks.cpp
   VariadicReads.cpp

@@ -1,5 +1,4 @@
 #include "passes/workarounds/PtxText.h"
-#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -78,11 +77,20 @@ void rewriteFunctions(std::string &Ptx, ArrayRef<StringRef> Words,
   Ptx = std::move(Result);
 }
 
+DenseSet<StringRef> closureOf(SmallVector<StringRef> Pending,
+                              const RegisterGraph &Steps) {
+  DenseSet<StringRef> Found;
+  while (!Pending.empty())
+    if (StringRef Next = Pending.pop_back_val(); Found.insert(Next).second)
+      append_range(Pending, Steps.lookup(Next));
+  return Found;
+}
+
 DenseSet<StringRef>
 registersThatMatter(ArrayRef<PtxLine> Lines,
                     function_ref<Flow(const PtxLine &)> FlowOf) {
   SmallVector<StringRef> Pending;
-  DenseMap<StringRef, SmallVector<StringRef, 2>> Sources;
+  RegisterGraph Sources;
   for (const PtxLine &Line : Lines) {
     Flow Kind = FlowOf(Line);
     if (Kind == Flow::Matters) {
@@ -95,11 +103,7 @@ registersThatMatter(ArrayRef<PtxLine> Lines,
         append_range(Sources[To], drop_begin(Line.Registers, Results));
     }
   }
-  DenseSet<StringRef> Found;
-  while (!Pending.empty())
-    if (StringRef Next = Pending.pop_back_val(); Found.insert(Next).second)
-      append_range(Pending, Sources.lookup(Next));
-  return Found;
+  return closureOf(std::move(Pending), Sources);
 }
 
 } // namespace ptxforge

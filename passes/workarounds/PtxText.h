@@ -6,6 +6,7 @@
 #define PTXFORGE_PASSES_WORKAROUNDS_PTXTEXT_H
 
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringRef.h"
@@ -35,6 +36,14 @@ struct PtxLine {
 void rewriteFunctions(
     std::string &Ptx, llvm::ArrayRef<llvm::StringRef> Words,
     llvm::function_ref<void(llvm::MutableArrayRef<PtxLine>)> Rewrite);
+
+using RegisterGraph =
+    llvm::DenseMap<llvm::StringRef, llvm::SmallVector<llvm::StringRef, 2>>;
+
+/// \p Pending and all that \p Steps lead to from there.
+llvm::DenseSet<llvm::StringRef>
+closureOf(llvm::SmallVector<llvm::StringRef> Pending,
+          const RegisterGraph &Steps);
 
 /// What a line does with the values that it reads.
 enum class Flow : uint8_t { Ends, PassesOn, Matters };
