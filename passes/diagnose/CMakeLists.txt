@@ -5,5 +5,6 @@ ptxforge_add_sources(ptxforge_passes
   DiagnoseLowering.cpp
   DiagnoseMemory.cpp
   DiagnoseSizes.cpp
+  DiagnoseStack.cpp
   DiagnoseUndefined.cpp
   ReportFindings.cpp)

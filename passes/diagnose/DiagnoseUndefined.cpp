@@ -20,6 +20,13 @@ static bool isQuadRoutine(const GlobalValue &GV) {
                 [](Type *T) { return T->isFP128Ty(); });
 }
 
+/// CUDA's headers rename the functions of the device runtime so.
+static bool isOfDeviceRuntime(StringRef Name) {
+  return Name.starts_with("__cudaCDP") ||
+         Name.starts_with("cudaLaunchDevice") ||
+         Name.starts_with("cudaGetParameterBuffer");
+}
+
 static StringRef remedy(StringRef Name) {
   if (Name.starts_with("__nv_"))
     return "it is part of libdevice: install the CUDA toolkit, or name its "
@@ -33,6 +40,11 @@ static StringRef remedy(StringRef Name) {
 
 void diagnoseUndefined(Module &M, PassContext &Ctx) {
   Locator Where(M);
+  bool Launches = any_of(M, [](const Function &F) {
+    return F.isDeclaration() && !F.use_empty() &&
+           isOfDeviceRuntime(F.getName()) &&
+           F.getName().contains("LaunchDevice");
+  });
   for (GlobalValue &GV : M.global_values()) {
     StringRef Name = GV.getName();
     if (!GV.isDeclaration() || GV.use_empty() || isDynamicShared(GV))
@@ -47,6 +59,15 @@ void diagnoseUndefined(Module &M, PassContext &Ctx) {
     } else if (Ctx.Options.AllowUndefined ||
                (isa<Function>(GV) && isSuppliedByDriver(Name))) {
       continue;
+    } else if (isOfDeviceRuntime(Name)) {
+      // A launch calls two of them, of which one tells enough.
+      if (!Name.contains("GetParameterBuffer") || !Launches)
+        Ctx.Diag.error((Name.contains("LaunchDevice")
+                            ? "launching a kernel from device code"
+                            : "calling " + printable(Name) +
+                                  ", of CUDA's device runtime,") +
+                       " is not supported" + Where.describeUsers(GV) +
+                       help("do it from the host"));
     } else if (isQuadRoutine(GV)) {
       Ctx.Diag.error("f128 arithmetic has no runtime on the GPU: nothing "
                      "defines " +

@@ -2,5 +2,6 @@ ptxforge_add_sources(ptxforge_passes
   BoundThreadIndices.cpp
   MarkGlobalPointers.cpp
   ParamOrigin.cpp
+  PlaceMatrices.cpp
   ReadParamsInPlace.cpp
   RestrictPointers.cpp)

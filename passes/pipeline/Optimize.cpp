@@ -187,6 +187,7 @@ static FunctionPassManager optimizeFunction(const PassOptions &Options) {
   Passes.addPass(sequence(
       CorrelatedValuePropagationPass(), ConstraintEliminationPass(),
       When(hasLoops, shapeLoops()), Own<markGlobalPointers>(), Own<hideNulls>(),
+      Own<placeMatrices>(),
       InferAddressSpacesPass(NVPTXAS::ADDRESS_SPACE_GENERIC),
       When(hasLoops, simplifyLoops()), GVNPass(),
       When(usesStack, sequence(MemCpyOptPass())), DSEPass(),

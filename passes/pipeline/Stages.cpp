@@ -97,8 +97,8 @@ static constexpr ModulePassFunction Finalize[] = {
     unalignPrivateResults};
 
 /// Holds the code that is left against the GPU, and raises the PTX version.
-static constexpr ModulePassFunction Validate[] = {diagnoseInstructions,
-                                                  diagnoseMemory};
+static constexpr ModulePassFunction Validate[] = {
+    diagnoseInstructions, diagnoseMemory, diagnoseStack};
 
 /// Chooses instructions, in forms that only the backend should see. So it comes
 /// after --emit=llvm-ir.

@@ -6,8 +6,13 @@ using namespace llvm;
 namespace ptxforge {
 
 bool isSuppliedByDriver(StringRef Name) {
-  return is_contained<StringRef>({"vprintf", "malloc", "free", "__assertfail"},
-                                 Name);
+  return is_contained<StringRef>(
+      {"vprintf", "malloc", "free", "__assertfail",
+       "__cuda_syscall_aligned_malloc", "cudaGraphKernelNodeSetEnabled",
+       "cudaGraphKernelNodeSetGridDim", "cudaGraphKernelNodeSetParam",
+       "cudaGraphKernelNodeUpdatesApply", "cudaGraphLaunch",
+       "cudaGraphSetConditional"},
+      Name);
 }
 
 /// The double versions; the float ones end in an extra f.
