@@ -6,6 +6,7 @@ add_custom_command(OUTPUT Options.inc
 
 ptxforge_add_library(ptxforge_driver
   Faults.cpp
+  NvccOptions.cpp
   Options.cpp
   Options.inc
   ReadConfig.cpp

@@ -1,4 +1,5 @@
 #include "driver/Options.h"
+#include "driver/NvccOptions.h"
 #include "driver/ResponseFiles.h"
 #include "support/Diagnostics.h"
 #include "llvm/ADT/StringTable.h"
@@ -77,7 +78,10 @@ InputArgList parseArgs(const Tool &T, ArrayRef<const char *> Argv,
     Diag.error("unknown option '" + printable(Given) + "'" +
                (IsNear ? "; did you mean '" + printable(Nearest) + "'?" : ""));
   }
-  return Args;
+  if (!T.IsCompiler || !Diag.ok())
+    return Args;
+  return table().ParseArgs(translateNvccOptions(Args, Saver, Diag),
+                           MissingIndex, MissingCount, visibility(T));
 }
 
 void printHelp(const Tool &T, raw_ostream &OS) {
@@ -85,6 +89,8 @@ void printHelp(const Tool &T, raw_ostream &OS) {
   table().printHelp(OS, Usage.c_str(), T.Summary.data(), /*ShowHidden=*/false,
                     /*ShowAllAliases=*/false, visibility(T));
   OS << "@file reads more arguments from a file.\n";
+  if (T.IsCompiler)
+    OS << "nvcc's everyday options work too: see cuda.md in the manual.\n";
 }
 
 } // namespace ptxforge

@@ -169,3 +169,71 @@ def arch : Joined<["-", "--"], "arch=">, Alias<target_cpu>, MetaVarName<"<gpu>">
   HelpText<"The same as --target-cpu">;
 def arch_separate : Separate<["-", "--"], "arch">, Alias<target_cpu>;
 }
+
+// nvcc's options, which --help leaves out. Those that are no alias are replaced
+// in NvccOptions.cpp.
+
+def NoEffect : OptionGroup<"nvcc's options with no effect">;
+
+class NvccFlag<string name> : Flag<["--", "-"], name>;
+class NvccAlias<string name, Option ours, list<string> values = []>
+    : NvccFlag<name>, Alias<ours>, AliasArgs<values>;
+
+multiclass NvccValued<string name> {
+  def NAME : Joined<["--", "-"], name # "=">;
+  let Group = ? in
+  def NAME # _separate : Separate<["--", "-"], name>, Alias<!cast<Joined>(NAME)>;
+}
+
+multiclass NvccValuedAlias<string name, Option ours> {
+  def NAME : Joined<["--", "-"], name # "=">, Alias<ours>;
+  def NAME # _separate : Separate<["--", "-"], name>, Alias<ours>;
+}
+
+let Visibility = [CompilerOnly] in {
+def : NvccAlias<"use_fast_math", fast_math>;
+def : NvccAlias<"generate-line-info", lineinfo>;
+foreach kind = ["ptx", "cubin", "fatbin"] in
+  def : NvccAlias<kind, emit, [kind]>;
+foreach name = ["compile", "dc", "device-c"] in
+  def : NvccAlias<name, c>;
+foreach name = ["res-usage", "resource-usage"] in
+  def : NvccAlias<name, report>;
+def : NvccAlias<"keep", save_temps>;
+def : NvccAlias<"Werror=all-warnings", W, ["error"]>;
+foreach name = ["extended-lambda", "expt-extended-lambda"] in
+  def : NvccAlias<name, D, ["__CUDACC_EXTENDED_LAMBDA__"]>;
+def : NvccAlias<"expt-relaxed-constexpr", D, ["__CUDACC_RELAXED_CONSTEXPR__"]>;
+def : Separate<["--", "-"], "std">, Alias<std>;
+defm nvcc_t : NvccValuedAlias<"t", threads>;
+defm nvcc_maxrregcount : NvccValuedAlias<"maxrregcount", max_registers>;
+defm nvcc_architecture : NvccValuedAlias<"gpu-architecture", target_cpu>;
+defm nvcc_ptxas : NvccValuedAlias<"ptxas-options", Xptxas>;
+defm nvcc_output : NvccValuedAlias<"output-file", o>;
+defm nvcc_include_path : NvccValuedAlias<"include-path", I>;
+defm nvcc_define : NvccValuedAlias<"define-macro", D>;
+
+def device_debug : Flag<["-"], "G">;
+def : NvccAlias<"device-debug", device_debug>;
+def ftz_eq : Joined<["--", "-"], "ftz=">;
+defm fmad : NvccValued<"fmad">;
+defm gencode : NvccValued<"gencode">;
+defm nvcc_generate_code : NvccValuedAlias<"generate-code", gencode>;
+defm gpu_code : NvccValued<"gpu-code">;
+defm nvcc_code : NvccValuedAlias<"code", gpu_code>;
+defm Xcompiler : NvccValued<"Xcompiler">;
+defm nvcc_compiler_options : NvccValuedAlias<"compiler-options", Xcompiler>;
+
+let Group = NoEffect in {
+defm prec_div : NvccValued<"prec-div">;
+defm prec_sqrt : NvccValued<"prec-sqrt">;
+foreach name = ["allow-unsupported-compiler", "extra-device-vectorization",
+                "forward-unknown-to-host-compiler", "fPIC", "m64",
+                "Wno-deprecated-gpu-targets"] in
+  def : NvccFlag<name>;
+foreach name = ["ccbin", "compiler-bindir", "compress-mode", "cudart",
+                "default-stream", "diag-suppress", "rdc",
+                "relocatable-device-code", "Xcudafe", "Xfatbin", "Xlinker"] in
+  defm nvcc_ # !subst("-", "_", name) : NvccValued<name>;
+}
+}

@@ -1,16 +1,22 @@
 #include "driver/clang/ClangFrontend.h"
+#include "driver/clang/AskPtxas.h"
 #include "driver/clang/ClangOptions.h"
+#include "driver/clang/HostCode.h"
+#include "driver/clang/NvccPreprocessor.h"
 #include "driver/clang/PrecompiledHeader.h"
 #include "driver/clang/ResultAlignments.h"
+#include "driver/clang/TensorMaps.h"
 #include "passes/prepare/Frontends.h"
 #include "support/Activity.h"
 #include "support/Diagnostics.h"
 #include "support/Process.h"
+#include "target/Target.h"
 #include "target/backend/Compat.h"
 #include "target/toolkit/Toolkit.h"
 #include "clang/Basic/Stack.h"
 #include "clang/CodeGen/CodeGenAction.h"
 #include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/MultiplexConsumer.h"
 #include "clang/Frontend/Utils.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
@@ -68,20 +74,107 @@ private:
   bool Before = false;
 };
 
+/// One run of Clang over a source.
+class Compilation : clang::EmitBCAction {
+public:
+  Compilation(const ClangArgs &Args, const Job &J) : Args(Args), J(J) {}
+
+  std::optional<Compiled> run(ArrayRef<std::string> Words,
+                              const std::string &Path, bool SkipHostCode);
+
+  std::string Messages;
+  bool HasKernelTemplates = false;
+
+private:
+  bool BeginSourceFileAction(clang::CompilerInstance &Clang) override;
+  std::unique_ptr<clang::ASTConsumer>
+  CreateASTConsumer(clang::CompilerInstance &Clang, StringRef File) override;
+  void addOwnPasses(PassBuilder &Builder);
+
+  const ClangArgs &Args;
+  const Job &J;
+  StructAlignments Results;
+};
+
 } // namespace
 
-static void addOwnPasses(PassBuilder &Builder,
-                         const StructAlignments &Results) {
+static void raiseVersionForInlinePtx(Module &M, const Job &J) {
+  std::optional<PtxVersion> Needed = askPtxasForVersion(M, J);
+  if (!Needed)
+    return noteInlinePtx(M);
+  for (Function &F : M)
+    if (!F.isDeclaration())
+      requirePtx(F, *Needed);
+}
+
+bool Compilation::BeginSourceFileAction(clang::CompilerInstance &Clang) {
+  if (Args.isCuda())
+    imitateNvcc(Clang.getPreprocessor());
+  return EmitBCAction::BeginSourceFileAction(Clang);
+}
+
+std::unique_ptr<clang::ASTConsumer>
+Compilation::CreateASTConsumer(clang::CompilerInstance &Clang, StringRef File) {
+  auto Backend = EmitBCAction::CreateASTConsumer(Clang, File);
+  if (!Backend)
+    return nullptr;
+  std::vector<std::unique_ptr<clang::ASTConsumer>> All;
+  All.push_back(findResultAlignments(*getCodeGenerator(), Results));
+  All.push_back(watchHostCode(Args.ToolkitHeaders, HasKernelTemplates));
+  if (J.TheTarget.gpu().hasClusters())
+    All.push_back(keepTensorMapsInPlace());
+  All.push_back(std::move(Backend));
+  return std::make_unique<clang::MultiplexConsumer>(std::move(All));
+}
+
+void Compilation::addOwnPasses(PassBuilder &Builder) {
   Builder.registerPipelineStartEPCallback(
-      [&](ModulePassManager &Passes, OptimizationLevel) {
-        Passes.addPass(OwnPass(prepareCuda));
-        Passes.addPass(OwnPass([&](Module &M) { alignResults(M, Results); }));
+      [this](ModulePassManager &Passes, OptimizationLevel) {
+        Passes.addPass(OwnPass([this](Module &M) {
+          nameTarget(M, J.TheTarget.gpu(), J.TheTarget.ptx());
+          applyAnnotations(M, J.TheTarget.gpu());
+          lowerIndexVariables(M, /*IsLastChance=*/false);
+          prepareCuda(M);
+          alignResults(M, Results);
+        }));
       });
-  // By then the code that the GPU never runs is gone.
+  // By then references are inlined, and the code that never runs is gone.
   Builder.registerOptimizerLastEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
-        Passes.addPass(OwnPass(noteInlinePtx));
+      [this](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
+        Passes.addPass(OwnPass([this](Module &M) {
+          lowerIndexVariables(M, /*IsLastChance=*/true);
+          raiseVersionForInlinePtx(M, J);
+        }));
       });
+}
+
+std::optional<Compiled> Compilation::run(ArrayRef<std::string> Words,
+                                         const std::string &Path,
+                                         bool SkipHostCode) {
+  raw_string_ostream Stream(Messages);
+  Stream.enable_colors(J.Diag.stream().colors_enabled());
+  std::unique_ptr<clang::CompilerInstance> Clang = createClang(Words, Stream);
+  if (!Clang)
+    return std::nullopt;
+  SmallString<0> Bitcode;
+  Clang->setOutputStream(std::make_unique<raw_svector_ostream>(Bitcode));
+  auto Headers = std::make_shared<AllHeaders>();
+  if (J.ForClang.ListHeaders)
+    Clang->addDependencyCollector(Headers);
+  Clang->getCodeGenOpts().PassBuilderCallbacks.emplace_back(
+      [this](PassBuilder &Builder) { addOwnPasses(Builder); });
+  Clang->getFrontendOpts().SkipFunctionBodies = SkipHostCode;
+  // Freeing takes time, and matters only if more is to be compiled.
+  Clang->getFrontendOpts().DisableFree =
+      J.C.Programs.front().Inputs.size() == 1;
+
+  // The linker answers __nvvm_reflect.
+  ScopedSwitch Reflect("nvvm-reflect-enable", false);
+  ScopedSwitch Copies("enable-memcpyopt-without-libcalls", true);
+  if (!Clang->ExecuteAction(*this))
+    return std::nullopt;
+  return Compiled{{{.Path = Path, .Contents = std::string(Bitcode)}},
+                  Headers->getDependencies()};
 }
 
 /// The arguments that bring in the prelude, precompiled if that pays.
@@ -116,30 +209,27 @@ Expected<Compiled> compileWithClang(const std::string &Path, const Job &J) {
   if (!J.announce("(in process) " + Line.str()))
     return Compiled{{{Path}}, {}};
 
-  std::string Failed = "Clang could not compile " + printable(Path);
-  std::unique_ptr<clang::CompilerInstance> Clang =
-      createClang(ArrayRef(Line.Args).drop_front(), J.Diag.stream());
-  if (!Clang)
-    return failure(Failed);
-  SmallString<0> Bitcode;
-  Clang->setOutputStream(std::make_unique<raw_svector_ostream>(Bitcode));
-  auto Headers = std::make_shared<AllHeaders>();
-  if (J.ForClang.ListHeaders)
-    Clang->addDependencyCollector(Headers);
-  StructAlignments Results;
-  Clang->getCodeGenOpts().PassBuilderCallbacks.emplace_back(
-      [&](PassBuilder &Builder) { addOwnPasses(Builder, Results); });
-  // Freeing takes time, and matters only if more is to be compiled.
-  Clang->getFrontendOpts().DisableFree =
-      J.C.Programs.front().Inputs.size() == 1;
+  ArrayRef<std::string> Words = ArrayRef(Line.Args).drop_front();
+  Compilation Whole(*Args, J);
+  std::optional<Compiled> Result =
+      Whole.run(Words, Path, /*SkipHostCode=*/false);
+  if (!Result && Args->HasToolkit && !Whole.HasKernelTemplates) {
+    Compilation Device(*Args, J);
+    Result = Device.run(Words, Path, /*SkipHostCode=*/true);
+    if (Result && !Device.HasKernelTemplates) {
+      J.Diag.stream() << (J.Diag.Verbose ? Whole : Device).Messages;
+      J.Diag.warn("ignoring the host functions of " + printable(Path) +
+                  ", in which Clang finds errors" + help("-v shows them"));
+      return std::move(*Result);
+    }
+    Result.reset();
+  }
+  J.Diag.stream() << Whole.Messages;
+  if (Result)
+    return std::move(*Result);
 
-  // The linker answers __nvvm_reflect.
-  ScopedSwitch Reflect("nvvm-reflect-enable", false);
-  ScopedSwitch Copies("enable-memcpyopt-without-libcalls", true);
-  if (Clang->ExecuteAction(*emitBitcodeAndFindResults(Results)))
-    return Compiled{{{.Path = Path, .Contents = std::string(Bitcode)}},
-                    Headers->getDependencies()};
-  if (Args->Language == "cuda" && !Args->HasToolkit)
+  std::string Failed = "Clang could not compile " + printable(Path);
+  if (Args->isCuda() && !Args->HasToolkit)
     Failed += note("CUDA's headers were not found, so only its keywords and a "
                    "few functions are known") +
               Toolkit(J.C.CudaPath).advice();

@@ -43,12 +43,25 @@ runDriver(ArrayRef<std::string> Args, raw_ostream &Messages) {
   return Printer.getNumErrors() ? nullptr : std::move(Invocation);
 }
 
+/// nvcc's host compiler has headers of its own, such as omp.h. Clang's driver
+/// names their folder only on its way to GCC's C++ library.
+static void addHeadersOfGcc(clang::HeaderSearchOptions &Search) {
+  for (const clang::HeaderSearchOptions::Entry &Entry : Search.UserEntries) {
+    auto [Gcc, Library] = StringRef(Entry.Path).split("/../");
+    if (Gcc.contains("/gcc/") && Library.contains("/c++/"))
+      return Search.AddPath(joinPath(Gcc, "include"), clang::frontend::After,
+                            /*IsFramework=*/false, /*IgnoreSysRoot=*/true);
+  }
+}
+
 std::unique_ptr<clang::CompilerInstance> createClang(ArrayRef<std::string> Args,
                                                      raw_ostream &Messages) {
   std::shared_ptr<clang::CompilerInvocation> Invocation =
       runDriver(Args, Messages);
   if (!Invocation)
     return nullptr;
+  if (Invocation->getLangOpts().CUDA)
+    addHeadersOfGcc(Invocation->getHeaderSearchOpts());
   auto Clang = std::make_unique<clang::CompilerInstance>(std::move(Invocation));
   setShowColors(Clang->getDiagnosticOpts(), Messages.colors_enabled());
   Clang->setVerboseOutputStream(Messages);
@@ -58,16 +71,50 @@ std::unique_ptr<clang::CompilerInstance> createClang(ArrayRef<std::string> Args,
   return Clang;
 }
 
+/// Clang does not know families. It compiles for the GPU whose instructions
+/// include the family's, and the linker refuses those that the family lacks.
+static std::string nameForClang(const Gpu &G) {
+  return G.isFamilySpecific() ? G.Name.drop_back().str() + "a" : G.Name.str();
+}
+
+/// The macros by which nvcc tells the instructions of an `a` or `f` GPU.
+static void addGpuMacros(ClangArgs &Args, const Gpu &G) {
+  std::string Number = utostr(G.number());
+  std::string Everything = "__CUDA_ARCH_FEAT_SM" + Number + "_ALL";
+  if (G.isArchSpecific())
+    append_values(Args.Settings, "-D__CUDA_ARCH_SPECIFIC__=" + Number + "0",
+                  "-D" + Everything);
+  if (G.isFamilySpecific())
+    Args.Settings.push_back("-U" + Everything);
+  if (G.isArchSpecific() || G.isFamilySpecific())
+    Args.Settings.push_back("-D__CUDA_ARCH_FAMILY_SPECIFIC__=" + Number + "0");
+}
+
+/// Where nvcc assumes less than C++ allows, or accepts more.
+static void addNvccDialect(ClangArgs &Args) {
+  append_values(Args.Settings, "-fno-strict-aliasing", "-fcheck-new",
+                "-fno-strict-return",
+                // The lanes that a shuffle does not read often have no value.
+                "-Xclang", "-no-enable-noundef-analysis");
+  for (StringRef Warning :
+       {"c++11-narrowing", "missing-template-arg-list-after-template-kw",
+        "non-pod-varargs", "pass-failed", "register",
+        "reserved-user-defined-literal", "vla-cxx-extension"})
+    Args.Rest.push_back("-Wno-" + Warning.str());
+}
+
 static void addCudaSettings(ClangArgs &Args, const std::string &OwnHeaders,
                             const Job &J) {
   append_values(
       Args.Settings, "--cuda-device-only", "-nocudainc", "-nocudalib",
-      "--cuda-gpu-arch=" + J.TheTarget.gpu().Name.str(), "-fuse-cuid=none",
+      "--cuda-gpu-arch=" + nameForClang(J.TheTarget.gpu()), "-fuse-cuid=none",
       // Device code of several files is linked.
       "-Xclang", "-fgpu-rdc",
       // From this version on, a launch calls what today's headers declare.
       "-Xclang", "-target-sdk-version=12.0", "-Xclang",
       "-fcuda-allow-variadic-functions");
+  addGpuMacros(Args, J.TheTarget.gpu());
+  addNvccDialect(Args);
   if (J.C.Passes.FlushToZero)
     Args.Settings.emplace_back("-fgpu-flush-denormals-to-zero");
   if (J.C.Passes.FastMath)
@@ -79,9 +126,12 @@ static void addCudaSettings(ClangArgs &Args, const std::string &OwnHeaders,
                                               : "ptxforge_no_toolkit.h");
   if (!Headers)
     return;
-  std::string Folder = absolutePath(*Headers);
+  const std::string &Folder = Args.ToolkitHeaders = absolutePath(*Headers);
+  // Debian has them among the C library's, which must come after C++'s.
+  bool IsShared = sys::fs::exists(joinPath(Folder, "stdlib.h"));
   append_values(Args.Settings, "-isystem" + OwnHeaders,
-                "-isystem" + joinPath(Folder, "cccl"), "-isystem" + Folder,
+                "-isystem" + joinPath(Folder, "cccl"),
+                (IsShared ? "-idirafter" : "-isystem") + Folder,
                 "-idirafter" + joinPath(OwnHeaders, "fallback"));
 }
 
@@ -112,7 +162,7 @@ static void addUserOptions(ClangArgs &Args, const Job &J) {
   for (const std::string &Arg : J.ForClang.FrontEndArgs)
     append_values(Args.Settings, "-Xclang", Arg);
   Args.Macros = J.ForClang.Macros;
-  Args.Rest = J.ForClang.SourceArgs;
+  append_range(Args.Rest, J.ForClang.SourceArgs);
 }
 
 Expected<ClangArgs> clangArgsFor(const Job &J) {
@@ -121,16 +171,20 @@ Expected<ClangArgs> clangArgsFor(const Job &J) {
     return E;
   if (Error E = findResource("include").moveInto(OwnHeaders))
     return E;
-  std::string Ptx = utostr(J.TheTarget.ptx().Number);
   ClangArgs Args;
   Args.Language = J.ClangLanguage;
   Args.Settings = {"-resource-dir=" + Resources};
-  if (Args.Language == "cuda")
+  if (Args.isCuda())
     addCudaSettings(Args, OwnHeaders, J);
   else
     addPlainSettings(Args, OwnHeaders, J);
+  // Clang may use all that the GPU has: the version follows from what it does.
+  PtxVersion Newest =
+      J.TheTarget.gpu().TheChip->NewestPtx.value_or(allPtxVersions().back());
   append_values(
-      Args.Settings, "--cuda-feature=+ptx" + Ptx, "-D__PTXFORGE_PTX__=" + Ptx,
+      Args.Settings, "--cuda-feature=+ptx" + utostr(Newest.Number),
+      "-D__PTXFORGE_PTX__=" + utostr(J.TheTarget.ptx().Number),
+      "-D__PTXFORGE_MAX_PTX__=" + utostr(J.C.MaxPtx.value_or(Newest).Number),
       "-fno-math-errno", std::string("-O") + levelLetter(J.C.Passes.Level),
       J.C.Passes.Contract ? "-ffp-contract=fast" : "-ffp-contract=off");
   addUserOptions(Args, J);

@@ -18,12 +18,16 @@ struct ClangArgs {
   /// The header that comes before the source.
   std::string Prelude;
   bool HasToolkit = false;
+  /// The folder of the toolkit's headers, if there is one.
+  std::string ToolkitHeaders;
   /// All that can change the meaning of the prelude, but for macros.
   std::vector<std::string> Settings;
   /// The user's -D and -U, each as one word.
   std::vector<std::string> Macros;
   /// What matters only to the source.
   std::vector<std::string> Rest;
+
+  bool isCuda() const { return Language == "cuda"; }
 };
 
 llvm::Expected<ClangArgs> clangArgsFor(const Job &J);

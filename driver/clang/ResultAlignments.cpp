@@ -4,9 +4,7 @@
 #include "driver/clang/ResultAlignments.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/CodeGen/CodeGenABITypes.h"
-#include "clang/CodeGen/CodeGenAction.h"
 #include "clang/CodeGen/ModuleBuilder.h"
-#include "clang/Frontend/MultiplexConsumer.h"
 
 using namespace clang;
 
@@ -36,28 +34,11 @@ struct Finder : ASTConsumer {
   StructAlignments &Found;
 };
 
-struct Action : EmitBCAction {
-  explicit Action(StructAlignments &Found) : Found(Found) {}
-
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Clang,
-                                                 StringRef File) override {
-    auto Backend = EmitBCAction::CreateASTConsumer(Clang, File);
-    if (!Backend)
-      return nullptr;
-    std::vector<std::unique_ptr<ASTConsumer>> Both;
-    Both.push_back(std::make_unique<Finder>(*getCodeGenerator(), Found));
-    Both.push_back(std::move(Backend));
-    return std::make_unique<MultiplexConsumer>(std::move(Both));
-  }
-
-  StructAlignments &Found;
-};
-
 } // namespace
 
-std::unique_ptr<CodeGenAction>
-emitBitcodeAndFindResults(StructAlignments &Found) {
-  return std::make_unique<Action>(Found);
+std::unique_ptr<ASTConsumer> findResultAlignments(CodeGenerator &Generator,
+                                                  StructAlignments &Found) {
+  return std::make_unique<Finder>(Generator, Found);
 }
 
 } // namespace ptxforge

@@ -5,15 +5,16 @@
 #include <memory>
 
 namespace clang {
-class CodeGenAction;
+class ASTConsumer;
+class CodeGenerator;
 } // namespace clang
 
 namespace ptxforge {
 
-/// Clang's action that emits bitcode. Before any pass runs, it also fills
-/// \p Found with the structs that functions return.
-std::unique_ptr<clang::CodeGenAction>
-emitBitcodeAndFindResults(StructAlignments &Found);
+/// Fills \p Found with the structs that functions return. It must come before
+/// the code generator, which runs the passes.
+std::unique_ptr<clang::ASTConsumer>
+findResultAlignments(clang::CodeGenerator &Generator, StructAlignments &Found);
 
 } // namespace ptxforge
 

@@ -9,6 +9,7 @@ ptxforge_add_sources(ptxforge_passes
   NoteInlinePtx.cpp
   PlaceSections.cpp
   PrepareCuda.cpp
+  PrepareKeywords.cpp
   PrepareRust.cpp
   RelaxFloats.cpp
   ResolveWeakReferences.cpp

@@ -3,10 +3,12 @@
 #ifndef PTXFORGE_PASSES_PREPARE_FRONTENDS_H
 #define PTXFORGE_PASSES_PREPARE_FRONTENDS_H
 
+#include "target/Gpu.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/Support/Alignment.h"
 
 namespace llvm {
+class Function;
 class Module;
 class Type;
 } // namespace llvm
@@ -21,7 +23,22 @@ bool prepareRust(llvm::Module &M);
 /// before any inlining.
 void prepareCuda(llvm::Module &M);
 
-/// Adds the PTX version that its inline PTX needs to each function's features.
+/// Applies __cluster_dims__, __managed__ and the like. Runs before any
+/// inlining.
+void applyAnnotations(llvm::Module &M, const Gpu &G);
+
+/// Turns reads of threadIdx and its kin into reads of registers. Other uses
+/// wait for the last chance, since inlining makes reads of most.
+void lowerIndexVariables(llvm::Module &M, bool IsLastChance);
+
+/// Makes each function name \p G and \p Version, whatever Clang was told.
+void nameTarget(llvm::Module &M, const Gpu &G, PtxVersion Version);
+
+/// Asks the linker for \p Version or a later one.
+void requirePtx(llvm::Function &F, PtxVersion Version);
+
+/// Makes each function ask for the version that its inline PTX is known to
+/// need.
 void noteInlinePtx(llvm::Module &M);
 
 using StructAlignments = llvm::DenseMap<llvm::Type *, llvm::Align>;

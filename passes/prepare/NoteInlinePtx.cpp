@@ -1,7 +1,7 @@
 // CUDA's headers choose inline PTX by the GPU alone, since nvcc always writes
-// its newest PTX version. We write the oldest that will do. So the instructions
-// of those headers that came later than the GPUs which run them are listed
-// here, and a function that holds one asks the linker for its version.
+// its newest PTX version. We write the oldest that will do, so a function with
+// inline PTX asks the linker for its version. Where ptxas cannot tell that, it
+// comes from a list of the common instructions that came later than their GPUs.
 
 #include "passes/prepare/Frontends.h"
 #include "llvm/ADT/StringExtras.h"
@@ -43,6 +43,10 @@ static constexpr LateInstruction LateInstructions[] = {
     {"elect.sync", "", 80},
     {"fence.mbarrier_init", "", 80},
     {"fence.proxy.async", "", 80},
+    {"", ".s16x2", 80},
+    {"", ".u16x2", 80},
+    {"max", ".relu", 80},
+    {"min", ".relu", 80},
     {"mbarrier", ".acquire", 80},
     {"mbarrier", ".release", 80},
     {"mbarrier", "::cluster", 80},
@@ -72,6 +76,23 @@ static unsigned versionFor(StringRef Text, StringRef GpuName) {
   return Version;
 }
 
+void requirePtx(Function &F, PtxVersion Version) {
+  StringRef Features = F.getFnAttribute("target-features").getValueAsString();
+  std::string Feature = "+ptx" + utostr(Version.Number);
+  if (!is_contained(split(Features, ','), Feature))
+    F.addFnAttr("target-features", Features.str() + "," + Feature);
+}
+
+void nameTarget(Module &M, const Gpu &G, PtxVersion Version) {
+  for (Function &F : M) {
+    if (!F.hasFnAttribute("target-cpu"))
+      continue;
+    F.addFnAttr("target-cpu", G.Name);
+    F.addFnAttr("target-features", "+" + G.Name.str());
+    requirePtx(F, Version);
+  }
+}
+
 void noteInlinePtx(Module &M) {
   for (Function &F : M) {
     StringRef GpuName = F.getFnAttribute("target-cpu").getValueAsString();
@@ -80,10 +101,8 @@ void noteInlinePtx(Module &M) {
       if (auto *Call = dyn_cast<CallInst>(&I))
         if (auto *Asm = dyn_cast<InlineAsm>(Call->getCalledOperand()))
           Version = std::max(Version, versionFor(Asm->getAsmString(), GpuName));
-    if (Version == 0)
-      continue;
-    StringRef Features = F.getFnAttribute("target-features").getValueAsString();
-    F.addFnAttr("target-features", (Features + ",+ptx" + Twine(Version)).str());
+    if (Version != 0)
+      requirePtx(F, {Version});
   }
 }
 

@@ -4,7 +4,9 @@
 #include "passes/prepare/Frontends.h"
 #include "passes/utils/IRUtils.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -77,6 +79,32 @@ static void relaxLegacyAtomic(Function &F) {
   }
 }
 
+/// Clang's headers write vector atomics and loads from surfaces as `asm` with
+/// no side effects, which is dropped, merged, and moved across stores.
+static void restoreSideEffects(CallInst &Call) {
+  auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand());
+  if (!Asm || Asm->hasSideEffects() ||
+      !is_contained({"atom", "suld"},
+                    Asm->getAsmString().ltrim().split('.').first))
+    return;
+  Call.setCalledOperand(InlineAsm::get(
+      Asm->getFunctionType(), Asm->getAsmString(), Asm->getConstraintString(),
+      /*hasSideEffects=*/true));
+  Call.removeFnAttr(Attribute::Memory);
+}
+
+/// See onLoopHint in NvccSyntax.cpp.
+static void dropNegativeUnrollCount(Instruction &Branch) {
+  MDNode *Loop = Branch.getMetadata(LLVMContext::MD_loop);
+  MDNode *Count =
+      Loop ? findOptionMDForLoopID(Loop, "llvm.loop.unroll.count") : nullptr;
+  if (Count &&
+      mdconst::extract<ConstantInt>(Count->getOperand(1))->isNegative())
+    Branch.setMetadata(LLVMContext::MD_loop, makePostTransformationMetadata(
+                                                 Branch.getContext(), Loop,
+                                                 {"llvm.loop.unroll."}, {}));
+}
+
 /// Until the link supplies libdevice, the optimizer would have to assume that
 /// each call of it writes memory and waits at a barrier.
 static void describeLibdevice(Function &F) {
@@ -137,6 +165,11 @@ void prepareCuda(Module &M) {
   for (Function &F : M) {
     relaxLegacyAtomic(F);
     describeLibdevice(F);
+    for (Instruction &I : instructions(F)) {
+      if (auto *Call = dyn_cast<CallInst>(&I))
+        restoreSideEffects(*Call);
+      dropNegativeUnrollCount(I);
+    }
   }
   keepStatics(M);
   dropHostReferences(M);

@@ -50,7 +50,9 @@ std::optional<std::string> Toolkit::find(ArrayRef<StringRef> Names) const {
 }
 
 std::optional<std::string> Toolkit::findLibdevice() const {
-  return find({"nvvm/libdevice/libdevice.10.bc", "libdevice/libdevice.10.bc"});
+  return find({"nvvm/libdevice/libdevice.10.bc", "libdevice/libdevice.10.bc",
+               // Debian's, under /usr.
+               "lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc"});
 }
 
 std::optional<std::string> Toolkit::findProgram(StringRef Name) const {

@@ -15,7 +15,6 @@
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 #define __align__(n) __attribute__((aligned(n)))
 
-#include <__clang_cuda_builtin_vars.h>
 #include <stddef.h>
 
 struct uint3 {
@@ -29,17 +28,9 @@ struct dim3 {
       : x(x), y(y), z(z) {}
 };
 
-#define __PTXFORGE_INDEX(name)                                                 \
-  __device__ inline __cuda_builtin_##name##_t::operator dim3() const {         \
-    return {x, y, z};                                                          \
-  }                                                                            \
-  __device__ inline __cuda_builtin_##name##_t::operator uint3() const {        \
-    return {x, y, z};                                                          \
-  }
-__PTXFORGE_INDEX(threadIdx)
-__PTXFORGE_INDEX(blockIdx)
-__PTXFORGE_INDEX(blockDim)
-__PTXFORGE_INDEX(gridDim)
+#include "ptxforge/keywords.h"
+
+__device__ const int warpSize = 32;
 
 extern "C" {
 // What `<<<...>>>` in host code calls.
@@ -100,5 +91,4 @@ __PTXFORGE_DEVICE float fmaf(float __x, float __y, float __z) {
 
 #undef __PTXFORGE_ATOMIC
 #undef __PTXFORGE_DEVICE
-#undef __PTXFORGE_INDEX
 #undef __PTXFORGE_MATH
