@@ -204,10 +204,9 @@ Expected<CargoConfig> readCargoConfig(StringRef Manifest,
     if (anyMentions(Files, "rustflags"))
       if (Error E = Ask("--format=json").moveInto(Text))
         return E;
-    Expected<json::Value> Settings = json::parse(Text);
+    std::optional<json::Value> Settings = expectedToOptional(json::parse(Text));
     if (!Settings || !Settings->getAsObject())
-      return joinErrors(Settings.takeError(),
-                        failure("cargo could not read its configuration"));
+      return failure("cargo could not read its configuration");
     if (Error E = configuredFlags(*Settings->getAsObject(), Rust)
                       .moveInto(Config.RustFlags))
       return E;

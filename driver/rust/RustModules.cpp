@@ -6,6 +6,8 @@
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
 
@@ -42,6 +44,15 @@ Expected<std::string> prepareRustBitcode(MemoryBufferRef Bitcode) {
 
 Expected<std::string> makeRustObject(ArrayRef<Input> Modules, const Gpu &G) {
   LLVMContext Context;
+  std::string Cause;
+  Context.setDiagnosticHandlerCallBack(
+      [](const DiagnosticInfo *Info, void *Text) {
+        raw_string_ostream OS(*static_cast<std::string *>(Text));
+        DiagnosticPrinterRawOStream Printer(OS);
+        if (Info->getSeverity() == DS_Error)
+          Info->print(Printer);
+      },
+      &Cause);
   std::unique_ptr<Module> All;
   for (const Input &In : Modules) {
     Expected<std::unique_ptr<Module>> M =
@@ -51,7 +62,8 @@ Expected<std::string> makeRustObject(ArrayRef<Input> Modules, const Gpu &G) {
     if (!All)
       All = std::move(*M);
     else if (Linker::linkModules(*All, std::move(*M)))
-      return failure("cannot join the modules of " + printable(In.Path));
+      return failure("cannot join the modules of " + printable(In.Path) + ": " +
+                     printable(Cause));
   }
   Constant *Zero = ConstantInt::get(Type::getInt8Ty(Context), 0);
   All->insertGlobalVariable(new GlobalVariable(
