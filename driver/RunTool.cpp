@@ -23,10 +23,11 @@ namespace ptxforge {
 /// Whether the value of -MT is one path rather than Make's words: people write
 /// -MT "$output", and it may hold a blank.
 static bool isTargetPath(StringRef Target, StringRef Output) {
+  StringRef Folder = sys::path::parent_path(Target);
   return StringRef(absolutePath(Output)).ends_with(("/" + Target).str()) ||
          absolutePath(Target) == absolutePath(Output) ||
          sys::fs::exists(Target) ||
-         sys::fs::is_directory(sys::path::parent_path(Target));
+         (Folder.contains(' ') && sys::fs::is_directory(Folder));
 }
 
 void Invocation::setOutput(StringRef Path) {
