@@ -1,7 +1,8 @@
 // The backend makes copies of its own, a byte at a time: of a wide value that
 // is loaded only to be stored, and of a kernel's parameter that is written or
 // whose address escapes. These become calls of llvm.memcpy and its kin, for
-// expand-copies. So does the store of a wide constant that repeats one byte,
+// expand-copies, and a parameter that is read as volatile is copied too. A call
+// also takes the place of the store of a wide constant that repeats one byte,
 // which would take an instruction for each element.
 
 #include "passes/Passes.h"
@@ -79,23 +80,31 @@ static void exposeFill(StoreInst &Store) {
   }
 }
 
-static void exposeParamCopy(Argument &Param) {
-  Function &Kernel = *Param.getParent();
-  uint64_t Size =
-      Kernel.getDataLayout().getTypeAllocSize(Param.getParamByValType());
+static bool needsCopy(Argument &Param, uint64_t Size) {
+  SmallVector<Use *> Uses = finalUses(Param, Through::Choices);
+  // The backend would write ld.volatile.param, which PTX does not have.
+  if (any_of(Uses, [](const Use *U) {
+        return cast<Instruction>(U->getUser())->isVolatile();
+      }))
+    return true;
   // Where the address of a constant parameter can be taken, none is copied.
-  if (Size < BackendLoopBytes || Param.onlyReadsMemory() ||
-      Kernel.getAttributes().hasParamAttr(Param.getArgNo(),
-                                          "nvvm.grid_constant") ||
-      all_of(
-          finalUses(Param, Through::Choices),
-          [](const Use *U) { return onlyReads(*U); }))
+  const Function &F = *Param.getParent();
+  return isKernel(F) && Size >= BackendLoopBytes && !Param.onlyReadsMemory() &&
+         !F.getAttributes().hasParamAttr(Param.getArgNo(),
+                                         "nvvm.grid_constant") &&
+         !all_of(Uses, [](const Use *U) { return onlyReads(*U); });
+}
+
+static void exposeParamCopy(Argument &Param) {
+  Function &F = *Param.getParent();
+  uint64_t Size = F.getDataLayout().getTypeAllocSize(Param.getParamByValType());
+  if (!needsCopy(Param, Size))
     return;
   Align Alignment = Param.getParamAlign().value_or(
-      Kernel.getDataLayout().getABITypeAlign(Param.getParamByValType()));
-  AllocaInst *Slot = addSlot(Kernel, Size, std::max(Alignment, Align(16)));
+      F.getDataLayout().getABITypeAlign(Param.getParamByValType()));
+  AllocaInst *Slot = addSlot(F, Size, std::max(Alignment, Align(16)));
   Param.replaceAllUsesWith(Slot);
-  IRBuilder<>(&*Kernel.front().getFirstNonPHIOrDbgOrAlloca())
+  IRBuilder<>(&*F.front().getFirstNonPHIOrDbgOrAlloca())
       .CreateMemCpy(Slot, Slot->getAlign(), &Param, Alignment, Size);
 }
 
@@ -105,7 +114,7 @@ void exposeCopies(Module &M, PassContext &) {
   for (Instruction *Store : findInstructions(M, IsaPred<StoreInst>))
     exposeFill(cast<StoreInst>(*Store));
   for (Function &F : M)
-    if (isKernel(F) && !F.isDeclaration())
+    if (!F.isDeclaration())
       for (Argument &Param : F.args())
         if (Param.hasByValAttr())
           exposeParamCopy(Param);

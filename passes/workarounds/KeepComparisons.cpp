@@ -1,7 +1,7 @@
 // Instruction selection turns `a < n && b < n` into `max(a, b) < n`. On 64 bits
 // that takes a GPU four instructions for each operand rather than two, and most
 // bounds checks have this form. A comparison with a second use is left alone,
-// so each gets a fake one.
+// so each gets a fake one. No version of LLVM is known to be free of this.
 
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"

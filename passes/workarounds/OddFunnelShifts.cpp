@@ -1,5 +1,6 @@
-// LLVM's backend reduces the count of a funnel shift such as i96's with a
-// division that it has no library for, and aborts.
+// LLVM's backend reduces the count of a funnel shift such as i200's with a
+// division that it has no library for, and aborts. No version is known to be
+// free of this.
 
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"

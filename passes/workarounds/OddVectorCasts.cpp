@@ -1,5 +1,5 @@
 // In a cast of a vector whose lanes straddle words, LLVM's InstCombine takes
-// the wrong bits.
+// the wrong bits. No version is known to be free of this.
 
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"

@@ -1,4 +1,5 @@
 // With one register for both operands, ptxas's copysign.f64 can lose the sign.
+// No version is known to be free of this.
 
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"

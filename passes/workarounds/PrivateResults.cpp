@@ -1,6 +1,6 @@
-// Where every caller is known, LLVM's backend stores a result with an alignment
-// of its own choice, whatever the function declares. So it must also be left to
-// declare it.
+// Where every caller is known, LLVM 22's backend stores a result with an
+// alignment of its own choice, whatever the function declares. So it must also
+// be left to declare it. LLVM 23's keeps to the declaration.
 
 #include "passes/Passes.h"
 #include "llvm/IR/Instructions.h"

@@ -1,5 +1,5 @@
-// LLVM's backend lowers va_arg as if the generic address of the arguments were
-// a local one.
+// LLVM 22's backend lowers va_arg as if the generic address of the arguments
+// were a local one. LLVM 23's does not.
 
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"
