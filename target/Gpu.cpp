@@ -77,6 +77,13 @@ static unsigned numberIn(StringRef Name) {
 
 unsigned Gpu::number() const { return numberIn(Name); }
 
+unsigned Gpu::paramBase(uint64_t Bytes) const {
+  // Where they start in the constant bank, as ptxas records it in a cubin.
+  if (number() < 90)
+    return Bytes <= MaxSmallParamBytes ? 0x160 : 0;
+  return number() == 90 ? 0x210 : 0;
+}
+
 unsigned Gpu::maxStaticSharedBytes() const {
   return (isArchSpecific() ? TheChip->SharedKiB - 1 : 48) * 1024;
 }

@@ -24,6 +24,9 @@ struct PtxVersion {
 /// In ascending order.
 llvm::ArrayRef<PtxVersion> allPtxVersions();
 
+/// Parameters of more bytes need PTX 8.1, and lie elsewhere before sm_90.
+inline constexpr uint64_t MaxSmallParamBytes = 4352;
+
 /// What the variants of one compute capability share.
 struct Chip {
   /// The most that a multiprocessor runs at once.
@@ -51,6 +54,10 @@ struct Gpu {
   bool hasBFloatFma() const { return number() >= 80; }
   bool convertsIntegersToBFloat() const { return number() >= 90; }
   bool hasClusters() const { return number() >= 90; }
+
+  /// The address from which the alignments of a kernel's parameters count, if
+  /// laid out from zero they take \p Bytes.
+  unsigned paramBase(uint64_t Bytes) const;
 
   /// The most static shared memory that a kernel may have.
   unsigned maxStaticSharedBytes() const;

@@ -1,4 +1,5 @@
 #include "target/PtxText.h"
+#include "target/Gpu.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -145,18 +146,24 @@ static PtxParam parseParam(StringRef Text) {
   return {0, Element * Count, std::max(Alignment, Element)};
 }
 
-std::vector<PtxParam> kernelParams(const PtxItem &Kernel) {
-  std::vector<PtxParam> Params;
+/// Places each parameter at an address of its alignment, from \p Base on.
+/// Returns the bytes that they take.
+static uint64_t layOut(MutableArrayRef<PtxParam> Params, uint64_t Base) {
   uint64_t End = 0;
-  for (StringRef Text :
-       split(Kernel.Text.split('(').second.split(')').first, ',')) {
-    if (!Text.contains(".param"))
-      continue;
-    PtxParam Param = parseParam(Text);
-    Param.Offset = alignTo(End, Param.Alignment);
+  for (PtxParam &Param : Params) {
+    Param.Offset = alignTo(Base + End, Param.Alignment) - Base;
     End = Param.Offset + Param.Size;
-    Params.push_back(Param);
   }
+  return End;
+}
+
+std::vector<PtxParam> kernelParams(const PtxItem &Kernel, const Gpu &G) {
+  std::vector<PtxParam> Params;
+  for (StringRef Text :
+       split(Kernel.Text.split('(').second.split(')').first, ','))
+    if (Text.contains(".param"))
+      Params.push_back(parseParam(Text));
+  layOut(Params, G.paramBase(layOut(Params, 0)));
   return Params;
 }
 

@@ -9,6 +9,8 @@
 
 namespace ptxforge {
 
+struct Gpu;
+
 /// One top-level statement.
 struct PtxItem {
   enum class Kind : uint8_t {
@@ -34,7 +36,8 @@ struct PtxParam {
   uint64_t Offset, Size, Alignment;
 };
 
-std::vector<PtxParam> kernelParams(const PtxItem &Kernel);
+/// As the CUDA driver lays them out for \p G.
+std::vector<PtxParam> kernelParams(const PtxItem &Kernel, const Gpu &G);
 
 } // namespace ptxforge
 

@@ -46,11 +46,11 @@ static void writeReport(json::OStream &J, const KernelReport &Report) {
   });
 }
 
-static void writeKernel(json::OStream &J, const PtxItem &Kernel) {
+static void writeKernel(json::OStream &J, const PtxItem &Kernel, const Gpu &G) {
   writeText(J, "name", Kernel.Name);
   writeText(J, "demangled", displayName(Kernel.Name));
   J.attributeArray("parameters", [&] {
-    for (const PtxParam &Param : kernelParams(Kernel))
+    for (const PtxParam &Param : kernelParams(Kernel, G))
       J.object([&] {
         J.attribute("offset", Param.Offset);
         J.attribute("size", Param.Size);
@@ -68,7 +68,7 @@ static void writeProgram(json::OStream &J, const LinkedProgram &Linked,
   J.attributeArray("kernels", [&] {
     for (const PtxItem &Kernel : kernelsOf(Linked))
       J.object([&] {
-        writeKernel(J, Kernel);
+        writeKernel(J, Kernel, Linked.TheTarget.gpu());
         if (WithReport)
           J.attributeObject("report", [&] {
             writeReport(J, KernelReport(Linked, Kernel.Name));

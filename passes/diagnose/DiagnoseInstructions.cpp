@@ -117,6 +117,9 @@ static bool isEverywhere(const IntrinsicInst &Call) {
       registerReadBy(Call) != SpecialRegister::None ||
       (Waits && Waits->Threads != Barrier::Among::Cluster))
     return true;
+  // A probe would pass it a pointer from memory, which is no texture.
+  if (Call.getIntrinsicID() == Intrinsic::nvvm_texsurf_handle_internal)
+    return isa<GlobalVariable>(Call.getArgOperand(0));
   // These families have hundreds of members.
   StringRef Name = Intrinsic::getBaseName(Call.getIntrinsicID());
   if (!Name.consume_front("llvm.nvvm."))

@@ -20,7 +20,6 @@ namespace ptxforge {
 static constexpr uint64_t KiB = 1024;
 static constexpr uint64_t MaxConstantBytes = 64 * KiB;
 static constexpr uint64_t MaxParamBytes = 32764;
-static constexpr uint64_t MaxParamBytesBeforePtx81 = 4352;
 
 static uint64_t sizeOf(const GlobalVariable &GV) {
   return GV.getDataLayout().getTypeAllocSize(GV.getValueType());
@@ -126,7 +125,7 @@ static void diagnoseParams(Function &Kernel, PassContext &Ctx) {
                    " bytes of parameters; the limit is " +
                    Twine(MaxParamBytes) +
                    help("pass the large ones through a pointer"));
-  else if (Total > MaxParamBytesBeforePtx81)
+  else if (Total > MaxSmallParamBytes)
     Ctx.TheTarget.require(
         {81}, "a kernel with " + Twine(Total) + " bytes of parameters",
         note("in " + nameAndFile(Kernel)));

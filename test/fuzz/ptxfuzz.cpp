@@ -48,7 +48,7 @@ static void fuzzPtx(StringRef Text) {
     Rest = Text.substr(Item.Text.end() - Text.begin());
     for (StringRef Mnemonic : mnemonics(Item))
       expect(isWithin(Mnemonic, Item.Text), "an item holds its instructions");
-    for (const PtxParam &Param : kernelParams(Item))
+    for (const PtxParam &Param : kernelParams(Item, defaultGpu()))
       expect(Param.Alignment != 0, "a parameter has an alignment");
   }
   std::string Merged = mergePtx({Text.str(), Text.str()}, {});
