@@ -5,17 +5,34 @@
 #include "driver/rust/RustModules.h"
 #include "driver/rust/RustOptions.h"
 #include "support/Files.h"
+#include "target/Target.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
 namespace ptxforge {
 
+/// Shows +ptxNN to `cfg`, as -Ctarget-feature would but for a warning that
+/// cannot be turned off.
+static std::vector<std::string> ptxFeatureFlags(const Job &J) {
+  if (!StringRef(J.C.TargetFeatures).contains("ptx"))
+    return {};
+  std::vector<std::string> Flags = {"-Aexplicit_builtin_cfgs_in_flags"};
+  for (PtxVersion Version : allPtxVersions())
+    if (Version <= J.TheTarget.ptx())
+      Flags.push_back("--cfg=target_feature=\"ptx" + utostr(Version.Number) +
+                      "\"");
+  return Flags;
+}
+
 std::vector<std::string> userFlags(const Job &J) {
   constexpr const char *DebugInfo[] = {"none", "line-tables-only", "full"};
   std::vector<std::string> Flags = {
       std::string("-Copt-level=") + levelLetter(J.C.Passes.Level),
       std::string("-Cdebuginfo=") + DebugInfo[static_cast<size_t>(J.Debug)]};
+  // rustc's LLVM knows nothing of GPUs, so the linker does all the optimizing.
+  append_values(Flags, "-Cno-prepopulate-passes", "-Cpasses=name-anon-globals");
+  append_range(Flags, ptxFeatureFlags(J));
   append_range(Flags, J.ForRust.RustcArgs);
   return Flags;
 }

@@ -3,10 +3,14 @@ ptxforge_add_sources(ptxforge_passes
   CollapseTraps.cpp
   CoveredChecks.cpp
   DropAssumptions.cpp
+  DropDeadStores.cpp
   FallbackLoop.cpp
   FoldClamps.cpp
+  FoldSliceLengths.cpp
   LoopRanges.cpp
+  MarkArrayReads.cpp
   MarkCold.cpp
+  MarkStopsAsReads.cpp
   MergeChecks.cpp
   MergeHalts.cpp
   SinkBelowChecks.cpp

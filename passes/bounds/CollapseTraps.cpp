@@ -66,7 +66,9 @@ static void replaceByHalt(CallInst &Call, Function &Halt) {
   changeToUnreachable(&Call);
   // Any other halt might read the stack, through a pointer kept elsewhere.
   while (Instruction *Before = New->getPrevNode()) {
-    if (!isTrap(*New) || !isInvisible(*Before) || !Before->use_empty())
+    // An assumption may say that this is never reached.
+    if (!isTrap(*New) || !isInvisible(*Before) || !Before->use_empty() ||
+        isa<AssumeInst>(Before))
       break;
     Before->eraseFromParent();
   }

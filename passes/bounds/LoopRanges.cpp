@@ -6,6 +6,7 @@
 #include "passes/bounds/LoopRanges.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/Comparisons.h"
+#include "passes/utils/IRUtils.h"
 #include "passes/utils/Scev.h"
 #include "target/backend/Compat.h"
 #include "llvm/Analysis/InstSimplifyFolder.h"
@@ -75,6 +76,7 @@ private:
   bool Uniform;
   IRBuilder<InstSimplifyFolder> B;
   Guard Result;
+  DenseMap<const SCEV *, Value *> FixedValues;
   unsigned Budget = 64; ///< Expressions share operands, and may be huge.
 };
 
@@ -121,7 +123,11 @@ Value *GuardWriter::fixedValue(const SCEV *S) {
   if (isa<SCEVCouldNotCompute>(S) || !SE.isLoopInvariant(S, &L) ||
       !Expander.isSafeToExpandAt(S, Before))
     return nullptr;
-  return Expander.expandCodeFor(S, S->getType(), Before);
+  // A count may be poison, and yet a check fail before the loop looks at it.
+  Value *&Frozen = FixedValues[S];
+  if (!Frozen)
+    Frozen = frozen(B, Expander.expandCodeFor(S, S->getType(), Before));
+  return Frozen;
 }
 
 /// rustc may have unrolled a loop N times with an exit `i + j == end` in each

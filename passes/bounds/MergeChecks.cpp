@@ -99,10 +99,10 @@ static void addTerm(Run &R, Value *Term, bool Wanted, ScalarEvolution &SE) {
 static Value *emitTest(const Family &F, IRBuilder<> &B) {
   if (!F.Length)
     return F.Wanted ? F.Index : B.CreateNot(F.Index);
-  Value *First = unextended(F.Index), *Limit = F.Length;
-  auto *T = cast<IntegerType>(First->getType());
   if (F.Low == F.High)
     return B.CreateICmpULT(F.Index, F.Length);
+  Value *First = unextended(F.Index), *Limit = F.Length;
+  auto *T = cast<IntegerType>(First->getType());
   if (T != Limit->getType())
     Limit = B.CreateTrunc(
         B.CreateBinaryIntrinsic(
@@ -194,6 +194,12 @@ static void addShortcut(const Run &R) {
   Value *Test = nullptr;
   for (const Family &F : R.Families)
     Test = Test ? B.CreateLogicalAnd(Test, emitTest(F, B)) : emitTest(F, B);
+  // A term may be poison where its check is never reached. If an earlier check
+  // fails, the logical `and` hides that; if a call stops the thread, it cannot.
+  if (!all_of(R.Between, [](const Instruction *I) {
+        return isGuaranteedToTransferExecutionToSuccessor(I);
+      }))
+    Test = frozen(B, Test);
   replaceAndErase(
       *Head->getTerminator(),
       B.CreateCondBr(Test, Fast, Slow,

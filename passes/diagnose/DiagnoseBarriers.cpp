@@ -2,7 +2,8 @@
 // where that visibly depends on the thread:
 //
 // - by default, if both arms of a thread-dependent branch hold the same
-//   barrier, which is what rustc's jump threading makes of one barrier;
+//   barrier, or the same `.aligned` inline PTX, which is what rustc's jump
+//   threading and its LLVM make of one;
 // - with -Wdivergent-barrier, for any barrier under such a branch.
 //
 // A value counts as thread-dependent if it can be traced to a thread's index or
@@ -30,14 +31,23 @@ namespace ptxforge {
 using Blocks = SmallSetVector<const BasicBlock *, 16>;
 using Edge = std::pair<const BasicBlock *, const BasicBlock *>;
 
-/// A barrier that all threads must execute as one instruction.
+/// Whether an optimizer has seen this inline PTX without knowing that it must
+/// not be copied. Only an optimizer marks calls as `tail`, and Clang, unlike
+/// rustc, says `convergent`.
+static bool mayBeCopy(const CallInst &Asm) {
+  return Asm.isTailCall() && !Asm.isConvergent();
+}
+
+/// A barrier, or another instruction that all threads must execute as one.
 static bool isAlignedBarrier(Instruction &I) {
   auto *Call = dyn_cast<CallInst>(&I);
   if (!Call)
     return false;
   if (auto *Asm = dyn_cast<InlineAsm>(Call->getCalledOperand()))
     return Asm->getAsmString().contains("bar.sync") ||
-           Asm->getAsmString().contains("barrier.sync.aligned");
+           Asm->getAsmString().contains("bar.red") ||
+           (Asm->getAsmString().contains(".aligned") &&
+            (Asm->getAsmString().contains("barrier.") || mayBeCopy(*Call)));
   std::optional<Barrier> Found = asBarrier(I);
   return Found && Found->IsAligned;
 }
@@ -203,11 +213,14 @@ static void diagnoseFunction(ArrayRef<CallInst *> Barriers,
         continue;
       Warned = true;
       Ctx.Diag.warn(
-          "both arms of a thread-dependent branch hold the same barrier, which "
-          "PTX leaves undefined [-Wduplicated-barrier]" +
+          "both arms of a thread-dependent branch hold the same " +
+          Twine(Barriers[A]->isInlineAsm() ? "aligned instruction"
+                                           : "barrier") +
+          ", which PTX leaves undefined [-Wduplicated-barrier]" +
           Where.describe(*Barriers[A]) + branchNote(*Branch) +
           help("if the source has one barrier, rustc copied it: build with "
-               "-Zmir-enable-passes=-JumpThreading") +
+               "-Zmir-enable-passes=-JumpThreading -Cno-prepopulate-passes "
+               "-Cpasses=name-anon-globals, as ptxcc does") +
           help("if it has two, move them out of the branch"));
     }
   }

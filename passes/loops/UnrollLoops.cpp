@@ -44,20 +44,20 @@ static bool leavesOnlyOnBadIndex(const Loop &L) {
     std::optional<Check> C = findCheck(*BB);
     if (BB == L.getLoopLatch() || !L.isLoopExiting(BB))
       return !C;
-    return C && C->panics() && all_of(C->Terms, [&](Value *Term) {
+    return C && C->traps() && all_of(C->Terms, [&](Value *Term) {
              return checksIndex(Term, C->PassesOn);
            });
   });
 }
 
-/// Marks the loads that each iteration makes before its first check, at an
-/// address that follows from its number. Only a panic can keep one from
+/// Marks the array reads that each iteration makes before its first check, at
+/// an address that follows from its number. Only a trap can keep one from
 /// running.
 static void markReadAhead(const Loop &L, ScalarEvolution &SE) {
   MDNode *Tag = MDNode::getDistinct(L.getHeader()->getContext(), {});
   for (Instruction &I : *L.getHeader())
     if (auto *Load = dyn_cast<LoadInst>(&I);
-        Load && Load->isSimple() &&
+        Load && Load->isSimple() && Load->hasMetadata(ArrayReadTag) &&
         isa<SCEVAddRecExpr>(SE.getSCEV(Load->getPointerOperand())))
       Load->setMetadata(ReadAheadTag, Tag);
 }

@@ -1,8 +1,13 @@
-// Front ends have simplified each module, so this is a link-time pipeline:
-// inline first, with little clean-up, and then work once on what is left.
+// The optimizer. It takes what rustc has not optimized at all, as ptxcc asks
+// for it, and what a front end has optimized already.
+//
+// It inlines first, with little clean-up, and then works once on what is left.
 // Loop passes run only where there are loops, and cold code gets the clean-up
 // alone. No pass here merges functions. Only version-loops puts a barrier in
 // two arms of a branch, and then the whole block takes the same one.
+//
+// LLVM's passes think of one thread. docs/passes.md says what each assumes, and
+// why that holds here; a pass that is added needs a row there.
 
 #include "passes/pipeline/Optimize.h"
 #include "passes/Passes.h"
@@ -12,6 +17,7 @@
 #include "support/Activity.h"
 #include "target/backend/Compat.h"
 #include "llvm/Analysis/CGSCCPassManager.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -19,14 +25,12 @@
 #include "llvm/Transforms/IPO/ArgumentPromotion.h"
 #include "llvm/Transforms/IPO/DeadArgumentElimination.h"
 #include "llvm/Transforms/IPO/FunctionAttrs.h"
-#include "llvm/Transforms/IPO/GlobalOpt.h"
 #include "llvm/Transforms/IPO/Inliner.h"
 #include "llvm/Transforms/IPO/SCCP.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
 #include "llvm/Transforms/Scalar/ConstraintElimination.h"
 #include "llvm/Transforms/Scalar/CorrelatedValuePropagation.h"
-#include "llvm/Transforms/Scalar/DeadStoreElimination.h"
 #include "llvm/Transforms/Scalar/DivRemPairs.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/GVN.h"
@@ -38,10 +42,13 @@
 #include "llvm/Transforms/Scalar/LoopPassManager.h"
 #include "llvm/Transforms/Scalar/LoopRotation.h"
 #include "llvm/Transforms/Scalar/LoopUnrollPass.h"
+#include "llvm/Transforms/Scalar/LowerConstantIntrinsics.h"
+#include "llvm/Transforms/Scalar/LowerExpectIntrinsic.h"
 #include "llvm/Transforms/Scalar/MemCpyOptimizer.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Scalar/SimpleLoopUnswitch.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
+#include "llvm/Transforms/Scalar/TailRecursionElimination.h"
 
 using namespace llvm;
 
@@ -132,6 +139,20 @@ static bool usesStack(Function &F, FunctionAnalysisManager &) {
   return any_of(F.front(), IsaPred<AllocaInst>);
 }
 
+static bool callsItself(Function &F, FunctionAnalysisManager &) {
+  return any_of(instructions(F), [&](const Instruction &I) {
+    return isa<CallInst>(I) && cast<CallInst>(I).getCalledOperand() == &F;
+  });
+}
+
+/// Makes no selects. An iterator's `next` must keep its branches until it is in
+/// its loop, where they can be threaded.
+static SimplifyCFGPass tidyCFG() {
+  return SimplifyCFGPass(
+      SimplifyCFGOptions().convertSwitchRangeToICmp(true).speculateBlocks(
+          false));
+}
+
 static SimplifyCFGPass simplifyCFG() {
   return SimplifyCFGPass(SimplifyCFGOptions().convertSwitchRangeToICmp(true));
 }
@@ -143,6 +164,27 @@ static When toRegisters() {
 static FunctionPassManager cleanUp() {
   return sequence(toRegisters(), EarlyCSEPass(), InstCombinePass(),
                   simplifyCFG());
+}
+
+/// For each function, once its callees are in it and before it is inlined.
+static FunctionPassManager simplifyCallee() {
+  return sequence(
+      LowerExpectIntrinsicPass(),
+      // Array reads are told by their checks, which the next passes may remove.
+      When(usesStack,
+           sequence(SROAPass(SROAOptions::PreserveCFG), Own<markArrayReads>())),
+      EarlyCSEPass(), tidyCFG(), InstCombinePass(), tidyCFG(),
+      // A thread's stack is small, and a loop takes none.
+      When(callsItself, sequence(TailCallElimPass())));
+}
+
+/// Turns the Options that nested iterators pass up into plain control flow.
+static FunctionPassManager untangleIterators() {
+  auto Round = [] {
+    return IfChanged(sequence(Own<threadIterators>()),
+                     sequence(tidyCFG(), InstCombinePass()));
+  };
+  return sequence(Round(), Round(), Round(), Own<markArrayReads>());
 }
 
 /// Gives loops the form in which scalar evolution can count them.
@@ -180,18 +222,24 @@ static FunctionPassManager speedUpLoops() {
 }
 
 static FunctionPassManager optimizeFunction(const PassOptions &Options) {
-  FunctionPassManager Passes = sequence(Own<boundThreadIndices>());
+  FunctionPassManager Passes =
+      sequence(Own<boundThreadIndices>(), LowerConstantIntrinsicsPass(),
+               Own<foldSliceLengths>());
   if (Options.Restrict)
     Passes.addPass(Own<restrictPointers>());
   // Only a generic pointer is known not to be null, which iterators rely on.
   Passes.addPass(sequence(
+      When(hasLoops, untangleIterators()),
+      // These learn from branches, so selects are made only after them.
       CorrelatedValuePropagationPass(), ConstraintEliminationPass(),
+      simplifyCFG(), toRegisters(), InstCombinePass(),
       When(hasLoops, shapeLoops()), Own<markGlobalPointers>(), Own<hideNulls>(),
       Own<placeMatrices>(),
       InferAddressSpacesPass(NVPTXAS::ADDRESS_SPACE_GENERIC),
       When(hasLoops, simplifyLoops()), GVNPass(),
-      When(usesStack, sequence(MemCpyOptPass())), DSEPass(),
-      Own<dropAssumptions>(), ADCEPass(),
+      When(usesStack, sequence(IfChanged(sequence(MemCpyOptPass()),
+                                         sequence(toRegisters())))),
+      Own<dropDeadStores>(), Own<dropAssumptions>(), ADCEPass(),
       When(hasLoopsToSpeedUp, speedUpLoops()),
       IfChanged(sequence(Own<sinkBelowChecks>()), sequence(Own<mergeHalts>())),
       InferAlignmentPass(), InstCombinePass(), DivRemPairsPass(),
@@ -211,7 +259,7 @@ static ModuleInlinerWrapperPass inliner() {
   Inliner.getPM().addPass(ArgumentPromotionPass());
   Inliner.getPM().addPass(createCGSCCToFunctionPassAdaptor(
       When([](Function &, FunctionAnalysisManager &) { return true; },
-           cleanUp()),
+           simplifyCallee()),
       /*EagerlyInvalidate=*/true));
   Inliner.getPM().addPass(PostOrderFunctionAttrsPass());
   return Inliner;
@@ -233,7 +281,7 @@ static bool hasInternal(const Module &M, bool Functions) {
 
 void optimizeGlobals(Module &M, const MachineSpec &Spec, PassControl &Control) {
   if (hasInternal(M, /*Functions=*/false))
-    run("Optimize globals", M, Spec, Control, GlobalOptPass());
+    run("Find constants", M, Spec, Control, Own<findConstants>());
 }
 
 void optimize(Module &M, const MachineSpec &Spec, const PassOptions &Options,
@@ -249,7 +297,7 @@ void optimize(Module &M, const MachineSpec &Spec, const PassOptions &Options,
   if (hasInternal(M, /*Functions=*/true))
     run("Propagate", M, Spec, Control, IPSCCPPass(IPSCCPOptions(false)),
         DeadArgumentEliminationPass());
-  run("Inline", M, Spec, Control, inliner());
+  run("Inline", M, Spec, Control, Own<markStopsAsReads>(), inliner());
   dropDead(M);
   optimizeGlobals(M, Spec, Control);
   run("Optimize functions", M, Spec, Control, Own<readParamsInPlace>(),

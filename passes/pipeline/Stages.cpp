@@ -60,7 +60,9 @@ static constexpr ModulePassFunction Prepare[] = {
     // Only what is left of unwinding and of start-up code is an error.
     dropNeedlessUnwinding, diagnoseLanguage, dropStartupLists,
     // Limits and sections belong to the object that an alias names.
-    resolveAliases, applyKernelLimits, placeSections};
+    resolveAliases, applyKernelLimits, placeSections,
+    // That has put Rust's name for it into shared memory.
+    mergeDynamicShared};
 
 /// Makes each reference fit what it names, now that address spaces are known.
 static constexpr ModulePassFunction Connect[] = {
@@ -73,9 +75,11 @@ static constexpr ModulePassFunction Connect[] = {
 /// Settles what the optimizer must find in place.
 static constexpr ModulePassFunction Legalize[] = {
     // Calls match their callees by now, so both can change alike.
-    legalizeParams, legalizeNames, relaxFloats, markConvergent,
+    legalizeParams, legalizeNames, relaxFloats,
     // These need the code where the user wrote it, before any inlining.
-    diagnoseBarriers, rememberLocations};
+    diagnoseBarriers, rememberLocations,
+    // After the warning, which asks what the front end knew.
+    markConvergent};
 
 /// Only when optimizing, and before the module is split: what is dropped or
 /// marked here costs the optimizer little, and does not count for a split.

@@ -6,6 +6,7 @@ ptxforge_add_sources(ptxforge_passes
   FoldReflect.cpp
   Internalize.cpp
   MarkConvergent.cpp
+  MergeDynamicShared.cpp
   NoteInlinePtx.cpp
   PlaceSections.cpp
   PrepareCuda.cpp

@@ -6,10 +6,12 @@
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/Locator.h"
+#include "passes/utils/RuntimeNames.h"
 #include "support/Demangle.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 using namespace llvm::NVPTXAS;
@@ -52,7 +54,23 @@ static void diagnoseShared(GlobalVariable &GV, bool FromSection,
   GV.setInitializer(UndefValue::get(GV.getValueType()));
 }
 
+/// `#[used]` keeps rustc's optimizer from making a shared variable private to
+/// each thread. It asks nothing of the link.
+static void releaseShared(Module &M) {
+  auto IsShared = [](const Constant *C) {
+    const auto *GV = dyn_cast<GlobalVariable>(C->stripPointerCasts());
+    return GV && isIn(*GV, ".shared") && isMangledRust(GV->getName());
+  };
+  removeFromUsedLists(M, IsShared);
+  for (GlobalVariable &GV : M.globals())
+    if (GV.hasInitializer() && IsShared(&GV))
+      GV.setLinkage(GlobalValue::InternalLinkage);
+}
+
 void placeSections(Module &M, PassContext &Ctx) {
+  if (any_of(M.globals(),
+             [](GlobalVariable &GV) { return isIn(GV, ".shared"); }))
+    releaseShared(M);
   for (GlobalVariable &Original : make_early_inc_range(M.globals())) {
     GlobalVariable *GV = &Original;
     bool Shared = isIn(*GV, ".shared");

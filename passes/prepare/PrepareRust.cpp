@@ -9,17 +9,13 @@
 
 #include "passes/prepare/Frontends.h"
 #include "passes/utils/IRUtils.h"
+#include "passes/utils/RuntimeNames.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 
 namespace ptxforge {
-
-static bool isMangled(StringRef Name) {
-  return Name.starts_with("_ZN") || Name.starts_with("_RN") ||
-         Name.starts_with("_RI");
-}
 
 /// rustc puts the hooks of its runtime into a crate named __rustc.
 static bool isRuntimeHook(StringRef Name) {
@@ -36,7 +32,7 @@ bool prepareRust(Module &M) {
     if (isRuntimeHook(GV.getName())) {
       GV.setLinkage(GlobalValue::WeakAnyLinkage);
       Changed = true;
-    } else if (!isMangled(GV.getName()) && GV.hasDefaultVisibility() &&
+    } else if (!isMangledRust(GV.getName()) && GV.hasDefaultVisibility() &&
                !GV.hasLinkOnceLinkage() && !isKernel(GV)) {
       Exported.push_back(&GV);
     }

@@ -33,10 +33,10 @@ bool isTrap(const Instruction &I) {
              : Call->getIntrinsicID() == Intrinsic::trap;
 }
 
-bool Check::panics() const {
-  const auto *Last = dyn_cast_or_null<CallInst>(
-      endOf(*Branch->getSuccessor(PassesOn))->getPrevNode());
-  return Last && (isTrap(*Last) || Last->hasFnAttr(Attribute::Cold));
+bool Check::traps() const {
+  const Instruction *Last =
+      endOf(*Branch->getSuccessor(PassesOn))->getPrevNode();
+  return Last && isTrap(*Last);
 }
 
 BasicBlock *Check::passed() const { return Branch->getSuccessor(!PassesOn); }

@@ -22,6 +22,9 @@ namespace ptxforge {
 /// Tags the copy of a loop that runs only when a check may be about to fail.
 inline constexpr llvm::StringLiteral FallbackLoopTag = "ptxforge.loop.fallback";
 
+/// Tags a load from an array that is known to be there in whole.
+inline constexpr llvm::StringLiteral ArrayReadTag = "ptxforge.array_read";
+
 /// Tags a load that may run before the checks of earlier iterations. The loads
 /// of one loop share a node.
 inline constexpr llvm::StringLiteral ReadAheadTag = "ptxforge.read_ahead";
@@ -40,8 +43,9 @@ struct Check {
   llvm::SmallVector<llvm::Value *, 2> Terms;
 
   llvm::BasicBlock *passed() const;
-  /// Whether to fail is an error. It may instead be how the thread finishes.
-  bool panics() const;
+  /// Whether to fail ends the launch. Anything else may be how a thread
+  /// finishes.
+  bool traps() const;
 };
 
 /// The check that ends \p BB, if one does.

@@ -3,6 +3,7 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -140,6 +141,10 @@ void replaceAndErase(Instruction &Old, Value *New) {
   if (!Old.use_empty())
     Old.replaceAllUsesWith(New);
   Old.eraseFromParent();
+}
+
+Value *frozen(IRBuilderBase &B, Value *V) {
+  return isGuaranteedNotToBeUndefOrPoison(V) ? V : B.CreateFreeze(V);
 }
 
 void appendMetadata(Instruction &I, unsigned Kind, MDNode *List) {

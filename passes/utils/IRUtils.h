@@ -66,6 +66,9 @@ findInstructions(llvm::Module &M,
 
 void replaceAndErase(llvm::Instruction &Old, llvm::Value *New);
 
+/// \p V, or if that may be poison or undefined, some one value in its place.
+llvm::Value *frozen(llvm::IRBuilderBase &B, llvm::Value *V);
+
 /// Adds the members of \p List to the list that \p I has under \p Kind.
 void appendMetadata(llvm::Instruction &I, unsigned Kind, llvm::MDNode *List);
 

@@ -32,4 +32,9 @@ bool isMathFunction(StringRef Name) {
          (Name.consume_back("f") && is_contained(MathFunctions, Name));
 }
 
+bool isMangledRust(StringRef Name) {
+  return Name.starts_with("_ZN") || Name.starts_with("_RN") ||
+         Name.starts_with("_RI");
+}
+
 } // namespace ptxforge

@@ -1,4 +1,4 @@
-// Functions that a program may use without defining them.
+// What the name of a symbol says about it.
 
 #ifndef PTXFORGE_PASSES_UTILS_RUNTIMENAMES_H
 #define PTXFORGE_PASSES_UTILS_RUNTIMENAMES_H
@@ -12,6 +12,9 @@ bool isSuppliedByDriver(llvm::StringRef Name);
 
 /// Whether \p Name is one of C's or CUDA's inexact math functions.
 bool isMathFunction(llvm::StringRef Name);
+
+/// Whether a Rust item of this name lacks #[no_mangle] and #[export_name].
+bool isMangledRust(llvm::StringRef Name);
 
 } // namespace ptxforge
 

@@ -2,11 +2,13 @@
 //
 //   ptxopt PIPELINE input.ll [ptxld's options]
 //   ptxopt verify-memory-model input.ll emitted.ptx
+//   ptxopt verify-broken input.ll --verify-each
 
 #include "driver/RunTool.h"
 #include "linker/input/ReadModule.h"
 #include "passes/Passes.h"
 #include "passes/atomics/MemoryModel.h"
+#include "passes/pipeline/PassControl.h"
 #include "passes/prepare/Frontends.h"
 #include "support/Files.h"
 #include "llvm/IR/Module.h"
@@ -94,6 +96,11 @@ static Error runPasses(Invocation &Call) {
     return E;
   (*M)->setTargetTriple(Triple(TargetTriple));
 
+  if (P.Inputs[0].Path == "verify-broken") {
+    (*M)->begin()->front().getTerminator()->eraseFromParent();
+    PassControl(Call.C.Passes, Call.Diag).verifyAfter("broken", **M);
+    return Error::success();
+  }
   if (P.Inputs[0].Path == "verify-memory-model") {
     auto Ptx = readFile(P.Inputs.back().Path);
     if (Ptx)

@@ -81,7 +81,7 @@ loop:
   %k = phi i64 [0, %entry], [%next, %body]
   %sum = phi float [0.0, %entry], [%new, %body]
   %p = getelementptr i64, ptr %indices, i64 %k
-  %i = load i64, ptr %p
+  %i = load i64, ptr %p, !ptxforge.array_read !{}
   %ok = icmp ult i64 %i, %length
   br i1 %ok, label %body, label %fail
 body:
@@ -111,7 +111,7 @@ entry:
 search:
   %a = phi i64 [0, %entry], [%a.next, %search.on]
   %a.at = getelementptr i64, ptr %x, i64 %a
-  %value = load i64, ptr %a.at
+  %value = load i64, ptr %a.at, !ptxforge.array_read !{}
   %not.found = icmp ult i64 %value, %length
   br i1 %not.found, label %search.on, label %fail
 search.on:
@@ -122,7 +122,7 @@ search.on:
 scatter:
   %b = phi i64 [0, %search.on], [%b.next, %scatter.on]
   %b.at = getelementptr i64, ptr %x, i64 %b
-  %index = load i64, ptr %b.at
+  %index = load i64, ptr %b.at, !ptxforge.array_read !{}
   %ok = icmp ult i64 %index, %length
   br i1 %ok, label %scatter.on, label %fail
 scatter.on:
@@ -174,7 +174,7 @@ loop:
   %k = phi i64 [0, %entry], [%next, %body]
   %last = phi i64 [0, %entry], [%v, %body]
   %p = getelementptr i64, ptr %indices, i64 %k
-  %i = load i64, ptr %p
+  %i = load i64, ptr %p, !ptxforge.array_read !{}
   %ok = icmp ult i64 %i, %length
   br i1 %ok, label %body, label %finish
 body:
@@ -210,3 +210,32 @@ done:
 
 !0 = distinct !{!0, !1}
 !1 = !{!"llvm.loop.unroll.count", i32 2}
+
+; Nothing says how much data a raw pointer has, so it is not read ahead.
+; COUNTED-LABEL: @raw_pointer(
+; COUNTED-NOT:   read_ahead
+; COUNTED:       ret void
+define ptx_kernel void @raw_pointer(ptr %indices, ptr %x, i64 %length, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %k = phi i64 [0, %entry], [%next, %body]
+  %sum = phi float [0.0, %entry], [%new, %body]
+  %p = getelementptr i64, ptr %indices, i64 %k
+  %i = load i64, ptr %p
+  %ok = icmp ult i64 %i, %length
+  br i1 %ok, label %body, label %fail
+body:
+  %q = getelementptr float, ptr %x, i64 %i
+  %v = load float, ptr %q
+  %new = fadd float %sum, %v
+  %next = add i64 %k, 1
+  %end = icmp eq i64 %next, %n
+  br i1 %end, label %done, label %loop
+fail:
+  call void @llvm.trap()
+  unreachable
+done:
+  store float %new, ptr %x
+  ret void
+}

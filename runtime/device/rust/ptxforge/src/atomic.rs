@@ -17,7 +17,7 @@ pub trait Scope {
 
 /// The threads of one block.
 pub struct Block;
-/// The threads of one cluster; needs sm_90.
+/// The threads of one cluster. Before sm_90 there are none, and this is [`Device`].
 pub struct Cluster;
 /// The threads of one GPU.
 pub struct Device;
@@ -48,7 +48,7 @@ macro_rules! in_scope {
         unsafe {
             match S::ID {
                 0 => asm!(concat!($head, ".cta", $tail), $($operand)*),
-                1 => asm!(concat!($head, ".cluster", $tail), $($operand)*),
+                1 if cfg!(target_feature = "sm_90") => asm!(concat!($head, ".cluster", $tail), $($operand)*),
                 _ => asm!(concat!($head, ".gpu", $tail), $($operand)*),
             }
         }

@@ -47,6 +47,8 @@ impl<T, const N: usize> Deref for Shared<T, N> {
 #[macro_export]
 macro_rules! shared {
     ($($visibility:vis unsafe static $name:ident: [$element:ty; $count:expr];)*) => {$(
+        // Or rustc's optimizer, which thinks of one thread, may make it a local.
+        #[used]
         #[unsafe(link_section = ".shared")]
         $visibility static $name: $crate::shared::Shared<$element, { $count }> =
             unsafe { $crate::shared::Shared::new() };

@@ -1,0 +1,80 @@
+// unroll-loops may load indices some iterations early, past a check that is
+// about to fail. That is safe only where the memory is known to be there,
+// whatever the loop goes on to do. This tags the loads of which the program
+// says so:
+//
+// - one whose own index has just passed a bounds check;
+// - one through a pointer that steps up to the end of its array.
+//
+// Of a raw pointer nothing is known: its data may end at a sentinel.
+
+#include "passes/Passes.h"
+#include "passes/utils/Checks.h"
+#include "passes/utils/Comparisons.h"
+#include "passes/utils/PointerUses.h"
+#include "llvm/IR/Function.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace ptxforge {
+
+static void tagAsArrayRead(User *U) {
+  if (auto *Load = dyn_cast<LoadInst>(U))
+    Load->setMetadata(ArrayReadTag, MDNode::get(U->getContext(), {}));
+}
+
+static void tagCheckedReads(const Check &C) {
+  if (!C.passed()->getSinglePredecessor())
+    return;
+  for (Value *Term : C.Terms) {
+    std::optional<Comparison> Form = asLess(Term, C.PassesOn);
+    if (!Form || Form->Predicate != CmpInst::ICMP_ULT ||
+        isa<Constant>(Form->Left))
+      continue;
+    for (Instruction &I : *C.passed())
+      if (auto *Element = dyn_cast<GetElementPtrInst>(&I);
+          Element && Element->isInBounds() &&
+          is_contained(Element->indices(), Form->Left))
+        for (Use *U : finalUses(I, Through::Offsets))
+          tagAsArrayRead(U->getUser());
+  }
+}
+
+/// \p Next is the pointer, before or after its step, that a branch compares
+/// with \p End. `inbounds` says that the array reaches from its start to there.
+static void tagIteratedReads(Value *Next, Value *End) {
+  auto *Cursor = dyn_cast<PHINode>(Next->stripInBoundsConstantOffsets());
+  auto *Array = dyn_cast<GetElementPtrInst>(End);
+  if (!Cursor || Cursor->getNumIncomingValues() != 2 || !Array ||
+      !Array->isInBounds())
+    return;
+  for (unsigned Entry : {0, 1})
+    if (Cursor->getIncomingValue(Entry) == Array->getPointerOperand() &&
+        Cursor->getIncomingValue(!Entry)->stripInBoundsConstantOffsets() ==
+            Cursor)
+      for_each(Cursor->users(), tagAsArrayRead);
+}
+
+bool markArrayReads(Function &F, AnalysisManager<Function> &) {
+  for (BasicBlock &BB : F) {
+    Value *Left = nullptr, *Right = nullptr;
+    BasicBlock *Then = nullptr, *Else = nullptr;
+    CmpPredicate Predicate;
+    if (std::optional<Check> C = findCheck(BB)) {
+      tagCheckedReads(*C);
+    } else if (match(BB.getTerminator(),
+                     m_Br(m_ICmp(Predicate, m_Value(Left), m_Value(Right)),
+                          Then, Else)) &&
+               ICmpInst::isEquality(Predicate) &&
+               Left->getType()->isPointerTy()) {
+      tagIteratedReads(Left, Right);
+      tagIteratedReads(Right, Left);
+    }
+  }
+  // No analysis reads the tag.
+  return false;
+}
+
+} // namespace ptxforge

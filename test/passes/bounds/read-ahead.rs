@@ -1,0 +1,65 @@
+// Indices are loaded ahead of a check only from memory that is known to be there,
+// and only if the check ends the launch.
+//
+// REQUIRES: rust
+// RUN: %ptxcc %s -arch=sm_90 -o %t.ptx && %ptxas -arch=sm_90 %t.ptx
+// DEFINE: %{ahead} = grep -E 'ld.global.b32.*\+28\]'
+// RUN: sed -n '/entry indexed(/,/^}/p' %t.ptx | %{ahead}
+// RUN: sed -n '/entry iterated(/,/^}/p' %t.ptx | %{ahead}
+//
+// Otherwise a branch stands between the loads of any two indices.
+// DEFINE: %{in-turn} = awk '/ld.global.b32/ { if (++loads > 1) exit 1; seen = 1 } /bra/ { loads = 0 } END { if (!seen) exit 1 }'
+// RUN: sed -n '/entry raw(/,/^}/p' %t.ptx | %{in-turn}
+// RUN: sed -n '/entry finishes(/,/^}/p' %t.ptx | %{in-turn}
+// RUN: sed -n '/entry indexed(/,/^}/p' %t.ptx | not %{in-turn}
+
+#![no_std]
+#![feature(abi_ptx, asm_experimental_arch)]
+#![allow(improper_ctypes_definitions, clippy::missing_safety_doc)]
+#![allow(clippy::needless_range_loop)]
+
+#[unsafe(no_mangle)]
+pub extern "ptx-kernel" fn indexed(list: &[u32], x: &[u64], out: &mut u64) {
+    let mut sum = 0;
+    for k in 0..list.len() {
+        sum ^= x[list[k] as usize];
+    }
+    *out = sum;
+}
+
+#[unsafe(no_mangle)]
+pub extern "ptx-kernel" fn iterated(list: &[u32], x: &[u64], out: &mut u64) {
+    let mut sum = 0;
+    for &j in list {
+        sum ^= x[j as usize];
+    }
+    *out = sum;
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "ptx-kernel" fn raw(list: *const u32, most: usize, x: &[u64], out: &mut u64) {
+    let mut sum = 0;
+    for k in 0..most {
+        sum ^= x[unsafe { *list.add(k) } as usize];
+    }
+    *out = sum;
+}
+
+#[cold]
+#[inline(never)]
+fn finish(out: &mut u64, sum: u64) -> ! {
+    *out = sum;
+    unsafe { core::arch::asm!("exit;", options(noreturn)) }
+}
+
+#[unsafe(no_mangle)]
+pub extern "ptx-kernel" fn finishes(list: &[u32], x: &[u64], out: &mut u64) {
+    let mut sum = 0;
+    for &j in list {
+        match x.get(j as usize) {
+            Some(value) => sum ^= value,
+            None => finish(out, sum),
+        }
+    }
+    *out = sum;
+}
