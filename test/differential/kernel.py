@@ -4,7 +4,7 @@ Every kernel is `void(input, out)` and runs as one block. Thread t has row t of
 `input`, and the t-th `stride` bytes of `out`, which start as zeros.
 """
 
-import gzip
+import bz2
 import json
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -78,12 +78,12 @@ class Module:
 
     def write(self, folder):
         text = json.dumps(self, default=vars)
-        (folder / "module.json.gz").write_bytes(gzip.compress(text.encode(), 6))
+        (folder / "module.json.bz2").write_bytes(bz2.compress(text.encode()))
 
     @classmethod
     def read(cls, folder):
         module = cls(
-            **json.loads(gzip.decompress((folder / "module.json.gz").read_bytes()))
+            **json.loads(bz2.decompress((folder / "module.json.bz2").read_bytes()))
         )
         module.kernels = [Kernel(**fields) for fields in module.kernels]
         return module
