@@ -117,8 +117,10 @@ CopyExpander::CopyExpander(MemIntrinsic &Call, bool ForSpeed)
 
 void CopyExpander::planFixed(uint64_t Size) {
   uint64_t Step = std::min(MostStepBytes, MostStepAccesses * Narrow);
-  // One step of twice the size is better than a test and a second path.
-  if (ForSpeed && Size > Step && Size <= 2 * Step && mayOverlap())
+  // One step of twice the size saves a test and a second path, and in the
+  // widest pieces it is faster than two.
+  if (ForSpeed && Size > Step && Size <= 2 * Step &&
+      (Narrow == WidestPiece || mayOverlap()))
     Step = Size;
   else if (Size > Step * (ForSpeed && !mayOverlap() ? MostStraightSteps : 1))
     Step = std::max(Wide, ForSpeed ? Step / 2 : 0);
