@@ -1,5 +1,6 @@
 ptxforge_add_sources(ptxcc
   AskPtxas.cpp
+  CastAlignments.cpp
   ClangFrontend.cpp
   ClangInvocation.cpp
   CudaVariables.cpp

@@ -1,5 +1,6 @@
 #include "driver/clang/ClangFrontend.h"
 #include "driver/clang/AskPtxas.h"
+#include "driver/clang/CastAlignments.h"
 #include "driver/clang/ClangOptions.h"
 #include "driver/clang/HostCode.h"
 #include "driver/clang/NvccPreprocessor.h"
@@ -123,6 +124,8 @@ Compilation::CreateASTConsumer(clang::CompilerInstance &Clang, StringRef File) {
   All.push_back(watchHostCode(Args.ToolkitHeaders, HasKernelTemplates));
   if (J.TheTarget.gpu().hasClusters())
     All.push_back(keepTensorMapsInPlace());
+  if (Args.isCuda())
+    All.push_back(trustCastAlignments());
   All.push_back(std::move(Backend));
   return std::make_unique<clang::MultiplexConsumer>(std::move(All));
 }
@@ -136,6 +139,7 @@ void Compilation::addOwnPasses(PassBuilder &Builder) {
           lowerIndexVariables(M, /*IsLastChance=*/false);
           prepareCuda(M);
           alignResults(M, Results);
+          alignForAccesses(M);
         }));
       });
   // By then references are inlined, and the code that never runs is gone.
