@@ -64,7 +64,7 @@ function(ptxforge_add_module name)
   set(depfile ${CMAKE_CURRENT_BINARY_DIR}/${name}.d)
   add_custom_command(OUTPUT ${arg_OUTPUT} ${arg_MANIFEST}
     COMMAND ptxforge::ptxcc ${sources} ${definitions} ${arg_OPTIONS} ${includes}
-      ${gpus} -o ${arg_OUTPUT} -MF ${depfile}
+      ${gpus} -o ${arg_OUTPUT} -MF ${depfile} -MQ ${arg_OUTPUT}
     DEPENDS ptxforge::ptxcc ${sources} ${arg_DEPENDS}
     DEPFILE ${depfile}
     COMMENT "Building GPU module ${name}"

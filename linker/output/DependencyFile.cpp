@@ -30,7 +30,7 @@ static std::string makeWord(StringRef Path, StringRef Special) {
   return Word;
 }
 
-std::string quoteTarget(StringRef Path) { return makeWord(Path, "%"); }
+std::string quoteTarget(StringRef Path) { return makeWord(Path, ""); }
 
 static Error validateForMake(StringRef Path) {
   if (Path.find_first_of("\n\r\t") == StringRef::npos && !Path.ends_with("\\"))
@@ -69,10 +69,11 @@ Expected<std::string> dependencyFile(ArrayRef<std::string> FilesRead,
     return E;
   if (!C.DependencyTarget.empty())
     return C.DependencyTarget + Prerequisites + EmptyRules;
-  std::string Product = quoteTarget(C.Output), Rules = Product + Prerequisites;
-  // In a target only a function hides the sign. The plain rule stays for CMake.
-  if (StringRef(Product).contains('='))
-    Rules = "$(strip " + Product + ")" + Prerequisites + Rules;
+  std::string Rules = quoteTarget(C.Output) + Prerequisites;
+  // To Make that may be an assignment or a pattern, and then does nothing. Only
+  // a function hides the sign in a target. The plain rule stays for CMake.
+  if (C.Output.find_first_of("=%") != std::string::npos)
+    Rules = "$(strip " + makeWord(C.Output, "%") + ")" + Prerequisites + Rules;
   return Rules + EmptyRules;
 }
 
