@@ -9,7 +9,6 @@ ClangOptions readClangOptions(const opt::ArgList &Args) {
   ClangOptions Options;
   Options.Standards = Args.getAllArgValues(OPT_std);
   Options.FrontEndArgs = Args.getAllArgValues(OPT_Xclang);
-  Options.ListHeaders = Args.hasArg(OPT_MD, OPT_MF);
   for (const opt::Arg *A : Args.filtered(OPT_D, OPT_U))
     Options.Macros.push_back(A->getSpelling().str() + A->getValue());
   for (const opt::Arg *A : Args.filtered(OPT_I, OPT_isystem, OPT_force_include))

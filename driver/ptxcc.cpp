@@ -76,8 +76,6 @@ Compiler::Compiler(const Invocation &Call, const Gpu &G)
         debugLevel(Call),
         Call.Args.hasArg(OPT_dry_run),
         Call.Diag} {
-  // No output may replace a header.
-  ForClang.ListHeaders = true;
   TheTarget.addFeatures(Call.C.TargetFeatures, "--target-feature");
 }
 

@@ -163,8 +163,7 @@ std::optional<Compiled> Compilation::run(ArrayRef<std::string> Words,
   SmallString<0> Bitcode;
   Clang->setOutputStream(std::make_unique<raw_svector_ostream>(Bitcode));
   auto Headers = std::make_shared<AllHeaders>();
-  if (J.ForClang.ListHeaders)
-    Clang->addDependencyCollector(Headers);
+  Clang->addDependencyCollector(Headers);
   Clang->getCodeGenOpts().PassBuilderCallbacks.emplace_back(
       [this](PassBuilder &Builder) { addOwnPasses(Builder); });
   Clang->getFrontendOpts().SkipFunctionBodies = SkipHostCode;

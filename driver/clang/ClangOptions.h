@@ -16,8 +16,6 @@ struct ClangOptions {
   std::vector<std::string> Macros;
   /// Include folders, forced includes and warnings, as Clang spells them.
   std::vector<std::string> SourceArgs;
-  /// Whether the headers that a source reads are wanted.
-  bool ListHeaders = false;
 };
 
 } // namespace ptxforge
