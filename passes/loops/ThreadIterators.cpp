@@ -8,12 +8,25 @@
 #include "llvm/Analysis/DomTreeUpdater.h"
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
 namespace ptxforge {
+
+/// What the branches that lead from \p From to \p BB say of \p Condition.
+static std::optional<bool> impliedOnEdge(Value *Condition, BasicBlock &From,
+                                         BasicBlock &BB) {
+  if (auto *I = dyn_cast<Instruction>(Condition); I && I->getParent() == &BB)
+    return std::nullopt;
+  auto *Last = cast<BranchInst>(From.getTerminator());
+  if (!Last->isConditional())
+    return isImpliedByDomCondition(Condition, Last, BB.getDataLayout());
+  return isImpliedCondition(Last->getCondition(), Condition, BB.getDataLayout(),
+                            Last->getSuccessor(0) == &BB);
+}
 
 /// Where \p BB branches when it is entered from \p From, if that is known.
 static BasicBlock *knownTarget(BasicBlock &BB, BasicBlock &From) {
@@ -22,6 +35,10 @@ static BasicBlock *knownTarget(BasicBlock &BB, BasicBlock &From) {
       !isa<BranchInst>(From.getTerminator()) ||
       count(successors(&From), &BB) != 1)
     return nullptr;
+  // InstCombine replaces a phi of true and false by the test that chose it.
+  if (std::optional<bool> Holds =
+          impliedOnEdge(Branch->getCondition(), From, BB))
+    return Branch->getSuccessor(!*Holds);
   Value *Condition = Branch->getCondition()->DoPHITranslation(&BB, &From);
   if (auto *Compare = dyn_cast<ICmpInst>(Branch->getCondition());
       Compare && Compare->getParent() == &BB &&

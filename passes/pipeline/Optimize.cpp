@@ -11,6 +11,7 @@
 
 #include "passes/pipeline/Optimize.h"
 #include "passes/Passes.h"
+#include "passes/loops/Unrolling.h"
 #include "passes/pipeline/Analyses.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
@@ -114,6 +115,19 @@ struct SimplifyCounters : IndVarSimplifyPass {
   }
 };
 
+/// If a loop writes nothing and each of its checks would fail in a known
+/// iteration, LLVM can fail at once. That needs no second copy of the loop.
+struct FailEarly : IndVarSimplifyPass {
+  PreservedAnalyses run(Loop &L, LoopAnalysisManager &LAM,
+                        LoopStandardAnalysisResults &Results,
+                        LPMUpdater &Updater) {
+    return L.isInnermost() && !L.getExitingBlock() && !measure(L).Writes &&
+                   Results.SE.hasLoopInvariantBackedgeTakenCount(&L)
+               ? IndVarSimplifyPass::run(L, LAM, Results, Updater)
+               : PreservedAnalyses::all();
+  }
+};
+
 template <typename Manager = FunctionPassManager, typename... Pass>
 Manager sequence(Pass &&...Passes) {
   Manager Result;
@@ -145,6 +159,12 @@ static bool callsItself(Function &F, FunctionAnalysisManager &) {
   });
 }
 
+/// Such as `min` or `clamp`, whose result no caller takes for an Option.
+static bool onlyComputesNumber(Function &F, FunctionAnalysisManager &) {
+  Type *T = F.getReturnType();
+  return F.size() > 1 && T->getScalarSizeInBits() > 1;
+}
+
 /// Makes no selects. An iterator's `next` must keep its branches until it is in
 /// its loop, where they can be threaded.
 static SimplifyCFGPass tidyCFG() {
@@ -174,6 +194,7 @@ static FunctionPassManager simplifyCallee() {
       When(usesStack,
            sequence(SROAPass(SROAOptions::PreserveCFG), Own<markArrayReads>())),
       EarlyCSEPass(), tidyCFG(), InstCombinePass(), tidyCFG(),
+      When(onlyComputesNumber, sequence(simplifyCFG())),
       // A thread's stack is small, and a loop takes none.
       When(callsItself, sequence(TailCallElimPass())));
 }
@@ -205,6 +226,7 @@ static FunctionPassManager simplifyLoops() {
   return sequence(
       When(hasLoopsToSpeedUp,
            sequence(IfChanged(sequence(Own<unrollFixedLoops>()), cleanUp()),
+                    createFunctionToLoopPassAdaptor(FailEarly()),
                     Own<versionLoops>(), simplifyCFG())),
       createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
                                       /*UseMemorySSA=*/true),

@@ -59,6 +59,27 @@ define ptx_kernel void @clamps(ptr %p, i32 %i, i32 %j, i32 %n) {
   ret void
 }
 
+; A signed minimum will do only if the bound is known not to be negative.
+; CLAMP-LABEL: @signed_clamps(
+; CLAMP:       %unknown = select
+; CLAMP:       call i32 @llvm.umin.i32(
+; CLAMP-NOT:   select
+; CLAMP:       ret void
+define ptx_kernel void @signed_clamps(ptr %p, i32 %i, i32 %n) {
+  %min = call i32 @llvm.smin.i32(i32 %i, i32 %n)
+  %negative = icmp slt i32 %i, 0
+  %unknown = select i1 %negative, i32 0, i32 %min
+  store volatile i32 %unknown, ptr %p
+  %in_order = icmp sge i32 %n, 0
+  br i1 %in_order, label %clamp, label %done
+clamp:
+  %known = select i1 %negative, i32 0, i32 %min
+  store volatile i32 %known, ptr %p
+  br label %done
+done:
+  ret void
+}
+
 ; An index that wraps round is divided only if subtracting was not enough. Any
 ; other remainder stays.
 ; REM-LABEL: @remainders(

@@ -31,6 +31,32 @@ done:
   ret void
 }
 
+; The same, where the second branch repeats the first one's test.
+; THREAD-LABEL: @same_test(
+; THREAD:       br i1 %more
+; THREAD-NOT:   br i1
+; THREAD:       ret void
+define ptx_kernel void @same_test(ptr %p, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [0, %entry], [%next, %body]
+  %more = icmp ult i32 %i, %n
+  br i1 %more, label %advance, label %merge
+advance:
+  %loaded = load volatile i32, ptr %p
+  br label %merge
+merge:
+  %next = phi i32 [%loaded, %advance], [%i, %loop]
+  br i1 %more, label %body, label %done
+body:
+  store volatile i32 %next, ptr %p
+  br label %loop
+done:
+  store i32 %next, ptr %p
+  ret void
+}
+
 ; Not in a loop with a warp operation.
 ; THREAD-LABEL: @with_warp_sync(
 ; THREAD:       %some = phi i1
