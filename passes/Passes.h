@@ -19,6 +19,13 @@ namespace ptxforge {
 /// Marks the functions of libdevice and compiler_builtins.
 inline constexpr llvm::StringLiteral MathLibraryAttribute = "ptxforge-library";
 
+/// Marks the functions that rustc wrote, which it may not have optimized.
+inline constexpr llvm::StringLiteral RustAttribute = "ptxforge-rust";
+
+/// Marks an undefined function that the optimizer may yet find no use for. The
+/// value is the notes that say who calls it.
+inline constexpr llvm::StringLiteral DeferredAttribute = "ptxforge-deferred";
+
 /// What a module pass may know and affect beside its module.
 struct PassContext {
   const PassOptions &Options;

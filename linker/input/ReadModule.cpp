@@ -208,7 +208,7 @@ Expected<std::unique_ptr<Module>> readModule(const InputFile &File,
   return M;
 }
 
-bool isFromRustc(const Module &M) {
+bool isWrittenByRustc(const Module &M) {
   auto NamesRustc = [](const MDNode *Node) {
     const auto *Text = Node->getNumOperands()
                            ? dyn_cast_or_null<MDString>(Node->getOperand(0))
@@ -217,7 +217,11 @@ bool isFromRustc(const Module &M) {
   };
   const NamedMDNode *Producers = M.getNamedMetadata("llvm.ident");
   return Producers && Producers->getNumOperands() &&
-         all_of(Producers->operands(), NamesRustc) &&
+         all_of(Producers->operands(), NamesRustc);
+}
+
+bool isFromRustc(const Module &M) {
+  return isWrittenByRustc(M) &&
          none_of(M.globals(), [](const GlobalVariable &GV) {
            return GV.getName().starts_with(RustObjectStamp);
          });

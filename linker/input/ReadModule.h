@@ -22,6 +22,9 @@ bool isForeignText(const InputFile &File);
 /// Starts the name of a dead variable in the Rust that ptxcc -c has compiled.
 constexpr llvm::StringLiteral RustObjectStamp = "ptxforge.needs.rust.";
 
+/// Whether \p M, whose metadata has been read, names no other producer.
+bool isWrittenByRustc(const llvm::Module &M);
+
 /// Whether \p M, whose metadata has been read, is as rustc alone wrote it.
 bool isFromRustc(const llvm::Module &M);
 

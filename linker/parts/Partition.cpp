@@ -1,6 +1,8 @@
 #include "linker/parts/Partition.h"
 #include "passes/utils/IRUtils.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -101,6 +103,17 @@ findHeads(ArrayRef<Function *> Defined) {
   return Heads;
 }
 
+/// What is left of \p F once its variables are in registers, at the least.
+/// Most of what rustc has not optimized is traffic to the stack.
+static size_t sizeWithoutStack(const Function &F) {
+  return count_if(instructions(F), [](const Instruction &I) {
+    const Value *Pointer = getPointerOperand(&I);
+    return !isa<AllocaInst>(I) && !I.isLifetimeStartOrEnd() &&
+           !(Pointer &&
+             isa<AllocaInst>(Pointer->stripInBoundsConstantOffsets()));
+  });
+}
+
 static void borrow(Part &P, function_ref<bool(Function &)> MayInline) {
   SetVector<GlobalValue *> Seen(from_range, P.Owned);
   SmallVector<GlobalValue *> Pending(P.Owned.begin(), P.Owned.end());
@@ -137,7 +150,7 @@ std::vector<Part> partitionForOptimizer(Module &M) {
     borrow(P, [&](Function &F) {
       return F.hasFnAttribute(Attribute::AlwaysInline) ||
              (!F.hasFnAttribute(Attribute::NoInline) && !F.isInterposable() &&
-              F.getInstructionCount() <=
+              sizeWithoutStack(F) <=
                   (F.hasMinSize() ? MaxBorrowedCold : MaxBorrowed));
     });
   return Parts;

@@ -115,6 +115,8 @@ GlobalValue &Importer::Impl::take(GlobalValue &GV) {
     F->removeFnAttr("target-features");
     if (File.IsMathLibrary)
       F->addFnAttr(MathLibraryAttribute);
+    else if (!F->isDeclaration() && isWrittenByRustc(Source))
+      F->addFnAttr(RustAttribute);
     if (F->getSubprogram() && dropsDebugInfo(Source))
       stripDebugInfo(*F);
   }

@@ -38,8 +38,15 @@ static StringRef remedy(StringRef Name) {
          "it to nvlink";
 }
 
-void diagnoseUndefined(Module &M, PassContext &Ctx) {
+static void reportUndefined(Module &M, PassContext &Ctx, bool MayDefer) {
   Locator Where(M);
+  auto Users = [&](const GlobalValue &GV) {
+    return isDeferred(GV) ? cast<Function>(GV)
+                                .getFnAttribute(DeferredAttribute)
+                                .getValueAsString()
+                                .str()
+                          : Where.describeUsers(GV);
+  };
   bool Launches = any_of(M, [](const Function &F) {
     return F.isDeclaration() && !F.use_empty() &&
            isOfDeviceRuntime(F.getName()) &&
@@ -47,12 +54,12 @@ void diagnoseUndefined(Module &M, PassContext &Ctx) {
   });
   for (GlobalValue &GV : M.global_values()) {
     StringRef Name = GV.getName();
-    if (!GV.isDeclaration() || GV.use_empty() || isDynamicShared(GV))
+    if (!GV.isDeclaration() || GV.use_empty() || isDynamicShared(GV) ||
+        (MayDefer && isDeferred(GV)))
       continue;
     if (auto *F = dyn_cast<Function>(&GV); F && F->isIntrinsic()) {
       if (!F->getIntrinsicID())
-        Ctx.Diag.error("unknown intrinsic: " + printable(Name) +
-                       Where.describeUsers(GV) +
+        Ctx.Diag.error("unknown intrinsic: " + printable(Name) + Users(GV) +
                        help("LLVM " + Twine(LLVM_VERSION_MAJOR) +
                             " has none of that name: check the spelling, or "
                             "write the instruction as inline PTX"));
@@ -66,19 +73,27 @@ void diagnoseUndefined(Module &M, PassContext &Ctx) {
                             ? "launching a kernel from device code"
                             : "calling " + printable(Name) +
                                   ", of CUDA's device runtime,") +
-                       " is not supported" + Where.describeUsers(GV) +
+                       " is not supported" + Users(GV) +
                        help("do it from the host"));
     } else if (isQuadRoutine(GV)) {
       Ctx.Diag.error("f128 arithmetic has no runtime on the GPU: nothing "
                      "defines " +
-                     printable(Name) + Where.describeUsers(GV) +
+                     printable(Name) + Users(GV) +
                      help("compute in f64, or link a soft-float library that "
                           "defines it"));
     } else {
-      Ctx.Diag.error("undefined symbol: " + displayName(Name) +
-                     Where.describeUsers(GV) + help(remedy(Name)));
+      Ctx.Diag.error("undefined symbol: " + displayName(Name) + Users(GV) +
+                     help(remedy(Name)));
     }
   }
+}
+
+void diagnoseUndefined(Module &M, PassContext &Ctx) {
+  reportUndefined(M, Ctx, /*MayDefer=*/true);
+}
+
+void diagnoseStillUndefined(Module &M, PassContext &Ctx) {
+  reportUndefined(M, Ctx, /*MayDefer=*/false);
 }
 
 } // namespace ptxforge

@@ -61,7 +61,8 @@ void legalizeNames(Module &M, PassContext &Ctx) {
   for (GlobalValue &GV : M.global_values()) {
     StringRef Name = GV.getName();
     bool IsEntry = isKernel(GV) && !GV.hasLocalLinkage();
-    if (isLLVMList(GV) || (GV.isDeclaration() && Name.starts_with("llvm.")) ||
+    if (isLLVMList(GV) || isDeferred(GV) ||
+        (GV.isDeclaration() && Name.starts_with("llvm.")) ||
         (isSpellable(Name) && !hidesRuntime(GV) &&
          (IsEntry || !isBackendName(Name))))
       continue;

@@ -3,8 +3,8 @@
 //
 // What is wrong with the program as written is found before the optimizer,
 // which could hide it or take it for undefined behaviour, so the verdict is the
-// same at every -O level. What depends on the GPU is judged on the code that is
-// left.
+// same at every -O level, but for what defer-undefined leaves until then. What
+// depends on the GPU is judged on the code that is left.
 
 #include "passes/pipeline/Stages.h"
 #include "passes/pipeline/PassControl.h"
@@ -47,6 +47,8 @@ static constexpr ModulePassFunction Lower[] = {
     lowerOddFunnelShifts, lowerVectorAtomicLoads, lowerOddVectorCasts,
     lowerOddProducts, foldOwnSign, lowerVariadicReads, capParamAlignment,
     dropAttributes, wrapDriverFunctions,
+    // Constant arguments are lost sight of once an operation is a call.
+    foldMath,
     // These add the calls.
     lowerMath, lowerConversions, lowerQuadFloats};
 
@@ -66,7 +68,7 @@ static constexpr ModulePassFunction Prepare[] = {
 
 /// Makes each reference fit what it names, now that address spaces are known.
 static constexpr ModulePassFunction Connect[] = {
-    resolveWeakReferences, diagnoseUndefined,
+    resolveWeakReferences, deferUndefined, diagnoseUndefined,
     // A call is adapted to the device function that stands for a kernel.
     splitCalledKernels, adaptCalls,
     // The optimizer would delete such a store.
@@ -89,7 +91,7 @@ static constexpr ModulePassFunction Shrink[] = {collapseTraps, markCold};
 static constexpr ModulePassFunction LowerAgain[] = {
     lowerMath, lowerConversions, lowerQuadFloats,
     // It makes none that needs a library, which could no longer be imported.
-    diagnoseUndefined};
+    diagnoseStillUndefined};
 
 /// Gives the globals that are left, and those that the optimizer made, a form
 /// that PTX can declare.

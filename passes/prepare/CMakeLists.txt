@@ -1,8 +1,10 @@
 ptxforge_add_sources(ptxforge_passes
   AlignResults.cpp
   ApplyKernelLimits.cpp
+  DeferUndefined.cpp
   DropNeedlessUnwinding.cpp
   DropStartupLists.cpp
+  FoldMath.cpp
   FoldReflect.cpp
   Internalize.cpp
   MarkConvergent.cpp

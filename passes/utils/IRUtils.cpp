@@ -1,4 +1,5 @@
 #include "passes/utils/IRUtils.h"
+#include "passes/Passes.h"
 #include "target/backend/Compat.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -33,6 +34,11 @@ unsigned launchBound(const Function &Kernel) {
     return Threads;
   }
   return 0;
+}
+
+bool isDeferred(const GlobalValue &GV) {
+  return isa<Function>(GV) &&
+         cast<Function>(GV).hasFnAttribute(DeferredAttribute);
 }
 
 bool isLLVMList(const GlobalValue &GV) {

@@ -34,6 +34,9 @@ unsigned launchBound(const llvm::Function &Kernel);
 /// Shared memory whose size the launch gives.
 bool isDynamicShared(const llvm::GlobalValue &GV);
 
+/// Whether defer-undefined has marked \p GV.
+bool isDeferred(const llvm::GlobalValue &GV);
+
 /// One of LLVM's own lists, such as llvm.used.
 bool isLLVMList(const llvm::GlobalValue &GV);
 

@@ -33,8 +33,7 @@ done:
 
 ; The same, where the second branch repeats the first one's test.
 ; THREAD-LABEL: @same_test(
-; THREAD:       br i1 %more
-; THREAD-NOT:   br i1
+; THREAD-NOT:   %next = phi
 ; THREAD:       ret void
 define ptx_kernel void @same_test(ptr %p, i32 %n) {
 entry:
