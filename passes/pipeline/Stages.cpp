@@ -119,7 +119,7 @@ static constexpr ModulePassFunction Select[] = {
     // Any optimization would undo these.
     keepWideLoads, hideNullsAgain, maskShiftCounts, dropSignShiftFlags,
     dropNoReturn, foldBitProducts, passBitsAsBytes, packStoredBits,
-    saturateDistances, keepSignedZeros, keepComparisons,
+    saturateDistances, lowerBFloatSigns, keepSignedZeros, keepComparisons,
     // Last, so that it sees what the backend will.
     diagnoseLowering};
 

@@ -1,5 +1,6 @@
 ptxforge_add_sources(ptxforge_passes
   Absolutes.cpp
+  BFloatSigns.cpp
   BitProducts.cpp
   ByValBits.cpp
   Clamps.cpp

@@ -28,7 +28,8 @@ static std::vector<PtxLine> readLines(StringRef Function) {
     if (Line.Registers.empty() || (!IsInline && Text.starts_with("\t//")))
       continue;
     Line.Text = Text;
-    if (!IsInline)
+    // Inline PTX of a module is not marked, and may be laid out in any way.
+    if (!IsInline && Text.count(';') == 1 && Text.rtrim(" }").ends_with(";"))
       Line.Opcode = getToken(Text).first;
     Lines.push_back(std::move(Line));
   }

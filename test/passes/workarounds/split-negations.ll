@@ -6,6 +6,12 @@
 
 target triple = "nvptx64-nvidia-cuda"
 
+; A line of a module's own PTX loses nothing.
+; CHECK: neg.s16 %a, %a; ret;
+module asm ".func own() { .reg .b16 %a;"
+module asm "\09neg.s16 %a, %a; ret;"
+module asm "}"
+
 ; A negation that a maximum takes is split.
 ; CHECK-LABEL: .entry largest(
 ; CHECK: not.b32 [[N:%r[0-9]+]],
