@@ -177,7 +177,6 @@ bool Linker::emit(LinkedProgram &Linked) {
   Linked.Code =
       ptxBanner(Linked.Math) +
       emitInParallel(M, context().machine(), C, Control, BackendErrors);
-  runPtxWorkarounds(Linked.Code, Control);
   if (reportBackendErrors() && Promised)
     Promised->verify(Linked.Code, Diag);
   return Diag.ok();

@@ -9,6 +9,7 @@
 #include "linker/parts/Partition.h"
 #include "passes/pipeline/Optimize.h"
 #include "passes/pipeline/PassControl.h"
+#include "passes/pipeline/Stages.h"
 #include "passes/utils/IRUtils.h"
 #include "support/Activity.h"
 #include "target/backend/Compat.h"
@@ -266,10 +267,14 @@ std::string emitInParallel(Module &M, const MachineSpec &Spec, const Config &C,
   std::vector<Part> Parts;
   if (canMergeText(M))
     Parts = partitionForBackend(M);
-  if (Parts.empty()) {
-    Control.govern(M.getContext());
-    return emitPtx(M, Spec);
-  }
+  auto Emit = [&](Module &Piece) {
+    Control.govern(Piece.getContext());
+    std::string Ptx = emitPtx(Piece, Spec);
+    runPtxWorkarounds(Ptx, Control);
+    return Ptx;
+  };
+  if (Parts.empty())
+    return Emit(M);
 
   Parts.emplace(Parts.begin()); // For the variables.
   Split Whole(M, Parts, C);
@@ -278,8 +283,7 @@ std::string emitInParallel(Module &M, const MachineSpec &Spec, const Config &C,
       [&](Module &Part, size_t Index) {
         if (Index)
           disownVariables(Part, /*ForFolding=*/false);
-        Control.govern(Part.getContext());
-        return emitPtx(Part, Spec);
+        return Emit(Part);
       },
       [] {}, [&](std::string Text) { Texts.push_back(std::move(Text)); },
       Errors);
