@@ -43,8 +43,7 @@ struct FaultyShape {
 } // namespace
 
 static constexpr FaultyShape FaultyShapes[] = {
-    {isLoopedMove, "a long copy that may overlap", "expand-copies",
-     LLVM_VERSION_MAJOR < 23},
+    {isLoopedMove, "a long copy that may overlap", "expand-copies"},
     {isDelayedLoad, "a wide load that is only stored", "keep-wide-loads"},
     {hasWideShiftCount, "a shift by a 64-bit count", "mask-shift-counts",
      LLVM_VERSION_MAJOR < 23},

@@ -1,4 +1,4 @@
-; RUN: %ptxld %s --target-cpu=sm_90 -O3 -o %t.ptx && FileCheck %s < %t.ptx
+; RUN: %ptxld %s --target-cpu=sm_90 -O3 -o %t.ptx && FileCheck --implicit-check-not=abs.s %s < %t.ptx
 ; RUN: %ptxas -arch=sm_90 %t.ptx
 ;
 ; The bug is still there.
@@ -8,8 +8,7 @@ target triple = "nvptx64-nvidia-cuda"
 
 ; No integer abs is left, at any width.
 ; CHECK-LABEL: .entry as_float(
-; CHECK: max.s32 {{.*}}, %negated;
-; BUG: abs.s32
+; CHECK: max.s32
 ; VALUES: as_float 80000000 -> 4f000000
 ; VALUES: as_float fffffffe -> 40000000
 define ptx_kernel void @as_float(ptr %in, ptr %out) {
@@ -21,8 +20,7 @@ define ptx_kernel void @as_float(ptr %in, ptr %out) {
 }
 
 ; CHECK-LABEL: .entry widened(
-; CHECK: max.s16 {{.*}}, %negated;
-; BUG: abs.s16
+; CHECK: max.s16
 ; VALUES: widened 8000 -> ffff8000
 ; VALUES: widened fffb -> 5
 define ptx_kernel void @widened(ptr %in, ptr %out) {
@@ -34,8 +32,6 @@ define ptx_kernel void @widened(ptr %in, ptr %out) {
 }
 
 ; CHECK-LABEL: .entry added(
-; CHECK: sub.s64 {{.*}}, %sign;
-; BUG: abs.s64
 ; VALUES: added 0 80000000 -> 0 80000000
 ; VALUES: added fffffffb ffffffff -> 0 0
 ; VALUES: added 5 0 -> a 0
@@ -44,6 +40,24 @@ define ptx_kernel void @added(ptr %in, ptr %out) {
   %a = call i64 @llvm.abs(i64 %x, i1 false)
   %r = call i64 @llvm.sadd.sat(i64 %x, i64 %a)
   store i64 %r, ptr %out
+  ret void
+}
+
+; Nor is one whose operand is never the least number.
+; CHECK-LABEL: .entry subtracted(
+; CHECK: sub.s64 {{.*}}, %sign;
+; BUG-LABEL: .entry subtracted(
+; BUG: abs.s64
+; VALUES: subtracted 0 0 0 0 0 0 ffffffff ffffffff -> ffffffff ffffffff 0 0
+define ptx_kernel void @subtracted(ptr %in, ptr %out) {
+  %x = load i64, ptr %in
+  %y.at = getelementptr i128, ptr %in, i64 1
+  %y = load i128, ptr %y.at
+  %a = call i64 @llvm.abs(i64 %x, i1 true)
+  %wide = sext i64 %a to i128
+  %from = xor i128 %y, -1
+  %r = call i128 @llvm.usub.sat(i128 %from, i128 %wide)
+  store i128 %r, ptr %out
   ret void
 }
 

@@ -159,6 +159,21 @@ define ptx_kernel void @table_or_input(ptr %in, ptr %out) {
   ret void
 }
 
+; CHECK-LABEL: .entry table_or_null(
+; CHECK: selp.b64
+; VALUES: table_or_null 1 -> 5
+; VALUES: table_or_null 9 -> 9
+define ptx_kernel void @table_or_null(ptr %in, ptr %out) {
+  %i = load i32, ptr %in
+  %odd = trunc i32 %i to i1
+  %first = select i1 %odd, ptr @table, ptr null
+  %c = icmp ult i32 %i, 4
+  %p = select i1 %c, ptr %first, ptr %in
+  %r = load volatile i32, ptr %p
+  store i32 %r, ptr %out
+  ret void
+}
+
 ; Null is the same in global memory, which is still inferred.
 ; CHECK-LABEL: .entry or_global(
 ; CHECK: ld.volatile.global
