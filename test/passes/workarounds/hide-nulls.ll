@@ -3,7 +3,8 @@
 ;
 ; The bug is still there.
 ; RUN: %ptxld %s --target-cpu=sm_90 -O3 --disable-pass=hide-nulls-again,diagnose-lowering -o - | FileCheck --check-prefix=BUG %s
-; RUN: %fails %ptxld %s -O3 --disable-pass=hide-nulls -o %t.ptx 2>&1 | FileCheck --check-prefix=CRASH %s
+; RUN: %if llvm22 %{ %fails %ptxld %s -O3 --disable-pass=hide-nulls -o %t.ptx 2>&1 | FileCheck --check-prefix=CRASH %s %}
+; RUN: %if llvm23 %{ %ptxld %s -O3 --disable-pass=hide-nulls -o - | FileCheck --check-prefix=BUG %s %}
 ; CRASH: infer-address-spaces left invalid IR
 ;
 ; Without the pass, the link is refused.
@@ -15,6 +16,7 @@ target triple = "nvptx64-nvidia-cuda"
 
 @tile = internal addrspace(3) global [4 x i32] undef
 @fixed = addrspace(4) global [4 x i32] [i32 1, i32 2, i32 3, i32 4]
+@other = global i32 0
 @table = global [4 x i32] [i32 5, i32 6, i32 7, i32 8]
 
 ; Stores the address if it is below 256, and otherwise 256.
@@ -159,18 +161,20 @@ define ptx_kernel void @table_or_input(ptr %in, ptr %out) {
   ret void
 }
 
-; CHECK-LABEL: .entry table_or_null(
+; So does a choice between two such.
+; CHECK-LABEL: .entry either_table(
 ; CHECK: selp.b64
-; VALUES: table_or_null 1 -> 5
-; VALUES: table_or_null 9 -> 9
-define ptx_kernel void @table_or_null(ptr %in, ptr %out) {
+; VALUES: either_table 1 -> 5
+; VALUES: either_table 9 -> 9
+define ptx_kernel void @either_table(ptr %in, ptr %out) {
   %i = load i32, ptr %in
   %odd = trunc i32 %i to i1
-  %first = select i1 %odd, ptr @table, ptr null
+  %first = select i1 %odd, ptr @table, ptr @other
   %c = icmp ult i32 %i, 4
   %p = select i1 %c, ptr %first, ptr %in
-  %r = load volatile i32, ptr %p
+  %r = load i32, ptr %p
   store i32 %r, ptr %out
+  store i32 %r, ptr %p
   ret void
 }
 
