@@ -22,8 +22,19 @@ namespace ptxforge {
 
 using FunctionSet = SmallSetVector<Function *, 8>;
 
+/// Whether \p I is inline PTX, as in CUDA's own atomics, with one of \p Words.
+static bool spells(const Instruction &I, ArrayRef<StringRef> Words) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return Call && Call->isInlineAsm() && any_of(Words, [&](StringRef Word) {
+           return cast<InlineAsm>(Call->getCalledOperand())
+               ->getAsmString()
+               .contains(Word);
+         });
+}
+
 static bool isSynchronizing(const Instruction &I) {
-  return I.isAtomic() || I.isVolatile();
+  return I.isAtomic() || I.isVolatile() ||
+         spells(I, {"atom.", ".acquire", ".relaxed", ".release", ".volatile"});
 }
 
 static bool polls(const Instruction &I) {
@@ -36,6 +47,9 @@ static bool mayUnlock(const Instruction &I) {
     return I.use_empty() || isReleaseOrStronger(Update->getOrdering());
   if (const auto *Exchange = dyn_cast<AtomicCmpXchgInst>(&I))
     return I.use_empty() || isReleaseOrStronger(Exchange->getSuccessOrdering());
+  if (spells(I, {"atom.", "st.", "red."}))
+    return isSynchronizing(I) &&
+           (I.use_empty() || spells(I, {".release", ".acq_rel"}));
   return isa<StoreInst>(I) && isSynchronizing(I);
 }
 

@@ -52,6 +52,24 @@ held:
   ret void
 }
 
+; A lock in inline PTX counts too.
+; CHECK-LABEL: .entry inline_ptx(
+; CHECK-NOT: bar.warp.sync
+; CHECK: st.release
+; CHECK: bar.warp.sync
+define ptx_kernel void @inline_ptx(ptr %lock) {
+entry:
+  br label %spin
+spin:
+  %old = call i32 asm sideeffect "atom.exch.acquire.gpu.b32 $0, [$1], 1;", "=r,l,~{memory}"(ptr %lock)
+  %taken = icmp ne i32 %old, 0
+  br i1 %taken, label %spin, label %held
+held:
+  call void asm sideeffect "st.release.gpu.b32 [$0], 0;", "l,~{memory}"(ptr %lock)
+  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  ret void
+}
+
 ; With nothing to wait for, or no spinning, there is none.
 ; CHECK-LABEL: .entry no_barrier(
 ; CHECK-NOT: bar.warp.sync
