@@ -11,6 +11,7 @@
 
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"
+#include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
