@@ -4,19 +4,27 @@
 set(remedy "install Clang's development files (on Debian, libclang-\
 ${LLVM_VERSION_MAJOR}-dev), or configure with -DPTXFORGE_PTXCC=OFF")
 
-add_library(ptxforge_clang INTERFACE)
-# Users come before what they use.
-foreach(name CodeGen Driver Frontend Options Parse Serialization Sema APINotes
-    Edit AnalysisLifetimeSafety Analysis ASTMatchers AST Support Lex Basic)
-  set(library ${LLVM_LIBRARY_DIR}/libclang${name}.a)
+set(clang_libraries Analysis AnalysisLifetimeSafety APINotes AST ASTMatchers
+  Basic CodeGen Driver Edit Frontend Lex Options Parse Sema Serialization Support)
+set(llvm_libraries LLVMCoverage LLVMFrontendDriver LLVMFrontendHLSL
+  LLVMFrontendOpenMP LLVMLTO LLVMOption LLVMPasses LLVMPlugins LLVMWindowsDriver)
+if(LLVM_VERSION_MAJOR GREATER 22)
+  list(APPEND clang_libraries DependencyScanning UnifiedSymbolResolution
+    ScalableStaticAnalysisAnalyses ScalableStaticAnalysisCore
+    ScalableStaticAnalysisFrontend ScalableStaticAnalysisSourceTransformation)
+  list(APPEND llvm_libraries LLVMABI)
+endif()
+list(TRANSFORM clang_libraries REPLACE ".+" "${LLVM_LIBRARY_DIR}/libclang\\0.a")
+foreach(library IN LISTS clang_libraries)
   if(NOT EXISTS ${library})
     message(FATAL_ERROR "ptxcc needs ${library}: ${remedy}")
   endif()
-  target_link_libraries(ptxforge_clang INTERFACE ${library})
 endforeach()
+
+add_library(ptxforge_clang INTERFACE)
+list(JOIN clang_libraries "," clang_libraries)
 target_link_libraries(ptxforge_clang INTERFACE
-  LLVMCoverage LLVMFrontendDriver LLVMFrontendHLSL LLVMFrontendOpenMP LLVMLTO
-  LLVMOption LLVMPasses LLVMPlugins LLVMWindowsDriver)
+  "$<LINK_GROUP:RESCAN,${clang_libraries}>" ${llvm_libraries})
 
 find_path(PTXFORGE_CLANG_RESOURCES include/__clang_cuda_runtime_wrapper.h
   HINTS ${LLVM_LIBRARY_DIR} ${LLVM_INSTALL_PREFIX}/lib

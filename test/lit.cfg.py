@@ -10,7 +10,9 @@ from pathlib import Path
 import lit.formats
 
 config.name = "ptxforge"
-config.test_format = lit.formats.ShTest(execute_external=True)
+# The tests are written for bash, which the lit of LLVM 23 must be pressed to use.
+pressed = {"force_execute_external": True} if config.llvm_major != "22" else {}
+config.test_format = lit.formats.ShTest(execute_external=True, **pressed)
 config.suffixes = [".ll", ".test", ".rs", ".cu"]
 config.excludes = ["Inputs", "bench", "tools"]
 config.test_source_root = os.path.join(config.source_dir, "test")
@@ -53,7 +55,8 @@ def output_of(*command):
 
 features = {
     "cuda": shutil.which("ptxas", path=config.environment["PATH"]),
-    "nvcc": shutil.which("nvcc", path=config.environment["PATH"]),
+    # It refuses a host compiler that is newer than it knows, as sid's is.
+    "nvcc": output_of("nvcc", "-M", "-x", "cu", os.devnull),
     "rust": Path(
         output_of("rustc", "--print=sysroot"), "lib/rustlib/src/rust"
     ).exists(),

@@ -22,6 +22,12 @@ void copyModuleAsm(const Module &From, Module &To) {
 
 void clearModuleAsm(Module &M) { M.removeModuleInlineAsm(); }
 
+void flushFloatsToZero(Function &F) {
+  F.addFnAttrs(AttrBuilder(F.getContext())
+                   .addDenormalFPEnvAttr({F.getDenormalFPEnv().DefaultMode,
+                                          DenormalMode::getPreserveSign()}));
+}
+
 CallInst *createIntrinsicCall(IRBuilderBase &B, Type *Result, unsigned ID,
                               ArrayRef<Value *> Args) {
   return B.CreateIntrinsicWithoutFolding(Result, ID, Args);
@@ -39,6 +45,10 @@ void copyModuleAsm(const Module &From, Module &To) {
 }
 
 void clearModuleAsm(Module &M) { M.setModuleInlineAsm(""); }
+
+void flushFloatsToZero(Function &F) {
+  F.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+}
 
 CallInst *createIntrinsicCall(IRBuilderBase &B, Type *Result, unsigned ID,
                               ArrayRef<Value *> Args) {

@@ -11,6 +11,7 @@
 
 namespace llvm {
 class CallInst;
+class Function;
 class Instruction;
 class IRBuilderBase;
 class Module;
@@ -37,6 +38,9 @@ inline constexpr llvm::NVPTXAS::AddressSpace ParamAddressSpace =
 
 void copyModuleAsm(const llvm::Module &From, llvm::Module &To);
 void clearModuleAsm(llvm::Module &M);
+
+/// Makes \p F take and give subnormal floats, but not doubles, as zero.
+void flushFloatsToZero(llvm::Function &F);
 
 /// Unlike IRBuilder's CreateIntrinsic, this never folds the call.
 llvm::CallInst *createIntrinsicCall(llvm::IRBuilderBase &B, llvm::Type *Result,

@@ -1,7 +1,8 @@
 #!/bin/sh
 # usage: reuse-object.sh BUILD COMPILER ARGUMENT...
-# A compiler launcher that copies the object from BUILD. The files that include
-# a generated header or Clang's are compiled, to try the include paths.
+# A compiler launcher that copies the object from BUILD. The precompiled header
+# is built, and the driver's files, which include generated headers and Clang's,
+# are preprocessed, to try the include paths.
 build=$1
 shift
 for argument; do
@@ -10,7 +11,10 @@ for argument; do
 done
 built=$build/${object#_deps/ptxforge-build/}
 case $object in
-*/Options.cpp.o | */CudaVariables.cpp.o) ;;
-*) [ -f "$built" ] && exec cp "$built" "$object" ;;
+*.o) [ -f "$built" ] || exec "$@" ;;
+*) exec "$@" ;;
 esac
-exec "$@"
+case $object in
+*/driver/*) "$@" -E -Wno-unused-command-line-argument || exit ;;
+esac
+exec cp "$built" "$object"
