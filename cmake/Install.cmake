@@ -17,8 +17,10 @@ endif()
 install(DIRECTORY ${device}/rust DESTINATION share/ptxforge
   PATTERN target EXCLUDE PATTERN Cargo.lock EXCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/ptxforge)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/ptxforge
-  OPTIONAL)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ ${PROJECT_SOURCE_DIR}/examples
+  DESTINATION share/doc/ptxforge OPTIONAL
+  PATTERN target EXCLUDE PATTERN Cargo.lock EXCLUDE)
+install(SCRIPT ${CMAKE_CURRENT_LIST_DIR}/RelinkManual.cmake)
 
 install(EXPORT ptxforge NAMESPACE ptxforge:: FILE ptxforgeTargets.cmake
   DESTINATION ${package})
