@@ -1,0 +1,115 @@
+"""usage: clippy.py SCRATCH FILE...
+
+Runs clippy on the Rust among the files, each crate for the machine that it is
+meant for, and fails if some .rs file is part of none. ptxcc must be on PATH.
+"""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+GPU = "--target-cpu=sm_90"
+TARGET = "nvptx64-nvidia-cuda"
+FOR_GPU = re.compile(r'#!\[no_std\]|extern "(ptx|gpu)-kernel"|#\[(ptxforge::)?kernel')
+FOR_HOST = re.compile(r"^fn main\(", re.MULTILINE)
+# A test spells out the loop or the arithmetic that it is about.
+ALLOWED_IN_TESTS = ["style", "complexity"]
+
+
+def lints(path: Path) -> list[str]:
+    allowed = ALLOWED_IN_TESTS if path.parts[0] == "test" else []
+    return ["-Dwarnings", *(f"-Aclippy::{name}" for name in allowed)]
+
+
+def ptxcc(*args: str | Path) -> str:
+    return subprocess.check_output(
+        ["ptxcc", GPU, *args], text=True, stderr=subprocess.STDOUT
+    )
+
+
+def package_command(manifest: Path) -> list[str]:
+    command = ["cargo", "clippy", "--quiet", "--offline", f"--manifest-path={manifest}"]
+    library = manifest.parent / "src/lib.rs"
+    if library.exists() and FOR_GPU.search(library.read_text()):
+        flags = [f"--sysroot={ptxcc('--print=sysroot').splitlines()[-1]}"]
+        flags.append(GPU.replace("--", "-C"))
+        command += [f"--target={TARGET}", f"--config=target.{TARGET}.rustflags={flags}"]
+    else:
+        command.append("--all-targets")
+    return [*command, "--", *lints(manifest)]
+
+
+def file_command(root: Path, out: Path) -> list[str] | None:
+    """How to check the crate that starts at this file, if one does."""
+    text = root.read_text()
+    if FOR_HOST.search(text) and "#![no_std]" not in text:
+        flags = [str(root), "--edition=2024"]
+    elif FOR_GPU.search(text):
+        line = next(
+            line for line in ptxcc("-###", root).splitlines() if str(root) in line
+        )
+        words = shlex.split(line)
+        flags = [
+            word
+            for word in words[words.index(f"--target={TARGET}") :]
+            if not word.startswith(("--emit=", "--out-dir="))
+        ]
+    else:
+        return None
+    outputs = ["--emit=metadata,dep-info", f"--out-dir={out}"]
+    return ["clippy-driver", *flags, *outputs, *lints(root)]
+
+
+def main(scratch: Path, files: list[Path]) -> int:
+    # Cargo writes a lock file beside each manifest, so it gets a copy.
+    shutil.rmtree(scratch, ignore_errors=True)
+    for path in files:
+        (scratch / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, scratch / path)
+    os.chdir(scratch)
+    out = scratch / "out"
+    os.environ.update(RUSTC_BOOTSTRAP="1", CARGO_TARGET_DIR=str(out / "cargo"))
+    subprocess.run(["ptxcc", GPU, "--print=sysroot"], stdout=subprocess.DEVNULL)
+
+    manifests = [path for path in files if path.name == "Cargo.toml"]
+    failed = [path for path in manifests if subprocess.call(package_command(path))]
+    packages = {path.parent for path in manifests}
+    loose = [
+        path
+        for path in files
+        if path.suffix == ".rs" and packages.isdisjoint(path.parents)
+    ]
+    # One file may look like a crate, and yet be a module of another.
+    unchecked = set(loose)
+    for root in sorted(loose, key=lambda path: "#![" not in path.read_text()):
+        command = file_command(root, out) if root in unchecked else None
+        if not command:
+            continue
+        # A harness includes one of the files in cases/.
+        cases = sorted(root.parent.glob("cases/*.rs"))
+        for case in cases if 'env!("CASE")' in root.read_text() else [root]:
+            if subprocess.call(
+                command, env={**os.environ, "CASE": str(scratch / case)}
+            ):
+                failed.append(case)
+            for rules in out.glob("*.d"):
+                read = re.findall(r"^(\S+):$", rules.read_text(), re.MULTILINE)
+                unchecked -= {Path(os.path.relpath(name)) for name in read}
+                rules.unlink()
+        unchecked.discard(root)
+
+    for path in failed:
+        print(f"{path}: clippy failed", file=sys.stderr)
+    for path in sorted(unchecked):
+        print(
+            f"{path}: no crate includes it, so clippy has not seen it", file=sys.stderr
+        )
+    return 1 if failed or unchecked else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1]).resolve(), [Path(name) for name in sys.argv[2:]]))
