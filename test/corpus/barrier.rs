@@ -1,11 +1,12 @@
 // rustc's jump threading copies a barrier into both arms of a branch. The linker
-// warns, and the cure that it names works.
+// warns, and the cure that it names works. Rust 1.99 runs the pass for a GPU only
+// when asked to.
 //
 // REQUIRES: rust
 // DEFINE: %{rustc} = env RUSTC_BOOTSTRAP=1 rustc %s --edition=2024 --crate-type=cdylib -O \
 // DEFINE:   --target=nvptx64-nvidia-cuda -Ctarget-cpu=sm_90 -Clinker=ptxld -Wlinker-messages \
 // DEFINE:   --sysroot="$(ptxcc --print=sysroot --target-cpu=sm_90)" -o %t.ptx
-// RUN: %{rustc} 2>&1 | FileCheck %s
+// RUN: %{rustc} -Zmir-enable-passes=+JumpThreading 2>&1 | FileCheck %s
 // CHECK: warning: {{.*}}both arms of a thread-dependent branch hold the same barrier
 // CHECK: in kernel staged
 // CHECK: -Zmir-enable-passes=-JumpThreading
