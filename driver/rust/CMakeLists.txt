@@ -4,6 +4,7 @@ ptxforge_add_sources(ptxcc
   CargoConfig.cpp
   CargoFolder.cpp
   Rustc.cpp
+  CrateManifest.cpp
   RustFrontend.cpp
   RustModules.cpp
   RustToolchain.cpp)

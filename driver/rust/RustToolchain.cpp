@@ -3,6 +3,7 @@
 // that needs no registry and no host linker, and reads no configuration.
 
 #include "driver/rust/RustToolchain.h"
+#include "driver/rust/CrateManifest.h"
 #include "driver/rust/RustModules.h"
 #include "support/Diagnostics.h"
 #include "support/Files.h"
@@ -25,11 +26,13 @@ struct StandardCrate {
 };
 } // namespace
 
-/// The flags of compiler_builtins are what its build script chooses for a GPU.
+/// Each depends on those before it. Editions and features come from their
+/// manifests; the flags of compiler_builtins are what its build script adds for
+/// a GPU.
 static constexpr StandardCrate StandardCrates[] = {
     {"core", "core", "-Ccodegen-units=16"},
     {"compiler_builtins", "compiler-builtins/compiler-builtins",
-     "-Ccodegen-units=10000 --cfg=feature=\"compiler-builtins\" "
+     "-Ccodegen-units=10000 "
      "--cfg=feature=\"mem\" --cfg=feature=\"unstable-intrinsics\" "
      "--cfg=feature=\"arch\" --cfg=f16_enabled --cfg=intrinsics_enabled "
      "--cfg=arch_enabled --cfg=optimizations_enabled"},
@@ -138,6 +141,22 @@ Expected<Outcome> RustToolchain::compile(Command Cmd, const Twine &What) const {
   return Done;
 }
 
+/// What cargo would pass for the crate \p Index, as a dependency of the others.
+static std::vector<std::string> manifestFlags(const std::string &Library,
+                                              size_t Index) {
+  const StandardCrate &Crate = StandardCrates[Index];
+  std::vector<std::string> Asked;
+  for (const StandardCrate &User : drop_begin(StandardCrates, Index + 1))
+    append_range(
+        Asked,
+        CrateManifest(joinPath(Library, User.Folder)).featuresOf(Crate.Name));
+  CrateManifest Manifest(joinPath(Library, Crate.Folder));
+  std::vector<std::string> Flags = {"--edition=" + Manifest.edition()};
+  for (const std::string &Feature : Manifest.expand(std::move(Asked)))
+    Flags.push_back("--cfg=feature=\"" + Feature + "\"");
+  return Flags;
+}
+
 Error RustToolchain::buildSysroot(const std::string &Folder) const {
   Expected<std::string> Library = findLibrarySource();
   if (!Library)
@@ -150,11 +169,12 @@ Error RustToolchain::buildSysroot(const std::string &Folder) const {
     Command Cmd = rustc(Folder);
     append_values(Cmd.Args, joinPath(*Library, Crate.Folder + "/src/lib.rs"),
                   "--crate-name=" + Crate.Name.str(), "--crate-type=rlib",
-                  "--edition=2024", "-Copt-level=3", "--cap-lints=allow",
+                  "-Copt-level=3", "--cap-lints=allow",
                   "-Zforce-unstable-if-unmarked", "-Cmetadata=ptxforge",
                   "--remap-path-prefix=" + *Library + "=/rustc/" +
                       versionField("commit-hash").str() + "/library",
                   "--out-dir=" + joinPath(Folder, LibraryFolder));
+    append_range(Cmd.Args, manifestFlags(*Library, Index));
     for (StringRef Flag : split(Crate.Flags, ' '))
       Cmd.Args.emplace_back(Flag);
     if (Error E = compile(Cmd, Crate.Name).takeError())
