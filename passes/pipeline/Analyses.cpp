@@ -23,6 +23,7 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/TypeBasedAliasAnalysis.h"
+#include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/PassInstrumentation.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
@@ -138,8 +139,8 @@ Analyses::Analyses(TargetMachine &Machine, PassControl &Control)
       LazyValueAnalysis, LoopAnalysis, MemoryDependenceAnalysis, MemoryKindsAA,
       MemorySSAAnalysis, OptimizationRemarkEmitterAnalysis,
       PostDominatorTreeAnalysis, ScalarEvolutionAnalysis, ScopedNoAliasAA,
-      ShouldNotRunFunctionPassesAnalysis, TargetLibraryAnalysis, TypeBasedAA>(
-      Functions);
+      ShouldNotRunFunctionPassesAnalysis, TargetLibraryAnalysis, TypeBasedAA,
+      UniformityInfoAnalysis>(Functions);
   Functions.registerPass([&] { return Machine.getTargetIRAnalysis(); });
   Functions.registerPass([] {
     AAManager Aliasing;

@@ -1,6 +1,7 @@
 // Applies --fp-contract=fast, --ftz and --fast-math.
 
 #include "passes/Passes.h"
+#include "target/backend/Compat.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
@@ -33,7 +34,7 @@ void relaxFloats(Module &M, PassContext &Ctx) {
     if (F.isDeclaration())
       continue;
     if (Options.FlushToZero)
-      F.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+      flushFloatsToZero(F);
     if (Flags.any() && !isLibraryCode(F))
       for (Instruction &I : instructions(F))
         if (isa<FPMathOperator>(I))

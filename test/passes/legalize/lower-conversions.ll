@@ -27,7 +27,7 @@ define i1 @to_bit(float %x) {
 }
 
 ; CHECK-LABEL: @from_bit(
-; CHECK-NEXT: select i1 %x, bfloat 0xRBF80, bfloat 0xR0000
+; CHECK-NEXT: select i1 %x, bfloat {{0xRBF80|-1.000000e\+00}}, bfloat {{0xR0000|0.000000e\+00}}
 define bfloat @from_bit(i1 %x) {
   %r = sitofp i1 %x to bfloat
   ret bfloat %r
