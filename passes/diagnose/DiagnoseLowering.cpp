@@ -47,6 +47,7 @@ static constexpr FaultyShape FaultyShapes[] = {
     {isDelayedLoad, "a wide load that is only stored", "keep-wide-loads"},
     {hasWideShiftCount, "a shift by a 64-bit count", "mask-shift-counts",
      LLVM_VERSION_MAJOR < 23},
+    {isDoubleWordShift, "a shift of two words", "split-wide-shifts"},
     {shiftsIntoSign, "a shift into the sign bit", "drop-sign-shift-flags",
      LLVM_VERSION_MAJOR < 23},
     {mayChooseWrongZero, "a choice between two floats", "keep-signed-zeros"},

@@ -45,7 +45,7 @@ static constexpr ModulePassFunction Lower[] = {
     foldReflect,
     // The optimizer would hang on these or break them, or the backend would.
     lowerOddFunnelShifts, lowerVectorAtomicLoads, lowerOddVectorCasts,
-    lowerOddProducts, foldOwnSign, lowerVariadicReads, capParamAlignment,
+    lowerOddProducts, clampBeforeHalf, lowerVariadicReads, capParamAlignment,
     dropAttributes, wrapDriverFunctions,
     // Constant arguments are lost sight of once an operation is a call.
     foldMath,
@@ -117,9 +117,10 @@ static constexpr ModulePassFunction Select[] = {
     // about, and whose alignment is the source's.
     exposeCopies, expandCopies,
     // Any optimization would undo these.
-    keepWideLoads, hideNullsAgain, maskShiftCounts, dropSignShiftFlags,
-    dropNoReturn, foldBitProducts, passBitsAsBytes, packStoredBits,
-    saturateDistances, lowerBFloatSigns, keepSignedZeros, keepComparisons,
+    keepWideLoads, hideNullsAgain, splitWideShifts, maskShiftCounts,
+    dropSignShiftFlags, dropNoReturn, keepCallees, foldBitProducts,
+    passBitsAsBytes, packStoredBits, saturateDistances, lowerBFloatSigns,
+    keepSignedZeros, keepComparisons,
     // Last, so that it sees what the backend will.
     diagnoseLowering};
 

@@ -21,7 +21,8 @@ bool isWideLoad(const Instruction &I) {
 }
 
 bool hasWideShiftCount(const Instruction &I) {
-  if (!I.isLogicalShift() || isa<Constant>(I.getOperand(1)))
+  // The backend may find an arithmetic shift to be a logical one.
+  if (!I.isShift() || isa<Constant>(I.getOperand(1)))
     return false;
   for (const Value *Count = I.getOperand(1);;
        Count = cast<Instruction>(Count)->getOperand(0)) {
@@ -31,6 +32,12 @@ bool hasWideShiftCount(const Instruction &I) {
     if (!isa<TruncInst, ZExtInst, SExtInst>(Count))
       return false;
   }
+}
+
+bool isDoubleWordShift(const Instruction &I) {
+  unsigned Bits = I.getType()->getScalarSizeInBits();
+  return I.isShift() && Bits > 64 && Bits <= 128 &&
+         !isa<Constant>(I.getOperand(1));
 }
 
 bool shiftsIntoSign(const Instruction &I) {

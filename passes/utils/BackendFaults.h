@@ -20,9 +20,12 @@ inline constexpr uint64_t BackendLoopBytes = 128;
 /// A load of at least BackendLoopBytes.
 bool isWideLoad(const llvm::Instruction &I);
 
-/// A logical shift whose count is, or is cut from, a number that may not fit in
+/// A shift whose count is, or is cut from, a number that may not fit in
 /// 32 bits.
 bool hasWideShiftCount(const llvm::Instruction &I);
+
+/// A shift of 65 to 128 bits by a variable count.
+bool isDoubleWordShift(const llvm::Instruction &I);
 
 /// A `shl nsw` whose count may be one less than its width.
 bool shiftsIntoSign(const llvm::Instruction &I);

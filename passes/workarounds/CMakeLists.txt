@@ -4,7 +4,10 @@ ptxforge_add_sources(ptxforge_passes
   BitProducts.cpp
   ByValBits.cpp
   Clamps.cpp
+  Copysigns.cpp
+  DeadCalls.cpp
   Distances.cpp
+  HalfOverflow.cpp
   KeepComparisons.cpp
   NanBits.cpp
   NanComparisons.cpp
@@ -15,7 +18,6 @@ ptxforge_add_sources(ptxforge_passes
   OddFunnelShifts.cpp
   OddProducts.cpp
   OddVectorCasts.cpp
-  OwnSign.cpp
   PrivateResults.cpp
   PtxText.cpp
   ShiftCounts.cpp
@@ -26,4 +28,5 @@ ptxforge_add_sources(ptxforge_passes
   Unlocks.cpp
   VariadicReads.cpp
   VectorAtomicLoads.cpp
-  WideLoads.cpp)
+  WideLoads.cpp
+  WideShifts.cpp)

@@ -1,4 +1,5 @@
 ; RUN: %ptxld %s --target-cpu=sm_90 -O3 -o %t.ptx && FileCheck %s < %t.ptx
+; RUN: %ptxld %s --target-cpu=sm_90 -O0 -o - | FileCheck %s
 ; RUN: %ptxas -arch=sm_90 %t.ptx
 ;
 ; The bug is still there in LLVM 22.
@@ -6,7 +7,7 @@
 ;
 ; Without the pass, the link is refused.
 ; RUN: %if llvm22 %{ %fails %ptxld %s --target-cpu=sm_90 -O3 --disable-pass=mask-shift-counts -o %t.ptx 2>&1 | FileCheck --check-prefix=REFUSED --implicit-check-not=error: %s %}
-; REFUSED-COUNT-2: error: a shift by a 64-bit count could be compiled wrongly
+; REFUSED-COUNT-3: error: a shift by a 64-bit count could be compiled wrongly
 ; REFUSED: the pass mask-shift-counts rewrites this; unless --disable-pass names it, this is a bug in ptxforge
 
 target triple = "nvptx64-nvidia-cuda"
@@ -40,6 +41,20 @@ define ptx_kernel void @cut_count(ptr %in, ptr %out) {
   %bits = lshr i32 -2, %count
   %r = select i1 %far, i32 0, i32 %bits
   store i32 %r, ptr %out
+  ret void
+}
+
+; An arithmetic shift of a positive number is a logical one to the backend.
+; CHECK-LABEL: .entry arithmetic(
+; CHECK: setp.{{.*}}64
+; VALUES: arithmetic 1 80000000 -> 0 0
+; VALUES: arithmetic 1 0 -> 1 0
+define ptx_kernel void @arithmetic(ptr %in, ptr %out) {
+  %n = load i64, ptr %in
+  %fits = icmp ult i64 %n, 64
+  %bits = ashr i64 2, %n
+  %r = select i1 %fits, i64 %bits, i64 0
+  store i64 %r, ptr %out
   ret void
 }
 

@@ -1,4 +1,4 @@
-; RUN: ptxopt lower-odd-funnel-shifts,lower-vector-atomic-loads,lower-odd-vector-casts,fold-own-sign,lower-variadic-reads,cap-param-alignment,drop-attributes,wrap-driver-functions %s | FileCheck %s
+; RUN: ptxopt lower-odd-funnel-shifts,lower-vector-atomic-loads,lower-odd-vector-casts,lower-variadic-reads,cap-param-alignment,drop-attributes,wrap-driver-functions %s | FileCheck %s
 ; RUN: %ptxld %s -o %t.ptx && %ptxas -arch=sm_80 %t.ptx
 ; RUN: %ptxld %s -O3 -o %t.ptx && %ptxas -arch=sm_80 %t.ptx
 
@@ -15,13 +15,6 @@ define i48 @lanes(<2 x i24> %v) {
   %words = bitcast <2 x i24> %v to <3 x i16>
   %r = bitcast <3 x i16> %words to i48
   ret i48 %r
-}
-
-; CHECK-LABEL: @own_sign(
-; CHECK-NEXT: ret double %x
-define double @own_sign(double %x) {
-  %r = call double @llvm.copysign(double %x, double %x)
-  ret double %r
 }
 
 ; A variadic argument is read through a generic pointer, at its alignment.

@@ -1,0 +1,34 @@
+; RUN: %ptxld %s --target-cpu=sm_90 -O3 -o %t.ptx && FileCheck --implicit-check-not=copysign.f %s < %t.ptx
+; RUN: %ptxas -arch=sm_90 %t.ptx
+;
+; The backend still writes what ptxas gets wrong.
+; RUN: %ptxld %s --target-cpu=sm_90 -O3 --disable-pass=expand-copysigns -o - | FileCheck --check-prefix=BUG %s
+
+target triple = "nvptx64-nvidia-cuda"
+
+; Only ptxas sees that the two operands are one.
+; CHECK-LABEL: .entry own_sign(
+; CHECK: and.b32 %differs, %differs, 0x80000000;
+; BUG: copysign.f32
+; VALUES: own_sign c0000000 -> 40000000
+; VALUES: own_sign 40000000 -> c0000000
+define ptx_kernel void @own_sign(ptr %in, ptr %out) {
+  %x = load float, ptr %in
+  %same = call float asm "mov.b32 $0, $1;", "=r,r"(float %x)
+  %c = call float @llvm.copysign(float %x, float %same)
+  %r = fneg float %c
+  store float %r, ptr %out
+  ret void
+}
+
+; The magnitude may be a constant.
+; CHECK-LABEL: .entry unit(
+; CHECK: and.b64 %differs, %differs, 0x8000000000000000;
+; VALUES: unit 5 c0000000 -> 0 bff00000
+; VALUES: unit 5 7ff80000 -> 0 3ff00000
+define ptx_kernel void @unit(ptr %in, ptr %out) {
+  %x = load double, ptr %in
+  %r = call double @llvm.copysign(double 1.0, double %x)
+  store double %r, ptr %out
+  ret void
+}
