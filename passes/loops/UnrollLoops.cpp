@@ -13,7 +13,9 @@
 #include "passes/utils/IRUtils.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -75,6 +77,27 @@ static unsigned copiesMade(const Loop &L) {
              : 1;
 }
 
+/// Whether \p L reads a kernel's parameters or constant memory, and no other.
+static bool readsOnlyConstants(const Loop &L) {
+  bool Reads = false;
+  for (BasicBlock *BB : L.blocks()) {
+    for (Instruction &I : *BB) {
+      if (!I.mayReadOrWriteMemory())
+        continue;
+      const Value *Object = isa<LoadInst>(I)
+                                ? getUnderlyingObjectAggressive(I.getOperand(0))
+                                : &I;
+      const auto *Param = dyn_cast<Argument>(Object);
+      Reads = Param ? Param->hasByValAttr() && isKernel(*Param->getParent())
+                    : isa<LoadInst>(I) && getLoadStoreAddressSpace(&I) ==
+                                              NVPTXAS::ADDRESS_SPACE_CONST;
+      if (!Reads)
+        return false;
+    }
+  }
+  return Reads;
+}
+
 static void unrollCounted(Loop &L, FunctionAnalysisManager &FAM) {
   Function &F = *L.getHeader()->getParent();
   auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
@@ -83,6 +106,11 @@ static void unrollCounted(Loop &L, FunctionAnalysisManager &FAM) {
   if (Count < 2 || Count * Body.Size > MaxSize || Body.Calls ||
       !L.getLoopLatch() || !L.isLoopExiting(L.getLoopLatch()))
     return;
+  // Such loads take no time, so the copies only save on counting. Given fewer,
+  // ptxas adds its own, and spends more than that in choosing among them.
+  if (2 * Count * Body.Size <= MaxSize && readsOnlyConstants(L) &&
+      L.getExitingBlock())
+    Count *= 2;
   if (L.getExitingBlock()) {
     // An inner loop is often short, and what is left over is much of it.
     unroll(L, Count, L.isOutermost() ? Remainder::Loop : Remainder::Unrolled,

@@ -239,3 +239,27 @@ done:
   store float %new, ptr %x
   ret void
 }
+
+; A small loop over a parameter is unrolled eight times, not four.
+; COUNTED-LABEL:   @polynomial(
+; COUNTED-COUNT-8: fmul
+; COUNTED:         fmul float {{.*}}.epil
+; COUNTED-NOT:     fmul
+; COUNTED:         ret void
+define ptx_kernel void @polynomial(ptr byval([32 x float]) %terms, i64 %n, float %x, ptr %out) {
+entry:
+  br label %loop
+loop:
+  %k = phi i64 [0, %entry], [%next, %loop]
+  %sum = phi float [0.0, %entry], [%new, %loop]
+  %at = getelementptr float, ptr %terms, i64 %k
+  %term = load float, ptr %at
+  %scaled = fmul float %sum, %x
+  %new = fadd float %scaled, %term
+  %next = add i64 %k, 1
+  %end = icmp eq i64 %next, %n
+  br i1 %end, label %done, label %loop
+done:
+  store float %new, ptr %out
+  ret void
+}
