@@ -97,9 +97,10 @@ static void addNvccDialect(ClangArgs &Args) {
                 // The lanes that a shuffle does not read often have no value.
                 "-Xclang", "-no-enable-noundef-analysis");
   for (StringRef Warning :
-       {"c++11-narrowing", "missing-template-arg-list-after-template-kw",
-        "non-pod-varargs", "pass-failed", "register",
-        "reserved-user-defined-literal", "vla-cxx-extension"})
+       {"c++11-narrowing", "cuda-compat", "implicit-const-int-float-conversion",
+        "missing-template-arg-list-after-template-kw", "non-pod-varargs",
+        "pass-failed", "register", "reserved-user-defined-literal",
+        "vla-cxx-extension"})
     Args.Rest.push_back("-Wno-" + Warning.str());
 }
 

@@ -31,11 +31,21 @@ public:
     if (IsDefined)
       PP.appendDefMacroDirective(Name, one(Where));
     else
-      PP.appendMacroDirective(Name, new (PP.getPreprocessorAllocator())
-                                        UndefMacroDirective(Where));
+      undefine(Name, Where);
+  }
+
+  /// By this macro CUTLASS leaves out its kernels for Blackwell, and more.
+  void MacroDefined(const Token &Macro, const MacroDirective *) override {
+    if (Macro.getIdentifierInfo()->isStr("CUTLASS_CLANG_CUDA"))
+      undefine(Macro.getIdentifierInfo(), Macro.getLocation());
   }
 
 private:
+  void undefine(IdentifierInfo *Macro, SourceLocation Where) {
+    PP.appendMacroDirective(Macro, new (PP.getPreprocessorAllocator())
+                                       UndefMacroDirective(Where));
+  }
+
   MacroInfo *one(SourceLocation Where) {
     Token One;
     One.startToken();
@@ -68,7 +78,7 @@ public:
       return;
     } else if (Next.is(tok::l_paren)) {
       ++*Depth;
-    } else if (Next.is(tok::colon)) {
+    } else if (Next.isOneOf(tok::colon, tok::coloncolon)) {
       InOperands = true;
     } else if (Next.is(tok::r_paren)) {
       OperandEnded = --*Depth == 1 && InOperands;

@@ -288,7 +288,9 @@ StringSet<> Importer::Impl::importRoots(const Program &P, const Config &C) {
   }
   drain();
   Roots.insert_range(Used.keys());
-  if (Roots.empty() && Diag.ok() && &P == &C.Programs.front() &&
+  // The list holds what is local and still within the host's reach.
+  if (Roots.empty() && !Lists.contains("llvm.compiler.used") && Diag.ok() &&
+      &P == &C.Programs.front() &&
       all_of(Symbols.linked(), [](const OpenFile *File) {
         return File->M->getModuleInlineAsm().empty();
       }))

@@ -79,14 +79,17 @@ static void relaxLegacyAtomic(Function &F) {
   }
 }
 
-/// Clang's headers write vector atomics and loads from surfaces as `asm` with
-/// no side effects, which is dropped, merged, and moved across stores.
+/// LLVM takes an `asm` that is not volatile to touch no memory, so it drops it,
+/// merges it and moves it across stores. Clang's headers write vector atomics
+/// and loads from surfaces so, and the toolkit's write loads of halves.
 static void restoreSideEffects(CallInst &Call) {
   auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand());
-  if (!Asm || Asm->hasSideEffects() ||
-      !is_contained({"atom", "suld"},
-                    Asm->getAsmString().ltrim().split('.').first))
+  if (!Asm || !Call.doesNotAccessMemory() || !Asm->getAsmString().contains('['))
     return;
+  if (!Asm->getAsmString().contains("atom.")) {
+    Call.setMemoryEffects(MemoryEffects::readOnly());
+    return;
+  }
   Call.setCalledOperand(InlineAsm::get(
       Asm->getFunctionType(), Asm->getAsmString(), Asm->getConstraintString(),
       /*hasSideEffects=*/true));
@@ -119,6 +122,35 @@ static void describeLibdevice(Function &F) {
   for (User *U : F.users())
     if (auto *Call = dyn_cast<CallBase>(U))
       Call->setNotConvergent();
+}
+
+/// A call keeps what its pointers lead to in local memory, and hides which
+/// memory that is. nvcc inlines nearly all, and CUDA C++ is written for that.
+static void encourageInlining(Function &F) {
+  // In LLVM's units, of which an instruction costs five.
+  constexpr StringLiteral Threshold = "50000";
+  if (!F.isDeclaration() && !F.hasOptSize() && !isKernel(F) &&
+      any_of(F.args(), [](Argument &A) { return A.getType()->isPointerTy(); }))
+    F.addFnAttr("function-inline-threshold", Threshold);
+}
+
+/// Programs cast dynamic shared memory to any type, which nvcc aligns it for.
+/// All its names are one, which Clang's optimizer must know before the link.
+static void prepareDynamicShared(Module &M) {
+  GlobalVariable *First = nullptr;
+  Align Alignment(16);
+  for (GlobalVariable &GV : make_early_inc_range(M.globals())) {
+    if (!isDynamicShared(GV))
+      continue;
+    Alignment = std::max(Alignment, GV.getAlign().valueOrOne());
+    if (First) {
+      GV.replaceAllUsesWith(First);
+      GV.eraseFromParent();
+    } else {
+      First = &GV;
+    }
+    First->setAlignment(Alignment);
+  }
 }
 
 /// Clang exports a static kernel or variable under a name with a hash. Here it
@@ -165,12 +197,14 @@ void prepareCuda(Module &M) {
   for (Function &F : M) {
     relaxLegacyAtomic(F);
     describeLibdevice(F);
+    encourageInlining(F);
     for (Instruction &I : instructions(F)) {
       if (auto *Call = dyn_cast<CallInst>(&I))
         restoreSideEffects(*Call);
       dropNegativeUnrollCount(I);
     }
   }
+  prepareDynamicShared(M);
   keepStatics(M);
   dropHostReferences(M);
   exportUsed(M);

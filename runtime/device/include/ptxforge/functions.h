@@ -28,17 +28,32 @@ __PTXFORGE_DEVICE float nanf(const char *__tag) __PTXFORGE_PREFERRED {
 
 __PTXFORGE_DEVICE clock_t clock() __PTXFORGE_PREFERRED { return clock64(); }
 
+__PTXFORGE_DEVICE float __tanhf(float __x) __PTXFORGE_PREFERRED {
+#if __CUDA_ARCH__ >= 750
+  asm("tanh.approx.f32 %0, %0;" : "+f"(__x));
+  return __x;
+#else
+  return tanhf(__x);
+#endif
+}
+
+#if defined(__USE_FAST_MATH__) && CUDA_VERSION >= 12080
+__PTXFORGE_DEVICE float tanhf(float __x) __PTXFORGE_PREFERRED {
+  return __tanhf(__x);
+}
+__PTXFORGE_DEVICE float tanh(float __x) __PTXFORGE_PREFERRED {
+  return __tanhf(__x);
+}
+#endif
+
 namespace std {
 using ::clock;
 using ::nan;
 using ::nanf;
 using ::pow;
+using ::tanh;
+using ::tanhf;
 } // namespace std
-
-extern "C" __device__ float __nv_fast_tanhf(float);
-__PTXFORGE_DEVICE float __tanhf(float __x) __PTXFORGE_PREFERRED {
-  return __nv_fast_tanhf(__x);
-}
 
 __PTXFORGE_DEVICE int __signbit(double __x) __PTXFORGE_PREFERRED {
   return __nv_signbitd(__x);

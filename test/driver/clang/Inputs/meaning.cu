@@ -1,6 +1,7 @@
 // Kernels to which stock Clang gives another meaning than nvcc.
 
 #include <cooperative_groups.h>
+#include <cuda_fp16.h>
 
 extern "C" {
 
@@ -8,6 +9,14 @@ __global__ void hinted_loads(const int *in, int *out) {
   out[0] = in[0];
   int before = __ldcg(out);
   out[0] = in[1];
+  out[2] = __ldcg(out);
+  out[1] = before;
+}
+
+__global__ void hinted_halves(const int *in, __half2 *out) {
+  out[0] = *(const __half2 *)in;
+  __half2 before = __ldcg(out);
+  out[0] = *(const __half2 *)(in + 1);
   out[2] = __ldcg(out);
   out[1] = before;
 }

@@ -92,6 +92,8 @@ def value(function: Function, type_name: str, name: str, cell: int) -> str:
     fixed = {"width": "16", "dim": "3", "rounding": "cudaRoundZero"}
     if name in fixed or type_name == "cudaRoundMode":
         return fixed.get(name, "cudaRoundZero")
+    if type_name == "bool":
+        return f"(as<int>(in->bits[{cell}]) % 2 == 0)"
     # An integer beside a float is an order or an exponent.
     is_small = re.search("float|double", function.result) and len(function.parameters) > 1
     default = "small" if is_small and "shfl" not in function.name else "bits"
