@@ -48,6 +48,15 @@ struct OwnPass : PassInfoMixin<OwnPass> {
   std::function<void(Module &)> Run;
 };
 
+struct LimitUnrolling : PassInfoMixin<LimitUnrolling> {
+  static PreservedAnalyses run(Loop &L, LoopAnalysisManager &,
+                               LoopStandardAnalysisResults &Results,
+                               LPMUpdater &) {
+    limitUnrolling(L, Results.SE);
+    return PreservedAnalyses::all();
+  }
+};
+
 struct AllHeaders : WithDependencyFilter<clang::DependencyCollector> {
   bool needSystemDependencies() override { return true; }
   bool wants(StringRef Path, bool IsModuleFile) const override {
@@ -141,6 +150,10 @@ void Compilation::addOwnPasses(PassBuilder &Builder) {
           alignResults(M, Results);
           alignForAccesses(M);
         }));
+      });
+  Builder.registerLateLoopOptimizationsEPCallback(
+      [](LoopPassManager &Passes, OptimizationLevel) {
+        Passes.addPass(LimitUnrolling());
       });
   // By then references are inlined, and the code that never runs is gone.
   Builder.registerOptimizerLastEPCallback(

@@ -4,6 +4,7 @@ ptxforge_add_sources(ptxforge_passes
   DropAttributes.cpp
   ExpandCopies.cpp
   ExposeCopies.cpp
+  FoldInlineOffsets.cpp
   LegalizeNames.cpp
   LegalizeParams.cpp
   LegalizeVariables.cpp
@@ -11,6 +12,7 @@ ptxforge_add_sources(ptxforge_passes
   LowerMath.cpp
   LowerQuadFloats.cpp
   LowerSharedAddresses.cpp
+  PackHalves.cpp
   ResolveAliases.cpp
   SplitCalledKernels.cpp
   StaticCycles.cpp

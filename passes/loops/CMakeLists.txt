@@ -5,6 +5,7 @@ ptxforge_add_sources(ptxforge_passes
   ReverseCounters.cpp
   ShortenRemainders.cpp
   SimplifySteps.cpp
+  SinkInvariants.cpp
   StepPointers.cpp
   ThreadIterators.cpp
   UnrollFixedLoops.cpp

@@ -272,7 +272,9 @@ static FunctionPassManager optimizeFunction(const PassOptions &Options) {
                           .hoistCommonInsts(true)
                           .bonusInstThreshold(4)),
       Own<mergeChecks>(), Own<shortenRemainders>(), Own<reverseCounters>(),
-      Own<orientBackEdges>()));
+      Own<packHalves>(),
+      IfChanged(sequence(Own<foldInlineOffsets>()), sequence(ADCEPass())),
+      Own<sinkInvariants>(), Own<orientBackEdges>()));
   return Passes;
 }
 

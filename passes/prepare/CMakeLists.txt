@@ -7,6 +7,7 @@ ptxforge_add_sources(ptxforge_passes
   FoldMath.cpp
   FoldReflect.cpp
   Internalize.cpp
+  LimitUnrolling.cpp
   MarkConvergent.cpp
   MergeDynamicShared.cpp
   NoteInlinePtx.cpp

@@ -9,7 +9,9 @@
 
 namespace llvm {
 class Function;
+class Loop;
 class Module;
+class ScalarEvolution;
 class Type;
 } // namespace llvm
 
@@ -30,6 +32,10 @@ void applyAnnotations(llvm::Module &M, const Gpu &G);
 /// Turns reads of threadIdx and its kin into reads of registers. Other uses
 /// wait for the last chance, since inlining makes reads of most.
 void lowerIndexVariables(llvm::Module &M, bool IsLastChance);
+
+/// Keeps `#pragma unroll` from making \p L too large. Runs after its inner
+/// loops are unrolled.
+void limitUnrolling(llvm::Loop &L, llvm::ScalarEvolution &Evolution);
 
 /// Makes each function name \p G and \p Version, whatever Clang was told.
 void nameTarget(llvm::Module &M, const Gpu &G, PtxVersion Version);

@@ -1,0 +1,63 @@
+// `#pragma unroll` on the main loop of a matrix product asks for more code than
+// the instruction cache holds, which takes ptxas minutes. Like nvcc, we unroll
+// such a loop only in part, unless that would leave an array on the stack.
+
+#include "passes/prepare/Frontends.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+
+/// What 128 KiB of instruction cache hold.
+static constexpr uint64_t MaxUnrolledSize = 8192;
+
+/// Such an array may be the caller's, if the function is yet to be inlined.
+static bool mayIndexStack(const Instruction &I) {
+  const auto *Address = dyn_cast<GetElementPtrInst>(&I);
+  if (!Address || Address->hasAllConstantIndices())
+    return false;
+  const Value *Object = getUnderlyingObject(Address, /*MaxLookup=*/0);
+  return isa<AllocaInst>(Object) ||
+         (isa<Argument>(Object) && !I.getFunction()->hasKernelCallingConv());
+}
+
+/// Unrolling folds away most of what counts and indexes, and puts what is on
+/// the stack into registers.
+static bool becomesCode(const Instruction &I) {
+  if (!isa<LoadInst, StoreInst, CallInst, FPMathOperator>(I) || isa<PHINode>(I))
+    return false;
+  return none_of(I.operand_values(), [](const Value *Operand) {
+    return Operand->getType()->isPointerTy() &&
+           isa<AllocaInst>(getUnderlyingObject(Operand));
+  });
+}
+
+void limitUnrolling(Loop &L, ScalarEvolution &Evolution) {
+  if (!findOptionMDForLoop(&L, "llvm.loop.unroll.enable"))
+    return;
+  uint64_t Trips = Evolution.getSmallConstantTripCount(&L), Size = 0;
+  for (const BasicBlock *Block : L.blocks())
+    for (const Instruction &I : *Block) {
+      if (mayIndexStack(I))
+        return;
+      Size += becomesCode(I);
+    }
+  if (Trips * Size <= MaxUnrolledSize)
+    return;
+
+  uint64_t Count = std::max<uint64_t>(MaxUnrolledSize / 4 / Size, 1);
+  while (Trips % Count != 0)
+    --Count;
+  IRBuilder<> B(L.getHeader());
+  MDNode *Hint = MDNode::get(
+      B.getContext(), {MDString::get(B.getContext(), "llvm.loop.unroll.count"),
+                       ConstantAsMetadata::get(B.getInt32(Count))});
+  L.setLoopID(makePostTransformationMetadata(B.getContext(), L.getLoopID(),
+                                             {"llvm.loop.unroll."}, {Hint}));
+}
+
+} // namespace ptxforge
