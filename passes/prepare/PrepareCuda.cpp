@@ -86,14 +86,13 @@ static void restoreSideEffects(CallInst &Call) {
   auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand());
   if (!Asm || !Call.doesNotAccessMemory() || !Asm->getAsmString().contains('['))
     return;
-  if (!Asm->getAsmString().contains("atom.")) {
-    Call.setMemoryEffects(MemoryEffects::readOnly());
-    return;
-  }
-  Call.setCalledOperand(InlineAsm::get(
-      Asm->getFunctionType(), Asm->getAsmString(), Asm->getConstraintString(),
-      /*hasSideEffects=*/true));
-  Call.removeFnAttr(Attribute::Memory);
+  bool Writes = Asm->getAsmString().contains("atom.");
+  // The target's alias analysis believes the clobber, and not the attribute.
+  Call.setCalledOperand(
+      InlineAsm::get(Asm->getFunctionType(), Asm->getAsmString(),
+                     Asm->getConstraintString().str() + ",~{memory}", Writes));
+  Call.setMemoryEffects(Writes ? MemoryEffects::unknown()
+                               : MemoryEffects::readOnly());
 }
 
 /// See onLoopHint in NvccSyntax.cpp.
@@ -122,16 +121,6 @@ static void describeLibdevice(Function &F) {
   for (User *U : F.users())
     if (auto *Call = dyn_cast<CallBase>(U))
       Call->setNotConvergent();
-}
-
-/// A call keeps what its pointers lead to in local memory, and hides which
-/// memory that is. nvcc inlines nearly all, and CUDA C++ is written for that.
-static void encourageInlining(Function &F) {
-  // In LLVM's units, of which an instruction costs five.
-  constexpr StringLiteral Threshold = "50000";
-  if (!F.isDeclaration() && !F.hasOptSize() && !isKernel(F) &&
-      any_of(F.args(), [](Argument &A) { return A.getType()->isPointerTy(); }))
-    F.addFnAttr("function-inline-threshold", Threshold);
 }
 
 /// Programs cast dynamic shared memory to any type, which nvcc aligns it for.
@@ -197,7 +186,6 @@ void prepareCuda(Module &M) {
   for (Function &F : M) {
     relaxLegacyAtomic(F);
     describeLibdevice(F);
-    encourageInlining(F);
     for (Instruction &I : instructions(F)) {
       if (auto *Call = dyn_cast<CallInst>(&I))
         restoreSideEffects(*Call);
