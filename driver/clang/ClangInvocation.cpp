@@ -54,14 +54,29 @@ static void addHeadersOfGcc(clang::HeaderSearchOptions &Search) {
   }
 }
 
+/// Where the toolkit's headers are among the C library's, builds name that
+/// folder with -isystem. It must still come after C++'s, which wrap it.
+static void keepCLibraryLast(clang::HeaderSearchOptions &Search) {
+  const auto All = Search.UserEntries;
+  erase_if(Search.UserEntries, [&](const auto &Named) {
+    return Named.Group == clang::frontend::System &&
+           any_of(All, [&](const auto &Standard) {
+             return Standard.Group == clang::frontend::ExternCSystem &&
+                    sys::fs::equivalent(Standard.Path, Named.Path);
+           });
+  });
+}
+
 std::unique_ptr<clang::CompilerInstance> createClang(ArrayRef<std::string> Args,
                                                      raw_ostream &Messages) {
   std::shared_ptr<clang::CompilerInvocation> Invocation =
       runDriver(Args, Messages);
   if (!Invocation)
     return nullptr;
-  if (Invocation->getLangOpts().CUDA)
+  if (Invocation->getLangOpts().CUDA) {
+    keepCLibraryLast(Invocation->getHeaderSearchOpts());
     addHeadersOfGcc(Invocation->getHeaderSearchOpts());
+  }
   auto Clang = std::make_unique<clang::CompilerInstance>(std::move(Invocation));
   setShowColors(Clang->getDiagnosticOpts(), Messages.colors_enabled());
   Clang->setVerboseOutputStream(Messages);
