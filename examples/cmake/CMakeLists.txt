@@ -1,4 +1,5 @@
-cmake_minimum_required(VERSION 3.25)
+# With 3.25 here, CMake 3.25's FindCUDAToolkit needs a library that CUDA 13 lacks.
+cmake_minimum_required(VERSION 3.24)
 project(saxpy LANGUAGES CXX)
 
 find_package(ptxforge 0.1 REQUIRED)
