@@ -4,5 +4,6 @@ set -eu
 # LLVM's x86 backend loops on some vector code.
 opt -passes=scalarizer -o scalar.bc
 # The runtime converts 16-bit floats; a CPU's own instructions may flush them.
-timeout 60 lli -O0 -mcpu=generic --extra-module=scalar.bc \
+# lli uses those of AVX whatever -mcpu says.
+timeout 60 lli -O0 -mcpu=generic -mattr=-avx --extra-module=scalar.bc \
     --extra-archive="$(clang --rtlib=compiler-rt -print-libgcc-file-name)" main.ll
