@@ -1,7 +1,7 @@
 """Times safe Rust kernels against their CUDA C++ twins.
 
-Builds kernels/ with nvcc, llvm-bitcode-linker and ptxld, and assembles all with
-one ptxas. With --pack FOLDER it stops there: copy the folder to a machine with
+Builds kernels/ with nvcc, llvm-bitcode-linker, ptxld and ptxcc, and assembles all
+with one ptxas. With --pack FOLDER it stops there: copy the folder to a machine with
 a GPU and NumPy, and run `python3 time_kernels.py` in it.
 """
 
@@ -20,14 +20,17 @@ FAST = ["--fp-contract=fast", "--restrict"]
 
 def build(folder: Path, gpu: str, scratch: Path) -> None:
     crate = build_crate(gpu, scratch)
-    line = link_line(HERE / "kernels/kernels.rs", "release", gpu, scratch, crate)
+    source = HERE / "kernels/kernels.rs"
+    line = link_line(source, "release", gpu, scratch, crate)
+    ptxcc = ["ptxcc", f"-arch={gpu}", str(source)]
     nvcc = ["nvcc", f"-arch={gpu}", "-ptx", str(HERE / "kernels/kernels.cu")]
     for name, command in {
         "nvcc": [*nvcc, "-fmad=false"],
         "peer": ["llvm-bitcode-linker", *line],
         "ptxld": ["ptxld", *line],
+        "ptxcc": ptxcc,
         "nvcc-fast": [*nvcc, "-restrict"],
-        "ptxld-fast": ["ptxld", *line, *FAST],
+        "ptxcc-fast": [*ptxcc, *FAST],
     }.items():
         ptx = scratch / f"{name}.ptx"
         subprocess.run([*command, "-o", ptx], check=True, stdout=subprocess.DEVNULL)

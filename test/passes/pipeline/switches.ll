@@ -5,6 +5,10 @@
 ; NAMES: instcombine
 ; NAMES: version-loops
 
+; The manual explains each.
+; RUN: cat %root/docs/passes.md %root/docs/workarounds.md | grep -o '`[a-z-]*`' | tr -d '`' > %t.explained
+; RUN: %fails grep -vxFf %t.explained %t.passes
+
 ; Ours and LLVM's can be turned off, in the optimizer and in a stage.
 ; RUN: %ptxld -O3 %s -o - | FileCheck %s --check-prefix=ALL --implicit-check-not=call
 ; RUN: %ptxld -O3 %s --disable-pass=inline -o - | grep call
