@@ -3,15 +3,16 @@ add_custom_command(OUTPUT Options.inc
     -I ${LLVM_MAIN_INCLUDE_DIR} -I ${LLVM_INCLUDE_DIR}
     ${CMAKE_CURRENT_SOURCE_DIR}/Options.td -o Options.inc
   DEPENDS Options.td VERBATIM)
+add_custom_target(ptxforge_options DEPENDS Options.inc)
 
 ptxforge_add_library(ptxforge_driver
   Faults.cpp
   NvccOptions.cpp
   Options.cpp
-  Options.inc
   ReadConfig.cpp
   ResponseFiles.cpp
   RunTool.cpp)
+add_dependencies(ptxforge_driver ptxforge_options)
 target_link_libraries(ptxforge_driver PUBLIC ptxforge_linker LLVMOption)
 
 ptxforge_add_program(ptxld Heap.cpp Reproduce.cpp ptxld.cpp)

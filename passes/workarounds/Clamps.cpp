@@ -7,6 +7,7 @@
 #include "passes/Passes.h"
 #include "passes/workarounds/PtxText.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;

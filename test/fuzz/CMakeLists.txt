@@ -9,9 +9,9 @@ set(parsers
   linker/parts/MergePtx.cpp
   driver/ResponseFiles.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
-set_property(SOURCE ${parsers}
+set_source_files_properties(${parsers}
   TARGET_DIRECTORY ptxforge_support ptxforge_target ptxforge_linker ptxforge_driver
-  APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+  PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link SKIP_PRECOMPILE_HEADERS ON)
 
 ptxforge_add_program(ptxfuzz ptxfuzz.cpp)
 target_link_libraries(ptxfuzz PRIVATE ptxforge_driver)

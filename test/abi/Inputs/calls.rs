@@ -22,7 +22,18 @@ macro_rules! scalars {
     })*};
 }
 scalars!(
-    u8, u16, u32, u64, usize, i8, i16, i32, i64, f32, f64, *const u8
+    u8,
+    u16,
+    u32,
+    u64,
+    usize,
+    i8,
+    i16,
+    i32,
+    i64,
+    f32,
+    f64,
+    *const u8
 );
 
 /// A type that is made from some fields, and taken apart into them.

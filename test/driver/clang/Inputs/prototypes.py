@@ -13,9 +13,15 @@ import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
-ATTRIBUTE = re.compile(r'__attribute__ *\(\((?:[^()"]|"[^"]*"|\((?:[^()"]|"[^"]*")*\))*\)\)')
-PROTOTYPE = re.compile(r"([\w\s*]+?[\s*])(\w+)\s*\(([^()]*)\)\s*(?:noexcept.*|throw.*)?$", re.S)
-SPECIFIERS = re.compile(r'\b(extern|static|inline|__inline__|constexpr|enum|struct)\b|"C"')
+ATTRIBUTE = re.compile(
+    r'__attribute__ *\(\((?:[^()"]|"[^"]*"|\((?:[^()"]|"[^"]*")*\))*\)\)'
+)
+PROTOTYPE = re.compile(
+    r"([\w\s*]+?[\s*])(\w+)\s*\(([^()]*)\)\s*(?:noexcept.*|throw.*)?$", re.S
+)
+SPECIFIERS = re.compile(
+    r'\b(extern|static|inline|__inline__|constexpr|enum|struct)\b|"C"'
+)
 
 # The headers' own helpers; what needs the device runtime, a library for launches
 # from device code; what sm_70 dropped; and what takes only a constant.
@@ -48,7 +54,9 @@ class Function(NamedTuple):
 def declarations(text: str) -> Iterator[str]:
     """Those at file scope, without their bodies."""
     depth, start = 0, 0
-    for mark in re.finditer(r"""extern\s*"C(?:\+\+)?"\s*\{|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'|[;{}]""", text):
+    for mark in re.finditer(
+        r"""extern\s*"C(?:\+\+)?"\s*\{|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'|[;{}]""", text
+    ):
         sign = mark[0]
         if sign[0] in "\"'":
             continue
@@ -59,7 +67,9 @@ def declarations(text: str) -> Iterator[str]:
 
 
 def plain(type_name: str) -> str:
-    return " ".join(re.sub(r"\b(const|volatile)\b", "", type_name).replace("*", " * ").split())
+    return " ".join(
+        re.sub(r"\b(const|volatile)\b", "", type_name).replace("*", " * ").split()
+    )
 
 
 def parameter(text: str) -> tuple[str, str]:
@@ -77,12 +87,22 @@ def functions(text: str) -> list[Function]:
         match = "((device))" in declaration and PROTOTYPE.match(bare)
         if not match or re.search(r"operator|long double|\.\.\.", bare):
             continue
-        listed = [each for each in match[3].split(",") if each.strip() not in ("", "void")]
+        listed = [
+            each for each in match[3].split(",") if each.strip() not in ("", "void")
+        ]
         parameters = tuple(map(parameter, listed))
-        key = (match[2], *(plain(each).replace("unsigned int", "unsigned") for each, _ in parameters))
+        key = (
+            match[2],
+            *(
+                plain(each).replace("unsigned int", "unsigned")
+                for each, _ in parameters
+            ),
+        )
         if not LEFT_OUT.fullmatch(match[2]):
             result = " ".join(match[1].split())
-            found.setdefault(key, Function(result, match[2], parameters, "((host))" in declaration))
+            found.setdefault(
+                key, Function(result, match[2], parameters, "((host))" in declaration)
+            )
     return list(found.values())
 
 
@@ -95,7 +115,9 @@ def value(function: Function, type_name: str, name: str, cell: int) -> str:
     if type_name == "bool":
         return f"(as<int>(in->bits[{cell}]) % 2 == 0)"
     # An integer beside a float is an order or an exponent.
-    is_small = re.search("float|double", function.result) and len(function.parameters) > 1
+    is_small = (
+        re.search("float|double", function.result) and len(function.parameters) > 1
+    )
     default = "small" if is_small and "shfl" not in function.name else "bits"
     kind = next((kind for part, kind in KINDS if part in type_name), default)
     return f"as<{type_name}>(in->{kind}[{cell % 4}])"
@@ -120,11 +142,17 @@ def kernel(number: int, function: Function) -> str:
             place = f"as<{target}>(out->places[{at}])"
             arguments.append(f"({declared})&{place}")
             for turn, store in enumerate(stores):
-                store.append(f"{place} = {value(function, target, '', at + 3 * turn + 1)};")
+                store.append(
+                    f"{place} = {value(function, target, '', at + 3 * turn + 1)};"
+                )
             loads.append(f"as<{target}>(out->seen[{at}]) = {place};")
 
     call = f"{function.name}({', '.join(arguments)})"
-    keep = "" if function.result == "void" else f"as<{plain(function.result)}>(out->results[{{}}]) = "
+    keep = (
+        ""
+        if function.result == "void"
+        else f"as<{plain(function.result)}>(out->results[{{}}]) = "
+    )
     body = [*stores[0], f"{keep.format(0)}{call};"]
     if loads:
         # The last call's result is not used.

@@ -46,7 +46,7 @@ pub extern "ptx-kernel" fn warps(out: &mut [[u64; 5]]) {
 }
 
 #[unsafe(no_mangle)]
-pub extern "ptx-kernel" fn atomics(lock: &AtomicU32, total: *mut u32, least: &AtomicI64) {
+pub unsafe extern "ptx-kernel" fn atomics(lock: &AtomicU32, total: *mut u32, least: &AtomicI64) {
     let on_stack = AtomicU32::new(0);
     let own = core::hint::black_box(&on_stack).scoped(Block);
     own.fetch_add(3, AcqRel);
