@@ -1,11 +1,12 @@
-; RUN: %ptxld -O3 %s -o %t.ptx && %ptxas -arch=sm_80 %t.ptx && FileCheck %s < %t.ptx
+; RUN: %ptxld -O3 %s -o %t.ptx && %ptxas -arch=sm_80 %t.ptx
+; RUN: FileCheck %s -DALIGN=%if llvm22 %{16%} %else %{8%} < %t.ptx
 
 ; A call that the optimizer makes direct agrees with its callee on the result.
-; CHECK-DAG:   .func (.param .align 16 .b8 func_retval0[16]) now_direct
+; CHECK-DAG:   .func (.param .align [[ALIGN]] .b8 func_retval0[16]) now_direct
 ; One through a pointer keeps the alignment of the source type.
 ; CHECK-DAG:   .func (.param .align 8 .b8 func_retval0[16]) still_indirect
 ; CHECK-LABEL: .entry k(
-; CHECK:       .param .align 16 .b8 retval0[16];
+; CHECK:       .param .align [[ALIGN]] .b8 retval0[16];
 
 %Four = type { float, float, float, float }
 @table = internal constant ptr @now_direct
