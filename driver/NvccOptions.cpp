@@ -2,6 +2,7 @@
 
 #include "driver/NvccOptions.h"
 #include "support/Diagnostics.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/StringSaver.h"
 

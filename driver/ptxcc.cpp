@@ -16,6 +16,7 @@
 #include "support/PruneCache.h"
 #include "target/Target.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 

@@ -64,24 +64,19 @@ struct AllHeaders : WithDependencyFilter<clang::DependencyCollector> {
   }
 };
 
-/// Sets one of LLVM's process-wide switches for a while.
-class ScopedSwitch {
+/// Sets one of LLVM's process-wide options for a while.
+class ScopedOption {
 public:
-  ScopedSwitch(StringRef Name, bool Value)
-      : Switch(static_cast<cl::opt<bool> *>(
-            cl::getRegisteredOptions().lookup(Name))) {
-    if (Switch)
-      Before = std::exchange(Switch->getValue(), Value);
+  ScopedOption(StringRef Name, const Twine &Value)
+      : Option(cl::getRegisteredOptions().lookup(Name)) {
+    assert(Option && !Option->getNumOccurrences());
+    Option->addOccurrence(0, Name, Value.str());
   }
-  ScopedSwitch(const ScopedSwitch &) = delete;
-  ~ScopedSwitch() {
-    if (Switch)
-      Switch->getValue() = Before;
-  }
+  ScopedOption(const ScopedOption &) = delete;
+  ~ScopedOption() { Option->reset(); }
 
 private:
-  cl::opt<bool> *Switch;
-  bool Before = false;
+  cl::Option *Option;
 };
 
 /// One run of Clang over a source.
@@ -185,8 +180,15 @@ std::optional<Compiled> Compilation::run(ArrayRef<std::string> Words,
       J.C.Programs.front().Inputs.size() == 1;
 
   // The linker answers __nvvm_reflect.
-  ScopedSwitch Reflect("nvvm-reflect-enable", false);
-  ScopedSwitch Copies("enable-memcpyopt-without-libcalls", true);
+  ScopedOption Reflect("nvvm-reflect-enable", "false");
+  ScopedOption Copies("enable-memcpyopt-without-libcalls", "true");
+  // CUDA C++ is written for nvcc, which inlines nearly all. A call that stays
+  // keeps closures and arrays on the stack, and forgets their address spaces.
+  // LLVM charges 5 for an instruction, and multiplies the threshold by 11.
+  std::optional<ScopedOption> Inlining;
+  if (Args.isCuda() &&
+      !is_contained({OptLevel::Os, OptLevel::Oz}, J.C.Passes.Level))
+    Inlining.emplace("inline-threshold", Twine(CachedInstructions * 5 / 11));
   if (!Clang->ExecuteAction(*this))
     return std::nullopt;
   return Compiled{{{.Path = Path, .Contents = std::string(Bitcode)}},

@@ -18,6 +18,7 @@
 #include "support/Activity.h"
 #include "target/backend/Compat.h"
 #include "llvm/Analysis/CGSCCPassManager.h"
+#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/NVPTXAddrSpace.h"

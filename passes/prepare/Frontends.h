@@ -17,6 +17,9 @@ class Type;
 
 namespace ptxforge {
 
+/// What 128 KiB of instruction cache hold.
+constexpr uint64_t CachedInstructions = 8192;
+
 /// Makes a module of a Rust library fit to link beside others. Reads no
 /// function body. Returns whether it changed anything.
 bool prepareRust(llvm::Module &M);

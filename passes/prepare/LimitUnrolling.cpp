@@ -12,9 +12,6 @@ using namespace llvm;
 
 namespace ptxforge {
 
-/// What 128 KiB of instruction cache hold.
-static constexpr uint64_t MaxUnrolledSize = 8192;
-
 /// Such an array may be the caller's, if the function is yet to be inlined.
 static bool mayIndexStack(const Instruction &I) {
   const auto *Address = dyn_cast<GetElementPtrInst>(&I);
@@ -46,10 +43,10 @@ void limitUnrolling(Loop &L, ScalarEvolution &Evolution) {
         return;
       Size += becomesCode(I);
     }
-  if (Trips * Size <= MaxUnrolledSize)
+  if (Trips * Size <= CachedInstructions)
     return;
 
-  uint64_t Count = std::max<uint64_t>(MaxUnrolledSize / 4 / Size, 1);
+  uint64_t Count = std::max<uint64_t>(CachedInstructions / 4 / Size, 1);
   while (Trips % Count != 0)
     --Count;
   IRBuilder<> B(L.getHeader());
