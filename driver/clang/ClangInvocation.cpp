@@ -198,7 +198,7 @@ Expected<ClangArgs> clangArgsFor(const Job &J) {
   PtxVersion Newest =
       J.TheTarget.gpu().TheChip->NewestPtx.value_or(allPtxVersions().back());
   append_values(
-      Args.Settings, "--cuda-feature=+ptx" + utostr(Newest.Number),
+      Args.Settings, "--cuda-feature=+ptx" + utostr(std::min(Newest, NewestClangPtx).Number),
       "-D__PTXFORGE_PTX__=" + utostr(J.TheTarget.ptx().Number),
       "-D__PTXFORGE_MAX_PTX__=" + utostr(J.C.MaxPtx.value_or(Newest).Number),
       "-fno-math-errno", std::string("-O") + levelLetter(J.C.Passes.Level),

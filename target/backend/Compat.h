@@ -28,6 +28,9 @@ namespace ptxforge {
 inline constexpr PtxVersion NewestBackendPtx{LLVM_VERSION_MAJOR >= 23 ? 93
                                                                       : 90};
 
+/// Clang refuses its built-in functions for any later version.
+inline constexpr PtxVersion NewestClangPtx{LLVM_VERSION_MAJOR >= 23 ? 92 : 90};
+
 /// Where a kernel's parameters lie.
 inline constexpr llvm::NVPTXAS::AddressSpace ParamAddressSpace =
 #if LLVM_VERSION_MAJOR >= 23
