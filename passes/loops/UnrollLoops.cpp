@@ -14,6 +14,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 
@@ -98,6 +99,30 @@ static bool readsOnlyConstants(const Loop &L) {
   return Reads;
 }
 
+/// Makes \p L step an offset from each pointer that it is handed. If it stepped
+/// the pointer, ptxas would doubt that one's alignment in the loop before too,
+/// and would not load constants in pairs there.
+static void stepOffsets(Loop &L) {
+  BasicBlock *Header = L.getHeader(), *Entry = L.getLoopPredecessor(),
+             *Latch = L.getLoopLatch();
+  if (!Entry || !Latch)
+    return;
+  for (PHINode &Pointer : make_early_inc_range(Header->phis())) {
+    ConstantInt *Step = nullptr;
+    if (!match(Pointer.getIncomingValueForBlock(Latch),
+               m_PtrAdd(m_Specific(&Pointer), m_ConstantInt(Step))))
+      continue;
+    IRBuilder<> B(&Pointer);
+    PHINode *Offset = B.CreatePHI(Step->getType(), 2);
+    B.SetInsertPoint(Header->getFirstInsertionPt());
+    Offset->addIncoming(Constant::getNullValue(Step->getType()), Entry);
+    Offset->addIncoming(B.CreateAdd(Offset, Step), Latch);
+    Pointer.replaceAllUsesWith(
+        B.CreatePtrAdd(Pointer.getIncomingValueForBlock(Entry), Offset));
+    Pointer.eraseFromParent();
+  }
+}
+
 static void unrollCounted(Loop &L, FunctionAnalysisManager &FAM) {
   Function &F = *L.getHeader()->getParent();
   auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
@@ -109,8 +134,11 @@ static void unrollCounted(Loop &L, FunctionAnalysisManager &FAM) {
   // Such loads take no time, so the copies only save on counting. Given fewer,
   // ptxas adds its own, and spends more than that in choosing among them.
   if (2 * Count * Body.Size <= MaxSize && readsOnlyConstants(L) &&
-      L.getExitingBlock())
-    Count *= 2;
+      L.getExitingBlock()) {
+    if (Loop *Rest = unroll(L, 2 * Count, Remainder::Loop, FAM))
+      stepOffsets(*Rest);
+    return;
+  }
   if (L.getExitingBlock()) {
     // An inner loop is often short, and what is left over is much of it.
     unroll(L, Count, L.isOutermost() ? Remainder::Loop : Remainder::Unrolled,

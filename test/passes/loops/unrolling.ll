@@ -263,3 +263,27 @@ done:
   store float %new, ptr %out
   ret void
 }
+
+; What is left over steps an offset, and not the pointer of the unrolled loop.
+; COUNTED-LABEL: @stepping(
+; COUNTED:       %at = phi ptr
+; COUNTED:       {{^}}loop.epil:
+; COUNTED-NOT:   phi ptr
+; COUNTED:       getelementptr i8, ptr %at.epil.init, i64 %
+define ptx_kernel void @stepping(ptr byval([32 x float]) %terms, i64 %n, ptr %out) {
+entry:
+  br label %loop
+loop:
+  %k = phi i64 [0, %entry], [%next, %loop]
+  %at = phi ptr [%terms, %entry], [%after, %loop]
+  %sum = phi float [0.0, %entry], [%new, %loop]
+  %term = load float, ptr %at
+  %new = fadd float %sum, %term
+  %after = getelementptr i8, ptr %at, i64 4
+  %next = add i64 %k, 1
+  %end = icmp eq i64 %next, %n
+  br i1 %end, label %done, label %loop
+done:
+  store float %new, ptr %out
+  ret void
+}
