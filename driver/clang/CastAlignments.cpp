@@ -104,9 +104,19 @@ static void alignObject(llvm::Value *Pointer, llvm::MaybeAlign Claimed) {
     Variable->setAlignment(Wanted);
 }
 
+/// The cast may also be in a function that is handed a local array.
+static void alignForCallees(llvm::AllocaInst &Slot) {
+  constexpr llvm::Align WidestAccess = llvm::Align::Constant<16>();
+  if (auto Size = Slot.getAllocationSize(Slot.getDataLayout());
+      Size && Slot.getAllocatedType()->isAggregateType())
+    alignObject(&Slot, llvm::commonAlignment(WidestAccess, *Size));
+}
+
 void alignForAccesses(llvm::Module &M) {
   for (llvm::Function &F : M) {
     for (llvm::Instruction &I : instructions(F)) {
+      if (auto *Slot = dyn_cast<llvm::AllocaInst>(&I))
+        alignForCallees(*Slot);
       if (llvm::Value *Pointer = getLoadStorePointerOperand(&I))
         alignObject(Pointer, getLoadStoreAlignment(&I));
       if (auto *Write = dyn_cast<llvm::MemIntrinsic>(&I))

@@ -100,7 +100,7 @@ static void addGpuMacros(ClangArgs &Args, const Gpu &G) {
     append_values(Args.Settings, "-D__CUDA_ARCH_SPECIFIC__=" + Number + "0",
                   "-D" + Everything);
   if (G.isFamilySpecific())
-    Args.Settings.push_back("-U" + Everything);
+    append_values(Args.Settings, "-U__CUDA_ARCH_SPECIFIC__", "-U" + Everything);
   if (G.isArchSpecific() || G.isFamilySpecific())
     Args.Settings.push_back("-D__CUDA_ARCH_FAMILY_SPECIFIC__=" + Number + "0");
 }
@@ -198,7 +198,8 @@ Expected<ClangArgs> clangArgsFor(const Job &J) {
   PtxVersion Newest =
       J.TheTarget.gpu().TheChip->NewestPtx.value_or(allPtxVersions().back());
   append_values(
-      Args.Settings, "--cuda-feature=+ptx" + utostr(std::min(Newest, NewestClangPtx).Number),
+      Args.Settings,
+      "--cuda-feature=+ptx" + utostr(std::min(Newest, NewestClangPtx).Number),
       "-D__PTXFORGE_PTX__=" + utostr(J.TheTarget.ptx().Number),
       "-D__PTXFORGE_MAX_PTX__=" + utostr(J.C.MaxPtx.value_or(Newest).Number),
       "-fno-math-errno", std::string("-O") + levelLetter(J.C.Passes.Level),

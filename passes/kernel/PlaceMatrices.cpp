@@ -1,9 +1,11 @@
-// A load or store of a wmma matrix is slower through a generic address, and
-// InferAddressSpaces does not know these intrinsics. So where a matrix is known
-// to be in shared or global memory, its address is cast to that space, and
-// InferAddressSpaces then carries the cast up to where the address comes from.
+// A load or store of a matrix is slower through a generic address, and
+// InferAddressSpaces knows neither wmma's intrinsics nor inline PTX. So where a
+// matrix is known to be in shared or global memory, its address is cast to that
+// space, and InferAddressSpaces then carries the cast up to where the address
+// comes from.
 
 #include "passes/Passes.h"
+#include "passes/utils/InlinePtx.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -41,25 +43,53 @@ static unsigned spaceOfSources(const Value *Pointer) {
   return Space;
 }
 
+static bool isGeneric(const Value *V) {
+  return V->getType() == PointerType::get(V->getContext(), 0);
+}
+
+static bool placeWmma(IntrinsicInst &Call) {
+  // There is an intrinsic for each shape, layout and type.
+  if (!Call.getCalledFunction()->getName().starts_with("llvm.nvvm.wmma.") ||
+      !isGeneric(Call.getArgOperand(0)))
+    return false;
+  Value *Address = Call.getArgOperand(0);
+  unsigned Space = spaceOfSources(Address);
+  if (Space != ADDRESS_SPACE_SHARED && Space != ADDRESS_SPACE_GLOBAL)
+    return false;
+  IRBuilder<> B(&Call);
+  Call.setArgOperand(0, B.CreateAddrSpaceCast(Address, B.getPtrTy(Space)));
+  Call.setCalledFunction(Intrinsic::getOrInsertDeclaration(
+      Call.getModule(), Call.getIntrinsicID(), {B.getPtrTy(Space)}));
+  return true;
+}
+
+/// `ldmatrix` and `stmatrix` reach no memory but shared, whatever their
+/// address.
+static bool placeInline(const InlineAddress &Address) {
+  StringRef Text = Address.text().trim();
+  StringRef Opcode = Text.take_front(Text.find_first_of(" \t\n{["));
+  if (!(Opcode.starts_with("ldmatrix.") || Opcode.starts_with("stmatrix.")) ||
+      Text.contains(".shared") || Text.find(';') != Text.size() - 1 ||
+      !isGeneric(Address.pointer()))
+    return false;
+  // The space comes after the shape and the count, and before the types.
+  size_t Types = std::min(Opcode.find(".b"), Opcode.size());
+  IRBuilder<> B(Address.Call);
+  Address.replace(
+      (Text.take_front(Types) + ".shared" + Text.drop_front(Types)).str(),
+      B.CreateAddrSpaceCast(Address.pointer(),
+                            B.getPtrTy(ADDRESS_SPACE_SHARED)));
+  return true;
+}
+
 bool placeMatrices(Function &F, AnalysisManager<Function> &) {
   bool Changed = false;
   for (Instruction &I : instructions(F)) {
-    // There is an intrinsic for each shape, layout and type.
-    auto *Call = dyn_cast<IntrinsicInst>(&I);
-    if (!Call ||
-        !Call->getCalledFunction()->getName().starts_with("llvm.nvvm.wmma.") ||
-        Call->getArgOperand(0)->getType() !=
-            PointerType::get(F.getContext(), 0))
-      continue;
-    Value *Address = Call->getArgOperand(0);
-    unsigned Space = spaceOfSources(Address);
-    if (Space != ADDRESS_SPACE_SHARED && Space != ADDRESS_SPACE_GLOBAL)
-      continue;
-    IRBuilder<> B(Call);
-    Call->setArgOperand(0, B.CreateAddrSpaceCast(Address, B.getPtrTy(Space)));
-    Call->setCalledFunction(Intrinsic::getOrInsertDeclaration(
-        F.getParent(), Call->getIntrinsicID(), {B.getPtrTy(Space)}));
-    Changed = true;
+    if (auto *Intrinsic = dyn_cast<IntrinsicInst>(&I))
+      Changed |= placeWmma(*Intrinsic);
+    else if (auto *Call = dyn_cast<CallInst>(&I))
+      for (const InlineAddress &Address : inlineAddresses(*Call))
+        Changed |= placeInline(Address);
   }
   return Changed;
 }

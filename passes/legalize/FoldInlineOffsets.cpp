@@ -4,8 +4,8 @@
 // `[$1+64]`.
 
 #include "passes/Passes.h"
+#include "passes/utils/InlinePtx.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
@@ -14,49 +14,32 @@ using namespace llvm;
 
 namespace ptxforge {
 
-static bool foldOperand(CallInst &Call, unsigned Operand, unsigned Argument) {
-  auto *Address = dyn_cast<GetElementPtrInst>(Call.getArgOperand(Argument));
-  if (!Address || Address->getType()->isVectorTy())
+static bool foldOffset(const InlineAddress &Address) {
+  auto *Step = dyn_cast<GetElementPtrInst>(Address.pointer());
+  if (!Step)
     return false;
-  const DataLayout &DL = Call.getDataLayout();
-  APInt Offset(DL.getIndexTypeSizeInBits(Address->getType()), 0);
+  const DataLayout &DL = Step->getDataLayout();
+  APInt Offset(DL.getIndexTypeSizeInBits(Step->getType()), 0);
   // The shortest offset of any instruction.
   constexpr unsigned OffsetBits = 24;
-  if (!Address->accumulateConstantOffset(DL, Offset) ||
+  if (!Step->accumulateConstantOffset(DL, Offset) ||
       !Offset.isSignedIntN(OffsetBits))
     return false;
 
-  auto &Asm = *cast<InlineAsm>(Call.getCalledOperand());
-  StringRef Text = Asm.getAsmString();
-  std::string Name = "$" + utostr(Operand), Plain = "[" + Name + "]";
-  if (!Text.contains(Plain) || Text.count(Name) != Text.count(Plain) ||
-      Text.contains("${"))
-    return false;
-  std::string Folded = "[" + Name + "+" + itostr(Offset.getSExtValue()) + "]";
-  Call.setCalledOperand(
-      InlineAsm::get(Asm.getFunctionType(), join(split(Text, Plain), Folded),
-                     Asm.getConstraintString(), Asm.hasSideEffects()));
-  Call.setArgOperand(Argument, Address->getPointerOperand());
-  Call.setAttributes(
-      Call.getAttributes().removeParamAttributes(Call.getContext(), Argument));
+  StringRef Plain = Address.Spelling;
+  std::string Folded =
+      (Plain.drop_back() + "+" + Twine(Offset.getSExtValue()) + "]").str();
+  Address.replace(join(split(Address.text(), Plain), Folded),
+                  Step->getPointerOperand());
   return true;
 }
 
 bool foldInlineOffsets(Function &F, AnalysisManager<Function> &) {
   bool Changed = false;
-  for (Instruction &I : instructions(F)) {
-    auto *Call = dyn_cast<CallInst>(&I);
-    if (!Call || !Call->isInlineAsm())
-      continue;
-    unsigned Argument = 0;
-    for (auto [Operand, Constraint] : enumerate(
-             cast<InlineAsm>(Call->getCalledOperand())->ParseConstraints())) {
-      if (Constraint.hasArg() && !Constraint.isIndirect &&
-          Constraint.Codes.size() == 1 && Constraint.Codes.front() == "l")
-        Changed |= foldOperand(*Call, Operand, Argument);
-      Argument += Constraint.hasArg();
-    }
-  }
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallInst>(&I))
+      for (const InlineAddress &Address : inlineAddresses(*Call))
+        Changed |= foldOffset(Address);
   return Changed;
 }
 

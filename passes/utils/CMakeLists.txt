@@ -5,6 +5,7 @@ ptxforge_add_sources(ptxforge_passes
   Comparisons.cpp
   Divergence.cpp
   IRUtils.cpp
+  InlinePtx.cpp
   Intrinsics.cpp
   Locator.cpp
   PointerUses.cpp

@@ -57,3 +57,16 @@ extern "C" __global__ void narrowed(int *out, int i) {
   __syncthreads();
   *out = words[threadIdx.x];
 }
+
+// A local array is aligned for a cast in the function that it is handed to.
+static __device__ void move(void *to, const void *from) {
+  *(int4 *)to = *(const int4 *)from;
+}
+
+// CHECK-LABEL: .entry handed(
+// CHECK: .local .align 16
+// CHECK: ld.v{{4.b32|2.b64}}
+extern "C" __global__ void handed(const float *in, float *out, int n) {
+  const float rest[4] = {-1, float(n), -3, -4};
+  move(out + 4 * threadIdx.x, threadIdx.x < n ? in + 4 * threadIdx.x : rest);
+}

@@ -2,10 +2,10 @@
 // stay in registers. Not so if it forbids that, or when size matters.
 
 // RUN: %ptxcc %s -arch=sm_90 -o %t.ptx && %ptxas -arch=sm_90 %t.ptx
-// RUN: FileCheck %s --implicit-check-not=call --implicit-check-not=.local <
-// %t.ptx RUN: %ptxcc %s -arch=sm_90 -o - -DKIND=__noinline__ | FileCheck %s
-// --check-prefix=KEPT RUN: %ptxcc %s -arch=sm_90 -o - -Os | FileCheck %s
-// --check-prefix=KEPT
+// RUN: FileCheck %s < %t.ptx && not grep -E 'call|\.local' %t.ptx
+// RUN: %ptxcc %s -arch=sm_90 -o %t.ptx -DKIND=__noinline__
+// RUN: FileCheck %s --check-prefix=KEPT < %t.ptx
+// RUN: %ptxcc %s -arch=sm_90 -o - -Os | FileCheck %s --check-prefix=KEPT
 
 // CHECK: .entry twice(
 // KEPT-COUNT-2: call.uni {{.*}}mix

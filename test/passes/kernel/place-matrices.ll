@@ -23,3 +23,31 @@ define ptx_kernel void @either(ptr %out, i1 %shared) {
   store i32 %a, ptr %out
   ret void
 }
+
+; Inline `ldmatrix` and `stmatrix` get the one space that they can reach.
+; CHECK-LABEL: .entry by_text(
+; CHECK:       ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%r{{[0-9]+}}}, [%rd{{[0-9]+}}+128];
+define ptx_kernel void @by_text(ptr %in, ptr %out) {
+  %lane = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %base = addrspacecast ptr addrspace(3) @tile to ptr
+  %row = getelementptr [16 x i8], ptr %base, i32 %lane
+  %from = getelementptr i8, ptr %row, i64 128
+  %given = getelementptr [16 x i8], ptr %in, i32 %lane
+  %data = load <4 x i32>, ptr %given
+  store <4 x i32> %data, ptr %from
+  call void @llvm.nvvm.bar.warp.sync(i32 -1)
+  %pair = call i32 asm sideeffect "ldmatrix.sync.aligned.m8n8.x1.b16 {$0}, [$1];", "=r,l,~{memory}"(ptr %from)
+  %to = getelementptr i32, ptr %out, i32 %lane
+  store i32 %pair, ptr %to
+  ret void
+}
+
+; Text that names a space, or does more with the address, is left alone.
+; CHECK-LABEL: .entry text_kept(
+; CHECK:       ldmatrix.sync.aligned.m8n8.x1.shared.b16 {
+; CHECK:       ldmatrix.sync.aligned.m8n8.x1.b16 {{.*}}; st.u32 [
+define ptx_kernel void @text_kept(ptr %offset, ptr %from) {
+  %a = call i32 asm sideeffect "ldmatrix.sync.aligned.m8n8.x1.shared.b16 {$0}, [$1];", "=r,l"(ptr %offset)
+  %b = call i32 asm sideeffect "ldmatrix.sync.aligned.m8n8.x1.b16 {$0}, [$1]; st.u32 [$1], $2;", "=r,l,r"(ptr %from, i32 %a)
+  ret void
+}
