@@ -6,7 +6,7 @@
 
 target triple = "nvptx64-nvidia-cuda"
 
-; Only ptxas sees that the two operands are one.
+; Only ptxas sees that the two operands are one, and that the result is negated.
 ; CHECK-LABEL: .entry own_sign(
 ; CHECK: and.b32 %differs, %differs, 0x80000000;
 ; BUG: copysign.f32
@@ -16,7 +16,7 @@ define ptx_kernel void @own_sign(ptr %in, ptr %out) {
   %x = load float, ptr %in
   %same = call float asm "mov.b32 $0, $1;", "=r,r"(float %x)
   %c = call float @llvm.copysign(float %x, float %same)
-  %r = fneg float %c
+  %r = call float asm "xor.b32 $0, $1, 0x80000000;", "=r,r"(float %c)
   store float %r, ptr %out
   ret void
 }
