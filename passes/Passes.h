@@ -26,6 +26,9 @@ inline constexpr llvm::StringLiteral RustAttribute = "ptxforge-rust";
 /// value is the notes that say who calls it.
 inline constexpr llvm::StringLiteral DeferredAttribute = "ptxforge-deferred";
 
+/// Marks a function with one barrier in both arms of a thread-dependent branch.
+inline constexpr llvm::StringLiteral DividedAttribute = "ptxforge-divided";
+
 /// What a module pass may know and affect beside its module.
 struct PassContext {
   const PassOptions &Options;

@@ -7,6 +7,7 @@
 #include "driver/clang/PrecompiledHeader.h"
 #include "driver/clang/ResultAlignments.h"
 #include "driver/clang/TensorMaps.h"
+#include "passes/Passes.h"
 #include "passes/prepare/Frontends.h"
 #include "support/Activity.h"
 #include "support/Diagnostics.h"
@@ -53,6 +54,13 @@ struct LimitUnrolling : PassInfoMixin<LimitUnrolling> {
                                LoopStandardAnalysisResults &Results,
                                LPMUpdater &) {
     limitUnrolling(L, Results.SE);
+    return PreservedAnalyses::all();
+  }
+};
+
+struct DropInferredFlags : PassInfoMixin<DropInferredFlags> {
+  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
+    dropInferredFlags(F, FAM);
     return PreservedAnalyses::all();
   }
 };
@@ -145,6 +153,10 @@ void Compilation::addOwnPasses(PassBuilder &Builder) {
           alignResults(M, Results);
           alignForAccesses(M);
         }));
+      });
+  Builder.registerPeepholeEPCallback(
+      [](FunctionPassManager &Passes, OptimizationLevel) {
+        Passes.addPass(DropInferredFlags());
       });
   Builder.registerLateLoopOptimizationsEPCallback(
       [](LoopPassManager &Passes, OptimizationLevel) {

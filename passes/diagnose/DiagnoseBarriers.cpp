@@ -3,7 +3,8 @@
 //
 // - by default, if both arms of a thread-dependent branch hold the same
 //   barrier, or the same `.aligned` inline PTX, which is what rustc's jump
-//   threading and its LLVM make of one;
+//   threading and its LLVM make of one. The function is also marked for
+//   unalign-barriers;
 // - with -Wdivergent-barrier, for any barrier under such a branch.
 //
 // A value counts as thread-dependent if it can be traced to a thread's index or
@@ -199,7 +200,7 @@ static void diagnoseFunction(ArrayRef<CallInst *> Barriers,
     return nullptr;
   };
 
-  bool Warned = !Ctx.Options.WarnDuplicatedBarrier;
+  bool IsDivided = false;
   for (size_t A : seq(Barriers.size())) {
     if (Ctx.Options.WarnDivergentBarrier && !Controls[A].empty())
       Ctx.Diag.warn(
@@ -207,11 +208,14 @@ static void diagnoseFunction(ArrayRef<CallInst *> Barriers,
           Where.describe(*Barriers[A]) + branchNote(*Controls[A][0].first) +
           help("every thread of the block must reach it: move it out of the "
                "condition"));
-    for (size_t B = A + 1; B < Barriers.size() && !Warned; ++B) {
+    for (size_t B = A + 1; B < Barriers.size() && !IsDivided; ++B) {
       const BasicBlock *Branch = DividingBranch(A, B);
       if (!Branch)
         continue;
-      Warned = true;
+      IsDivided = true;
+      Barriers[A]->getFunction()->addFnAttr(DividedAttribute);
+      if (!Ctx.Options.WarnDuplicatedBarrier)
+        continue;
       Ctx.Diag.warn(
           "both arms of a thread-dependent branch hold the same " +
           Twine(Barriers[A]->isInlineAsm() ? "aligned instruction"
@@ -229,8 +233,7 @@ static void diagnoseFunction(ArrayRef<CallInst *> Barriers,
 void diagnoseBarriers(Module &M, PassContext &Ctx) {
   auto Barriers = findBarriers(M);
   Barriers.remove_if([&](const auto &Entry) {
-    return !Ctx.Options.WarnDivergentBarrier &&
-           (!Ctx.Options.WarnDuplicatedBarrier || Entry.second.size() < 2);
+    return !Ctx.Options.WarnDivergentBarrier && Entry.second.size() < 2;
   });
   if (Barriers.empty())
     return;

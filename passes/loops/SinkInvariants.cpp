@@ -1,7 +1,8 @@
 // Hoisting saves an instruction in each iteration, and takes a register for the
 // whole loop. Out of a large unrolled loop LLVM hoists hundreds of addresses,
-// and ptxas spills them. So where a loop keeps more invariants than it has room
-// for, the cheap ones go back to their users.
+// and ptxas spills them. So where a loop keeps more than it has room for, the
+// cheap invariants go back to their users, in it and in the loops around it.
+// Users after the loop get a copy of their own.
 
 #include "passes/Passes.h"
 #include "llvm/ADT/SetVector.h"
@@ -15,7 +16,7 @@ using namespace llvm;
 namespace ptxforge {
 
 /// Half of the most registers that a thread can have.
-static constexpr uint64_t MaxInvariantBits = 128UL * 32;
+static constexpr uint64_t MaxKeptBits = 128UL * 32;
 
 static bool isCheapToRedo(const Instruction &I) {
   return (isa<GetElementPtrInst, CastInst, ICmpInst, SelectInst>(I) ||
@@ -23,56 +24,80 @@ static bool isCheapToRedo(const Instruction &I) {
          I.getType()->isIntOrPtrTy();
 }
 
-/// The last place of \p L itself, not of an inner loop, that comes before every
-/// use of \p I. Null if a use is outside \p L.
-static Instruction *placeIn(const Loop &L, Instruction &I,
-                            const LoopInfo &Loops, const DominatorTree &Tree) {
+static Instruction *placeOf(const Use &U) {
+  auto *User = cast<Instruction>(U.getUser());
+  auto *Phi = dyn_cast<PHINode>(User);
+  return Phi ? Phi->getIncomingBlock(U)->getTerminator() : User;
+}
+
+/// Moves \p I down to its uses, but into no loop that does not hold \p Home.
+static void moveToUses(Instruction &I, const BasicBlock *Home,
+                       const LoopInfo &Loops, const DominatorTree &Tree) {
   Instruction *Place = nullptr;
-  for (Use &U : I.uses()) {
-    auto *User = cast<Instruction>(U.getUser());
-    if (auto *Phi = dyn_cast<PHINode>(User))
-      User = Phi->getIncomingBlock(U)->getTerminator();
-    if (!L.contains(User))
-      return nullptr;
-    Place = Place ? Tree.findNearestCommonDominator(Place, User) : User;
+  for (Use &U : I.uses())
+    Place =
+        Place ? Tree.findNearestCommonDominator(Place, placeOf(U)) : placeOf(U);
+  while (Loop *L = Loops.getLoopFor(Place->getParent())) {
+    if (L->contains(Home))
+      break;
+    Place = Tree[L->getHeader()]->getIDom()->getBlock()->getTerminator();
   }
-  while (Place && Loops.getLoopFor(Place->getParent()) != &L)
-    Place = Tree.getNode(Place->getParent())
-                ->getIDom()
-                ->getBlock()
-                ->getTerminator();
-  return Place;
+  I.moveBefore(Place->getIterator());
+}
+
+/// What \p L uses and does not compute.
+static SetVector<Instruction *> invariantsOf(const Loop &L) {
+  SetVector<Instruction *> Invariants;
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block)
+      for (Use &U : I.operands())
+        if (auto *Source = dyn_cast<Instruction>(U);
+            Source && !L.contains(Source) && L.contains(placeOf(U)))
+          Invariants.insert(Source);
+  return Invariants;
+}
+
+/// The cheap invariants, and the cheap values that those are made of. Each
+/// comes before its operands.
+static SmallVector<Instruction *> cheapInvariantsOf(const Loop &L,
+                                                    const DominatorTree &Tree) {
+  SetVector<Instruction *> Found = invariantsOf(L);
+  Found.remove_if([](Instruction *I) { return !isCheapToRedo(*I); });
+  for (size_t Next = 0; Next < Found.size(); ++Next)
+    for (Value *Operand : Found[Next]->operand_values())
+      if (auto *Source = dyn_cast<Instruction>(Operand);
+          Source && isCheapToRedo(*Source))
+        Found.insert(Source);
+  // All dominate the header, so dominance orders them.
+  SmallVector<Instruction *> Sorted(Found.getArrayRef());
+  sort(Sorted,
+       [&](Instruction *A, Instruction *B) { return Tree.dominates(B, A); });
+  return Sorted;
+}
+
+static bool isCrowded(const Loop &L) {
+  const DataLayout &DL = L.getHeader()->getDataLayout();
+  uint64_t Bits = 0;
+  for (Instruction *I : invariantsOf(L))
+    Bits += DL.getTypeSizeInBits(I->getType());
+  for (PHINode &Phi : L.getHeader()->phis())
+    Bits += DL.getTypeSizeInBits(Phi.getType());
+  return Bits > MaxKeptBits;
 }
 
 static bool sinkInto(const Loop &L, const LoopInfo &Loops,
                      const DominatorTree &Tree) {
-  SetVector<Instruction *> Invariants;
-  auto AddOperands = [&](Instruction &I) {
-    for (Value *Operand : I.operand_values())
-      if (auto *Source = dyn_cast<Instruction>(Operand);
-          Source && !L.contains(Source))
-        Invariants.insert(Source);
-  };
-  for (BasicBlock *Block : L.blocks())
-    for (Instruction &I : *Block)
-      if (!isa<PHINode>(I))
-        AddOperands(I);
-  uint64_t Bits = 0;
-  for (Instruction *I : Invariants)
-    if (isCheapToRedo(*I))
-      Bits += I->getDataLayout().getTypeSizeInBits(I->getType());
-  if (Bits <= MaxInvariantBits)
-    return false;
-
   bool Changed = false;
-  while (!Invariants.empty()) {
-    Instruction *I = Invariants.pop_back_val();
-    Instruction *Place =
-        isCheapToRedo(*I) ? placeIn(L, *I, Loops, Tree) : nullptr;
-    if (!Place)
-      continue;
-    I->moveBefore(Place->getIterator());
-    AddOperands(*I);
+  for (Instruction *I : cheapInvariantsOf(L, Tree)) {
+    Instruction *Copy = I->clone();
+    Copy->setName(I->getName() + ".sunk");
+    Copy->insertBefore(I->getIterator());
+    I->replaceUsesWithIf(Copy, [&](Use &U) { return L.contains(placeOf(U)); });
+    moveToUses(*Copy, L.getHeader(), Loops, Tree);
+    if (I->use_empty())
+      I->eraseFromParent();
+    else
+      moveToUses(*I, I->getParent(), Loops, Tree);
     Changed = true;
   }
   return Changed;
@@ -80,10 +105,15 @@ static bool sinkInto(const Loop &L, const LoopInfo &Loops,
 
 bool sinkInvariants(Function &F, AnalysisManager<Function> &AM) {
   const LoopInfo &Loops = AM.getResult<LoopAnalysis>(F);
-  const DominatorTree &Tree = AM.getResult<DominatorTreeAnalysis>(F);
+  SmallPtrSet<const Loop *, 4> Crowded;
+  for (const Loop *L : Loops.getLoopsInPreorder())
+    if (isCrowded(*L))
+      for (; L; L = L->getParentLoop())
+        Crowded.insert(L);
   bool Changed = false;
   for (const Loop *L : Loops.getLoopsInPreorder())
-    Changed |= sinkInto(*L, Loops, Tree);
+    if (Crowded.contains(L))
+      Changed |= sinkInto(*L, Loops, AM.getResult<DominatorTreeAnalysis>(F));
   return Changed;
 }
 

@@ -48,8 +48,10 @@
 #include "llvm/Transforms/Scalar/LowerExpectIntrinsic.h"
 #include "llvm/Transforms/Scalar/MemCpyOptimizer.h"
 #include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Scalar/SeparateConstOffsetFromGEP.h"
 #include "llvm/Transforms/Scalar/SimpleLoopUnswitch.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
+#include "llvm/Transforms/Scalar/StraightLineStrengthReduce.h"
 #include "llvm/Transforms/Scalar/TailRecursionElimination.h"
 
 using namespace llvm;
@@ -178,13 +180,16 @@ static SimplifyCFGPass simplifyCFG() {
   return SimplifyCFGPass(SimplifyCFGOptions().convertSwitchRangeToICmp(true));
 }
 
+static FunctionPassManager combine() {
+  return sequence(InstCombinePass(), Own<dropInferredFlags>());
+}
+
 static When toRegisters() {
   return {usesStack, sequence(SROAPass(SROAOptions::ModifyCFG))};
 }
 
 static FunctionPassManager cleanUp() {
-  return sequence(toRegisters(), EarlyCSEPass(), InstCombinePass(),
-                  simplifyCFG());
+  return sequence(toRegisters(), EarlyCSEPass(), combine(), simplifyCFG());
 }
 
 /// For each function, once its callees are in it and before it is inlined.
@@ -194,7 +199,7 @@ static FunctionPassManager simplifyCallee() {
       // Array reads are told by their checks, which the next passes may remove.
       When(usesStack,
            sequence(SROAPass(SROAOptions::PreserveCFG), Own<markArrayReads>())),
-      EarlyCSEPass(), tidyCFG(), InstCombinePass(), tidyCFG(),
+      EarlyCSEPass(), tidyCFG(), combine(), tidyCFG(),
       When(onlyComputesNumber, sequence(simplifyCFG())),
       // A thread's stack is small, and a loop takes none.
       When(callsItself, sequence(TailCallElimPass())));
@@ -204,7 +209,7 @@ static FunctionPassManager simplifyCallee() {
 static FunctionPassManager untangleIterators() {
   auto Round = [] {
     return IfChanged(sequence(Own<threadIterators>()),
-                     sequence(tidyCFG(), InstCombinePass()));
+                     sequence(tidyCFG(), combine()));
   };
   return sequence(Round(), Round(), Round(), Own<markArrayReads>());
 }
@@ -218,8 +223,7 @@ static FunctionPassManager shapeLoops() {
           sequence<LoopPassManager>(LoopRotatePass(), LICMPass(LICMOptions()),
                                     SimpleLoopUnswitchPass()),
           /*UseMemorySSA=*/true),
-      Own<threadIterators>(), simplifyCFG(), Own<simplifySteps>(),
-      InstCombinePass());
+      Own<threadIterators>(), simplifyCFG(), Own<simplifySteps>(), combine());
 }
 
 /// Takes the checks out of loops, and unrolls those of a small, fixed length.
@@ -244,6 +248,12 @@ static FunctionPassManager speedUpLoops() {
                   EarlyCSEPass(), simplifyCFG(), Own<narrowIntegers>());
 }
 
+/// Works each address out from the one before it, which takes fewer registers.
+static FunctionPassManager chainAddresses() {
+  return sequence(SeparateConstOffsetFromGEPPass(),
+                  StraightLineStrengthReducePass(), EarlyCSEPass());
+}
+
 static FunctionPassManager optimizeFunction(const PassOptions &Options) {
   FunctionPassManager Passes =
       sequence(Own<boundThreadIndices>(), LowerConstantIntrinsicsPass(),
@@ -255,9 +265,8 @@ static FunctionPassManager optimizeFunction(const PassOptions &Options) {
       When(hasLoops, untangleIterators()),
       // These learn from branches, so selects are made only after them.
       CorrelatedValuePropagationPass(), ConstraintEliminationPass(),
-      simplifyCFG(), toRegisters(), InstCombinePass(),
-      When(hasLoops, shapeLoops()), Own<markGlobalPointers>(), Own<hideNulls>(),
-      Own<placeMatrices>(),
+      simplifyCFG(), toRegisters(), combine(), When(hasLoops, shapeLoops()),
+      Own<markGlobalPointers>(), Own<hideNulls>(), Own<placeMatrices>(),
       InferAddressSpacesPass(NVPTXAS::ADDRESS_SPACE_GENERIC),
       When(hasLoops, simplifyLoops()), GVNPass(),
       When(usesStack, sequence(IfChanged(sequence(MemCpyOptPass()),
@@ -265,7 +274,7 @@ static FunctionPassManager optimizeFunction(const PassOptions &Options) {
       Own<dropDeadStores>(), Own<dropAssumptions>(), ADCEPass(),
       When(hasLoopsToSpeedUp, speedUpLoops()),
       IfChanged(sequence(Own<sinkBelowChecks>()), sequence(Own<mergeHalts>())),
-      InferAlignmentPass(), InstCombinePass(), DivRemPairsPass(),
+      InferAlignmentPass(), combine(), DivRemPairsPass(),
       SimplifyCFGPass(SimplifyCFGOptions()
                           .convertSwitchToArithmetic(true)
                           .convertSwitchToLookupTable(true)
@@ -275,7 +284,8 @@ static FunctionPassManager optimizeFunction(const PassOptions &Options) {
       Own<mergeChecks>(), Own<shortenRemainders>(), Own<reverseCounters>(),
       Own<packHalves>(),
       IfChanged(sequence(Own<foldInlineOffsets>()), sequence(ADCEPass())),
-      Own<sinkInvariants>(), Own<orientBackEdges>()));
+      IfChanged(sequence(Own<sinkInvariants>()), chainAddresses()),
+      Own<orientBackEdges>()));
   return Passes;
 }
 

@@ -80,8 +80,8 @@ static constexpr ModulePassFunction Legalize[] = {
     legalizeParams, legalizeNames, relaxFloats,
     // These need the code where the user wrote it, before any inlining.
     diagnoseBarriers, rememberLocations,
-    // After the warning, which asks what the front end knew.
-    markConvergent};
+    // After the warning, which asks what the front end knew, and finds copies.
+    markConvergent, unalignBarriers};
 
 /// Only when optimizing, and before the module is split: what is dropped or
 /// marked here costs the optimizer little, and does not count for a split.

@@ -7,7 +7,9 @@ ptxforge_add_sources(ptxforge_passes
   Copysigns.cpp
   DeadCalls.cpp
   Distances.cpp
+  DividedBarriers.cpp
   HalfOverflow.cpp
+  InferredFlags.cpp
   KeepComparisons.cpp
   NanBits.cpp
   NanComparisons.cpp
@@ -26,6 +28,7 @@ ptxforge_add_sources(ptxforge_passes
   StoredBits.cpp
   StoredFloats.cpp
   Unlocks.cpp
+  UpperHalves.cpp
   VariadicReads.cpp
   VectorAtomicLoads.cpp
   WideLoads.cpp

@@ -28,6 +28,7 @@ static std::vector<PtxLine> readLines(StringRef Function) {
     if (Line.Registers.empty() || (!IsInline && Text.starts_with("\t//")))
       continue;
     Line.Text = Text;
+    Line.IsInline = IsInline;
     // Inline PTX of a module is not marked, and may be laid out in any way.
     if (!IsInline && Text.count(';') == 1 && Text.rtrim(" }").ends_with(";"))
       Line.Opcode = getToken(Text).first;

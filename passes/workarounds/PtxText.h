@@ -21,6 +21,7 @@ struct PtxLine {
   llvm::StringRef Opcode;
   /// In order, so a result comes first.
   llvm::SmallVector<llvm::StringRef, 4> Registers;
+  bool IsInline = false;
   /// If not empty, takes the place of the line.
   std::string Replacement;
 

@@ -31,6 +31,9 @@ inline constexpr PtxVersion NewestBackendPtx{LLVM_VERSION_MAJOR >= 23 ? 93
 /// Clang refuses its built-in functions for any later version.
 inline constexpr PtxVersion NewestClangPtx{LLVM_VERSION_MAJOR >= 23 ? 92 : 90};
 
+/// Whether InstCombine adds `nsz` to a minimum or maximum.
+inline constexpr bool InfersNoSignedZeros = LLVM_VERSION_MAJOR >= 23;
+
 /// Where a kernel's parameters lie.
 inline constexpr llvm::NVPTXAS::AddressSpace ParamAddressSpace =
 #if LLVM_VERSION_MAJOR >= 23

@@ -33,7 +33,6 @@ class Routes:
             f"--sysroot={sysroot}",
             f"-Ctarget-cpu={gpu}",
             "-Copt-level=3",
-            "-Zmir-enable-passes=-JumpThreading",
         ]
         library = ["--crate-name=ptxforge", "--crate-type=rlib", "--out-dir"]
         rustc(*self.optimizing, crate / "src/lib.rs", *library, scratch / "device")
