@@ -12,7 +12,8 @@ namespace ptxforge {
 bool dropAssumptions(Function &F, AnalysisManager<Function> &) {
   bool Changed = false;
   for (Instruction &I : make_early_inc_range(instructions(F))) {
-    if (isa<AssumeInst>(I) && !cast<AssumeInst>(I).hasOperandBundles()) {
+    if (isa<AssumeInst>(I) &&
+        !cast<AssumeInst>(I).countOperandBundlesOfType("align")) {
       I.eraseFromParent();
       Changed = true;
     }

@@ -9,8 +9,10 @@
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
@@ -71,6 +73,27 @@ static void threadEdge(BasicBlock &From, BasicBlock &BB, BasicBlock &To) {
     joinCopies(I, *Copies[&I], *Bypass);
 }
 
+/// The blocks that hand \p BB a null which it assumes to be none, as
+/// `next().unwrap_unchecked()` does. SimplifyCFG knows only the comparison that
+/// LLVM 22 writes for this.
+static SmallVector<BasicBlock *> impossibleEntries(BasicBlock &BB) {
+  SmallVector<BasicBlock *> Entries;
+  for (Instruction &I : BB) {
+    if (!isGuaranteedToTransferExecutionToSuccessor(&I))
+      break;
+    auto *Assume = dyn_cast<AssumeInst>(&I);
+    if (!Assume || Assume->getNumOperandBundles() != 1 ||
+        Assume->getOperandBundleAt(0).getTagName() != "nonnull")
+      continue;
+    auto *Phi = dyn_cast<PHINode>(Assume->getOperandBundleAt(0).Inputs[0]);
+    if (Phi && Phi->getParent() == &BB)
+      for (Use &U : Phi->incoming_values())
+        if (isa<ConstantPointerNull>(U))
+          Entries.push_back(Phi->getIncomingBlock(U));
+  }
+  return Entries;
+}
+
 bool threadIterators(Function &F, FunctionAnalysisManager &FAM) {
   constexpr size_t MaxCopied = 8;
   LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
@@ -86,6 +109,12 @@ bool threadIterators(Function &F, FunctionAnalysisManager &FAM) {
   }
   bool Changed = false;
   for (BasicBlock *BB : Candidates) {
+    for (BasicBlock *From : impossibleEntries(*BB)) {
+      if (count(successors(From), BB) != 1 || BB->getSinglePredecessor())
+        continue;
+      changeToUnreachable(SplitBlockPredecessors(BB, From, "")->getTerminator());
+      Changed = true;
+    }
     for (BasicBlock *From : SmallVector<BasicBlock *>(predecessors(BB))) {
       BasicBlock *To = knownTarget(*BB, *From);
       if (!To || BB->getSinglePredecessor())
