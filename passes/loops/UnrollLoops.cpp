@@ -99,27 +99,32 @@ static bool readsOnlyConstants(const Loop &L) {
   return Reads;
 }
 
-/// Makes \p L step an offset from each pointer that it is handed. If it stepped
-/// the pointer, ptxas would doubt that one's alignment in the loop before too,
-/// and would not load constants in pairs there.
+/// Makes each counter and pointer that \p L is handed into that start plus an
+/// offset from zero. ptxas loads constants in pairs, and once for the warp,
+/// only by a register that no other loop steps, and that is set after any
+/// check.
 static void stepOffsets(Loop &L) {
   BasicBlock *Header = L.getHeader(), *Entry = L.getLoopPredecessor(),
              *Latch = L.getLoopLatch();
   if (!Entry || !Latch)
     return;
-  for (PHINode &Pointer : make_early_inc_range(Header->phis())) {
+  for (PHINode &Phi : make_early_inc_range(Header->phis())) {
+    Value *Start = Phi.getIncomingValueForBlock(Entry);
     ConstantInt *Step = nullptr;
-    if (!match(Pointer.getIncomingValueForBlock(Latch),
-               m_PtrAdd(m_Specific(&Pointer), m_ConstantInt(Step))))
+    if (isa<ConstantInt>(Start) ||
+        !match(Phi.getIncomingValueForBlock(Latch),
+               m_CombineOr(m_PtrAdd(m_Specific(&Phi), m_ConstantInt(Step)),
+                           m_Add(m_Specific(&Phi), m_ConstantInt(Step)))))
       continue;
-    IRBuilder<> B(&Pointer);
+    IRBuilder<> B(&Phi);
     PHINode *Offset = B.CreatePHI(Step->getType(), 2);
     B.SetInsertPoint(Header->getFirstInsertionPt());
     Offset->addIncoming(Constant::getNullValue(Step->getType()), Entry);
     Offset->addIncoming(B.CreateAdd(Offset, Step), Latch);
-    Pointer.replaceAllUsesWith(
-        B.CreatePtrAdd(Pointer.getIncomingValueForBlock(Entry), Offset));
-    Pointer.eraseFromParent();
+    Phi.replaceAllUsesWith(Phi.getType()->isPointerTy()
+                               ? B.CreatePtrAdd(Start, Offset)
+                               : B.CreateAdd(Start, Offset));
+    Phi.eraseFromParent();
   }
 }
 
@@ -135,6 +140,8 @@ static void unrollCounted(Loop &L, FunctionAnalysisManager &FAM) {
   // ptxas adds its own, and spends more than that in choosing among them.
   if (2 * Count * Body.Size <= MaxSize && readsOnlyConstants(L) &&
       L.getExitingBlock()) {
+    SE.forgetLoop(&L);
+    stepOffsets(L);
     if (Loop *Rest = unroll(L, 2 * Count, Remainder::Loop, FAM))
       stepOffsets(*Rest);
     return;

@@ -264,12 +264,13 @@ done:
   ret void
 }
 
-; What is left over steps an offset, and not the pointer of the unrolled loop.
+; It steps an offset from zero, and what is left over steps another.
 ; COUNTED-LABEL: @stepping(
-; COUNTED:       %at = phi ptr
-; COUNTED:       {{^}}loop.epil:
 ; COUNTED-NOT:   phi ptr
-; COUNTED:       getelementptr i8, ptr %at.epil.init, i64 %
+; COUNTED:       getelementptr i8, ptr %terms, i64 %
+; COUNTED:       {{^}}loop.epil:
+; COUNTED:       [[REST:%[0-9]+]] = phi i64 [ 0, %loop.epil.preheader ]
+; COUNTED:       add i64 %{{.*}}, [[REST]]
 define ptx_kernel void @stepping(ptr byval([32 x float]) %terms, i64 %n, ptr %out) {
 entry:
   br label %loop

@@ -6,6 +6,7 @@
 
 target triple = "nvptx64-nvidia-cuda"
 
+; Only ptxas sees that the lower half has no use.
 ; CHECK-LABEL: .entry extended(
 ; CHECK: ld.global.s16 [[WHOLE:%r[0-9]+]],
 ; CHECK: shr.u32 %upper, [[WHOLE]], 16;
@@ -23,6 +24,8 @@ define ptx_kernel void @extended(ptr %in, ptr %out) {
   %other = load i16, ptr %next
   %sum = add i16 %upper, %other
   store i16 %sum, ptr %out
+  %lower = extractelement <2 x i16> %halves, i32 0
+  %dead = call i16 asm sideeffect "mov.b16 $0, $1;", "=h,h"(i16 %lower)
   ret void
 }
 
