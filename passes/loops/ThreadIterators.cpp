@@ -112,7 +112,8 @@ bool threadIterators(Function &F, FunctionAnalysisManager &FAM) {
     for (BasicBlock *From : impossibleEntries(*BB)) {
       if (count(successors(From), BB) != 1 || BB->getSinglePredecessor())
         continue;
-      changeToUnreachable(SplitBlockPredecessors(BB, From, "")->getTerminator());
+      changeToUnreachable(
+          SplitBlockPredecessors(BB, From, "")->getTerminator());
       Changed = true;
     }
     for (BasicBlock *From : SmallVector<BasicBlock *>(predecessors(BB))) {
