@@ -3,6 +3,7 @@ ptxforge_add_sources(ptxcc
   CargoArtifacts.cpp
   CargoConfig.cpp
   CargoFolder.cpp
+  CargoWorkspace.cpp
   Rustc.cpp
   CrateManifest.cpp
   RustFrontend.cpp

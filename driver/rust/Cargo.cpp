@@ -3,11 +3,13 @@
 #include "driver/rust/CargoArtifacts.h"
 #include "driver/rust/CargoConfig.h"
 #include "driver/rust/CargoFolder.h"
+#include "driver/rust/CargoWorkspace.h"
 #include "driver/rust/RustFrontend.h"
 #include "driver/rust/RustOptions.h"
 #include "support/Diagnostics.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -19,68 +21,8 @@ using namespace llvm;
 
 namespace ptxforge {
 
-namespace {
-struct Workspace {
-  std::string Root;
-  /// As --package takes them. An empty one stands for the manifest's own.
-  std::vector<std::string> Packages;
-};
-} // namespace
-
-/// A macro is no library for the GPU.
-static bool hasLibrary(const json::Object &Package) {
-  const json::Array *Targets = Package.getArray("targets");
-  return Targets && any_of(*Targets, [](const json::Value &Target) {
-           const json::Object *Fields = Target.getAsObject();
-           const json::Array *Kinds =
-               Fields ? Fields->getArray("kind") : nullptr;
-           return Kinds && any_of(*Kinds, [](const json::Value &Kind) {
-                    return Kind.getAsString().value_or("").ends_with("lib");
-                  });
-         });
-}
-
-static Expected<Workspace> readWorkspace(const std::string &Manifest,
-                                         const Job &J) {
-  Expected<std::string> Text =
-      askCargo({"metadata", "--no-deps", "--format-version=1",
-                "--manifest-path=" + absolutePath(Manifest)},
-               Manifest, J);
-  if (!Text)
-    return Text.takeError();
-  std::optional<json::Value> Parsed = expectedToOptional(json::parse(*Text));
-  const json::Object *Metadata = Parsed ? Parsed->getAsObject() : nullptr;
-  const json::Array *Members =
-      Metadata ? Metadata->getArray("packages") : nullptr;
-  const json::Array *Defaults =
-      Members ? Metadata->getArray("workspace_default_members") : nullptr;
-  if (!Defaults)
-    return failure("cargo could not read " + printable(Manifest));
-  Workspace W{Metadata->getString("workspace_root").value_or("").str(),
-              J.ForRust.Packages};
-  if (!W.Packages.empty())
-    return W;
-
-  // As for `cargo build`, a virtual workspace stands for its default members.
-  for (const json::Value &Member : *Members) {
-    const json::Object *Package = Member.getAsObject();
-    if (!Package)
-      continue;
-    if (sys::fs::equivalent(Package->getString("manifest_path").value_or(""),
-                            Manifest))
-      return Workspace{W.Root, {""}};
-    StringRef Id = Package->getString("id").value_or("");
-    if (is_contained(*Defaults, json::Value(Id)) && hasLibrary(*Package))
-      W.Packages.emplace_back(Id);
-  }
-  if (W.Packages.empty())
-    return failure(printable(Manifest) +
-                   ": no default member of the workspace has a library" +
-                   help("name a package with -p"));
-  return W;
-}
-
 static Command cargoCommand(const std::string &Manifest,
+                            ArrayRef<std::string> Packages,
                             const CargoConfig &Config,
                             const std::string &Folder,
                             const RustToolchain &Rust, const Job &J) {
@@ -92,15 +34,21 @@ static Command cargoCommand(const std::string &Manifest,
   // cargo watches the flags, but not the sysroot, which may have been rebuilt.
   Flags.push_back("--cfg=ptxforge_sysroot_" + checksumOfEntry(Rust.sysroot()));
 
-  Command Cmd{.Args = {programFromEnvironment("CARGO", "cargo"), "rustc",
-                       "--manifest-path=" + Manifest, "--lib",
-                       "--crate-type=rlib", "--target=" + TargetTriple.str(),
+  bool IsOne = Packages.size() == 1;
+  Command Cmd{.Args = {programFromEnvironment("CARGO", "cargo"),
+                       IsOne ? "rustc" : "build", "--manifest-path=" + Manifest,
+                       "--lib", "--target=" + TargetTriple.str(),
                        "--message-format=json-render-diagnostics",
                        "--target-dir=" + Folder,
-
                        // No path is below this, so all stay absolute.
                        "--config=build.dep-info-basedir='/dev/null'"},
               .Env = {"CARGO_ENCODED_RUSTFLAGS=" + join(Flags, "\x1f")}};
+  append_range(Cmd.Env, Config.ForeignVariables);
+  if (IsOne)
+    Cmd.Args.emplace_back("--crate-type=rlib");
+  for (const std::string &Package : Packages)
+    if (!Package.empty())
+      Cmd.Args.push_back("--package=" + Package);
   // In this setting, braces would be taken for a variable.
   if (Folder.find_first_of("{}") == std::string::npos && json::isUTF8(Folder))
     Cmd.Args.push_back(
@@ -121,30 +69,57 @@ static Command cargoCommand(const std::string &Manifest,
   return Cmd;
 }
 
+static std::string shortName(const CargoLibrary &Library) {
+  return sys::path::stem(Library.Path).split('-').first.str() + ".rlib";
+}
+
+/// One run of cargo unifies features, but several runs do not.
+static Error validateFeatures(ArrayRef<CargoArtifacts> Builds) {
+  StringMap<StringRef> Features;
+  for (const CargoArtifacts &Build : Builds)
+    for (const auto *Libraries : {&Build.Roots, &Build.Dependencies})
+      for (const auto &[Name, Library] : *Libraries) {
+        StringRef First =
+            Features.try_emplace(Library.Manifest, Library.Features)
+                .first->second;
+        if (First != Library.Features)
+          return failure(
+              "the packages need " + printable(shortName(Library)) +
+              " with different features: [" + printable(First) + "] and [" +
+              printable(Library.Features) + "]" +
+              help("cargo unifies them only if each package's crate-type is "
+                   "\"lib\"; or build one package at a time, with -p"));
+      }
+  return Error::success();
+}
+
 /// Each library once, be it asked for, a dependency, or both.
 static Expected<Compiled> joinBuilds(ArrayRef<CargoArtifacts> Builds) {
+  if (Error E = validateFeatures(Builds))
+    return E;
   StringSet<> Covered, Added;
   for (const CargoArtifacts &Build : Builds)
     for (const auto &[Name, Library] : Build.Dependencies)
       Covered.insert(Library.Manifest);
   Compiled Result;
+  SmallVector<const CargoLibrary *> Libraries;
   for (const CargoArtifacts &Build : Builds) {
     append_range(Result.FilesRead, Build.FilesRead);
     append_range(Result.FilesWatched, Build.FilesWatched);
-    if (!Covered.insert(Build.Root.Manifest).second)
+    size_t Before = Libraries.size();
+    for (const auto &[Name, Root] : Build.Roots)
+      if (Covered.insert(Root.Manifest).second)
+        Libraries.push_back(&Root);
+    if (Libraries.size() == Before)
       continue;
-    SmallVector<const CargoLibrary *> Libraries = {&Build.Root};
     for (const auto &[Name, Library] : Build.Dependencies)
       if (Added.insert(Library.Path).second)
         Libraries.push_back(&Library);
-    for (const CargoLibrary *Library : Libraries) {
-      std::string Name =
-          sys::path::stem(Library->Path).split('-').first.str() + ".rlib";
-      for (const std::string &Bitcode : Library->Members)
-        if (Error E = addModule(Result, Name, Bitcode))
-          return E;
-    }
   }
+  for (const CargoLibrary *Library : Libraries)
+    for (const std::string &Bitcode : Library->Members)
+      if (Error E = addModule(Result, shortName(*Library), Bitcode))
+        return E;
   return Result;
 }
 
@@ -152,7 +127,7 @@ Expected<Compiled> compileCargoPackage(const std::string &Manifest,
                                        const RustToolchain &Rust,
                                        const Job &J) {
   std::string Path = absolutePath(Manifest);
-  Workspace W;
+  CargoWorkspace W;
   CargoConfig Config;
   if (Error E = readWorkspace(Manifest, J).moveInto(W))
     return E;
@@ -167,10 +142,10 @@ Expected<Compiled> compileCargoPackage(const std::string &Manifest,
 
   std::vector<CargoArtifacts> Builds;
   auto Build = [&](std::vector<std::string> &Watched) -> Error {
-    for (const std::string &Package : W.Packages) {
-      Command Cmd = cargoCommand(Path, Config, Folder.path(), Rust, J);
-      if (!Package.empty())
-        Cmd.Args.push_back("--package=" + Package);
+    size_t AtOnce = W.BuildsAtOnce ? W.Packages.size() : 1;
+    for (size_t At = 0; At < W.Packages.size(); At += AtOnce) {
+      Command Cmd = cargoCommand(Path, ArrayRef(W.Packages).slice(At, AtOnce),
+                                 Config, Folder.path(), Rust, J);
       bool IsGuess = W.Packages.size() > 1 && J.ForRust.Packages.empty();
       Expected<Outcome> Done = Rust.compile(
           Cmd, Manifest + (IsGuess ? "; -p chooses among its packages" : ""));
@@ -198,6 +173,7 @@ Expected<Compiled> compileCargoPackage(const std::string &Manifest,
     if (std::string File = joinPath(W.Root, Name); sys::fs::exists(File))
       Result->FilesRead.push_back(File);
   append_range(Result->FilesRead, Config.FilesRead);
+  append_range(Result->FilesWatched, W.FilesWatched);
   return Result;
 }
 

@@ -5,6 +5,7 @@
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Object/Archive.h"
 #include "llvm/Support/FileSystem.h"
@@ -33,17 +34,22 @@ static Error readRlib(CargoLibrary &Library) {
   return Status;
 }
 
-/// Adds what is below \p Folder, but for what is hidden, what a tool has built,
-/// and the folders that are not \p Wanted.
+bool isIgnored(StringRef Path) {
+  return sys::path::filename(Path).starts_with(".") ||
+         sys::fs::exists(joinPath(Path, "CACHEDIR.TAG"));
+}
+
+/// Adds \p Folder and what is below it, but for what is ignored, and the
+/// folders that are not \p Wanted.
 static void addTree(std::vector<std::string> &Paths, StringRef Folder,
                     function_ref<bool(const std::string &)> Wanted) {
+  Paths.emplace_back(Folder);
   for (const std::string &Path : listFolder(Folder)) {
-    if (sys::path::filename(Path).starts_with("."))
+    if (isIgnored(Path))
       continue;
     if (!sys::fs::is_directory(Path))
       Paths.push_back(Path);
-    else if (!sys::fs::is_symlink_file(Path) &&
-             !sys::fs::exists(joinPath(Path, "CACHEDIR.TAG")) && Wanted(Path))
+    else if (!sys::fs::is_symlink_file(Path) && Wanted(Path))
       addTree(Paths, Path, Wanted);
   }
 }
@@ -82,10 +88,8 @@ static void addSourcesOfRoot(CargoArtifacts &Result, StringRef DepInfo) {
   for (const std::string &Path : readDepInfo(DepInfo)) {
     Result.FilesRead.push_back(Path);
     if (sys::fs::is_directory(Path))
-      addTree(Result.FilesWatched, Path, [&](const std::string &Folder) {
-        Result.FilesWatched.push_back(Folder);
-        return true;
-      });
+      addTree(Result.FilesWatched, Path,
+              [](const std::string &) { return true; });
   }
 }
 
@@ -100,11 +104,17 @@ static Error addLibrary(CargoArtifacts &Result, CargoLibrary Library,
   // Only what was asked for has a name without a hash.
   auto [Name, Hash] = sys::path::stem(Path).split('-');
   std::string Key = (Name + " " + Package.rsplit('#').second).str();
-  if (Hash.empty())
-    Result.Root = std::move(Library);
-  else
-    Result.Dependencies.emplace(Key, std::move(Library));
+  (Hash.empty() ? Result.Roots : Result.Dependencies)
+      .emplace(Key, std::move(Library));
   return Error::success();
+}
+
+static std::string featuresOf(const json::Object &Artifact) {
+  SmallVector<StringRef> Names;
+  if (const json::Array *Features = Artifact.getArray("features"))
+    for (const json::Value &Feature : *Features)
+      Names.push_back(Feature.getAsString().value_or(""));
+  return join(Names, ", ");
 }
 
 Expected<CargoArtifacts> readArtifacts(StringRef Messages, StringRef Folder,
@@ -112,6 +122,7 @@ Expected<CargoArtifacts> readArtifacts(StringRef Messages, StringRef Folder,
   CargoArtifacts Result;
   StringMap<std::string> LocalManifests;
   std::vector<std::string> WatchedWhole;
+  StringSet<> Vendored;
   for (StringRef Line : split(Messages, '\n')) {
     std::optional<json::Value> Parsed = expectedToOptional(json::parse(Line));
     const json::Object *Message = Parsed ? Parsed->getAsObject() : nullptr;
@@ -127,16 +138,21 @@ Expected<CargoArtifacts> readArtifacts(StringRef Messages, StringRef Folder,
     std::string Manifest(Message->getString("manifest_path").value_or(""));
     if (Package.starts_with("path+"))
       LocalManifests[Package] = Manifest;
+    else if (sys::fs::exists(
+                 joinPath(sys::path::parent_path(Manifest), VendorMark)))
+      Vendored.insert(Manifest);
     for (const json::Value &File : *Files) {
       StringRef Path = File.getAsString().value_or(""), Within = Path;
       Within.consume_front(Folder);
       if (Path.ends_with(".rlib") &&
           is_contained(split(Within, '/'), TargetTriple))
-        if (Error E = addLibrary(Result, {Path.str(), Manifest, {}}, Package))
+        if (Error E = addLibrary(
+                Result, {Path.str(), Manifest, featuresOf(*Message), {}},
+                Package))
           return E;
     }
   }
-  if (Result.Root.Path.empty())
+  if (Result.Roots.empty())
     return failure("cargo built no library for the GPU");
 
   // A package inherits from the manifest of its own workspace, above it.
@@ -146,8 +162,10 @@ Expected<CargoArtifacts> readArtifacts(StringRef Messages, StringRef Folder,
                  findAbove(sys::path::parent_path(Entry.second), "Cargo.toml"));
   }
   sort(Result.FilesRead);
-  addSourcesOfRoot(Result,
-                   StringRef(Result.Root.Path).drop_back(4).str() + "d");
+  for (const auto &[Name, Root] : Result.Roots)
+    addSourcesOfRoot(Result, StringRef(Root.Path).drop_back(4).str() + "d");
+  for (StringRef Manifest : Vendored.keys())
+    watchPackage(Result.FilesWatched, Manifest, Output);
   for (const std::string &Package : WatchedWhole)
     watchPackage(Result.FilesWatched, LocalManifests.lookup(Package), Output);
   sort(Result.FilesWatched);

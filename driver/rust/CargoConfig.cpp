@@ -10,6 +10,7 @@
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
+#include <unistd.h>
 
 using namespace llvm;
 
@@ -64,8 +65,7 @@ static bool anyMentions(ArrayRef<std::string> Files, StringRef Word) {
 }
 
 /// Removes a predicate such as `any(unix, target_os = "cuda")` from the front
-/// of
-/// \p Text, and evaluates it. \p Facts are lines of `rustc --print=cfg`.
+/// of \p Text, and evaluates it. \p Facts are lines of `rustc --print=cfg`.
 static bool takeCfg(StringRef &Text, StringRef Facts) {
   auto Take = [&](StringRef Token) {
     Text = Text.ltrim();
@@ -158,6 +158,16 @@ static std::optional<std::vector<std::string>> flagsOfEnvironment() {
   return Flags;
 }
 
+/// Those that cargo sets only for a feature or a `cfg` that is on.
+static std::vector<std::string> foreignVariables() {
+  std::vector<std::string> Names;
+  for (char **Setting = environ; *Setting; ++Setting)
+    if (StringRef Name = StringRef(*Setting).split('=').first;
+        Name.starts_with("CARGO_FEATURE_") || Name.starts_with("CARGO_CFG_"))
+      Names.emplace_back(Name);
+  return Names;
+}
+
 /// rustc takes only one, which has to be ours.
 static void dropSysroot(std::vector<std::string> &Flags) {
   for (auto At = find(Flags, "--sysroot"); At != Flags.end();
@@ -169,7 +179,7 @@ static void dropSysroot(std::vector<std::string> &Flags) {
 
 Expected<CargoConfig> readCargoConfig(StringRef Manifest,
                                       const RustToolchain &Rust, const Job &J) {
-  CargoConfig Config{{}, configFiles(".")};
+  CargoConfig Config{{}, configFiles("."), foreignVariables()};
   std::vector<std::string> &Files = Config.FilesRead;
   std::vector<std::string> Query = {"-Zunstable-options", "config", "get"};
   // cargo looks from the working folder alone, which for CMake is far away.

@@ -11,6 +11,9 @@ struct CargoConfig {
   /// What cargo would pass to rustc for the GPU, but for a sysroot.
   std::vector<std::string> RustFlags;
   std::vector<std::string> FilesRead;
+  /// Variables that cargo would pass on to the package's build scripts, though
+  /// they describe the build that runs us.
+  std::vector<std::string> ForeignVariables = {};
 };
 
 /// \p Manifest is absolute.

@@ -4,6 +4,8 @@
 // we keep checksums of both what cargo read and what it wrote.
 
 #include "driver/rust/CargoFolder.h"
+#include "driver/rust/CargoArtifacts.h"
+#include "driver/rust/CargoConfig.h"
 #include "driver/rust/RustFrontend.h"
 #include "support/Diagnostics.h"
 #include "support/Files.h"
@@ -14,16 +16,35 @@ using namespace llvm;
 
 namespace ptxforge {
 
-/// The first of \p Sources, saved in \p Record, that has changed and yet is
-/// older.
-static std::optional<std::string> findBackdated(const Checksums &Sources,
+/// cargo never looks again at a package that was vendored or downloaded.
+static bool isFrozen(StringRef Path) {
+  StringRef Folder = sys::path::parent_path(Path);
+  return !findAbove(Folder, VendorMark).empty() ||
+         !findAbove(Folder, ".cargo-ok").empty();
+}
+
+/// The first of \p Sources, saved in \p Record, that has changed in a way that
+/// cargo would not see.
+static std::optional<std::string> findUnnoticed(const Checksums &Sources,
                                                 const std::string &Record) {
-  sys::fs::file_status Saved, Source;
+  sys::fs::file_status Saved;
   std::ignore = sys::fs::status(Record, Saved);
-  for (const std::string &Path :
-       Sources.changedIn(Sources.update("", Sources.names())))
-    if (!sys::fs::status(Path, Source) &&
-        Source.getLastModificationTime() < Saved.getLastModificationTime())
+  auto IsOld = [&](const std::string &Path) {
+    sys::fs::file_status Now;
+    return !sys::fs::status(Path, Now) &&
+           Now.getLastModificationTime() < Saved.getLastModificationTime();
+  };
+  std::vector<std::string> Known = Sources.names();
+  auto IsKnown = [&](StringRef Path) { return binary_search(Known, Path); };
+  auto IsOldNewcomer = [&](const std::string &Path) {
+    return !isIgnored(Path) && !IsKnown(Path) && IsOld(Path);
+  };
+  // A folder is known if a build script watches it. Of those, cargo may know
+  // no more than the time of the newest file.
+  for (const std::string &Path : Sources.changedIn(Sources.update("", Known)))
+    if (IsOld(Path) || isFrozen(Path) ||
+        (!sys::fs::exists(Path) && IsKnown(sys::path::parent_path(Path))) ||
+        any_of(listFolder(Path), IsOldNewcomer))
       return Path;
   return std::nullopt;
 }
@@ -50,7 +71,7 @@ Error buildInCargoFolder(
     Checksums Sources = Checksums::load(SourcesFile).value_or(Checksums());
     Checksums Products = Checksums::load(ProductsFile).value_or(Checksums());
     Checksums Found = Products.update(Target, listTree(Target));
-    std::optional<std::string> Changed = findBackdated(Sources, SourcesFile);
+    std::optional<std::string> Changed = findUnnoticed(Sources, SourcesFile);
     if (Found.total() != Products.total() || Sources == Checksums())
       Changed = Target;
     if (Changed && sys::fs::exists(Target)) {

@@ -34,8 +34,9 @@ Expected<Compiled> compileRustFile(const std::string &Path, unsigned Twin,
       return failure("cannot find the working folder: " + Code.message());
     append_values(
         Cmd.Args, Path.starts_with('-') ? "./" + Path : Path,
-        "--crate-type=rlib", "--emit=llvm-bc,dep-info", "-Ccodegen-units=1",
-        "--out-dir=" + Scratch->path(), "--edition=" + J.ForRust.Edition,
+        "--crate-type=rlib", "--emit=llvm-bc,dep-info", "-Zbinary-dep-depinfo",
+        "-Ccodegen-units=1", "--out-dir=" + Scratch->path(),
+        "--edition=" + J.ForRust.Edition,
         "--extern=ptxforge=" + Rust.deviceCrate(),
         // Symbols and debug info must not depend on the folder.
         "-Cmetadata=" + digest({Source->getBuffer().str(), utostr(Twin)}),
