@@ -42,12 +42,14 @@ function(ptxforge_add_module name)
     set(arg_OUTPUT ${name}.${arg_FORMAT})
   endif()
   cmake_path(ABSOLUTE_PATH arg_OUTPUT BASE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-  cmake_path(GET arg_OUTPUT PARENT_PATH folder)
-  file(MAKE_DIRECTORY ${folder})
+  cmake_path(GET arg_OUTPUT PARENT_PATH folders)
+  set(manifest "")
   if(arg_MANIFEST)
     cmake_path(ABSOLUTE_PATH arg_MANIFEST
       BASE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-    list(APPEND arg_OPTIONS --manifest=${arg_MANIFEST})
+    cmake_path(GET arg_MANIFEST PARENT_PATH folder)
+    list(APPEND folders ${folder})
+    set(manifest --manifest=${arg_MANIFEST})
   endif()
   list(TRANSFORM arg_DEFINITIONS REPLACE "^-D" "")
   list(TRANSFORM arg_INCLUDE_DIRECTORIES PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/
@@ -62,9 +64,12 @@ function(ptxforge_add_module name)
   endforeach()
 
   set(depfile ${CMAKE_CURRENT_BINARY_DIR}/${name}.d)
+  # An option whose value has expanded to nothing takes the next argument, so
+  # none that could be lost unnoticed follows the user's.
   add_custom_command(OUTPUT ${arg_OUTPUT} ${arg_MANIFEST}
-    COMMAND ptxforge::ptxcc ${sources} ${definitions} ${arg_OPTIONS} ${includes}
-      ${gpus} -o ${arg_OUTPUT} -MF ${depfile} -MQ ${arg_OUTPUT}
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${folders}
+    COMMAND ptxforge::ptxcc ${sources} ${definitions} ${gpus} ${manifest}
+      -o ${arg_OUTPUT} -MF ${depfile} -MQ ${arg_OUTPUT} ${arg_OPTIONS} ${includes}
     DEPENDS ptxforge::ptxcc ${sources} ${arg_DEPENDS}
     DEPFILE ${depfile}
     COMMENT "Building GPU module ${name}"
@@ -76,7 +81,9 @@ function(ptxforge_add_module name)
   add_custom_target(${name} ${all} DEPENDS ${arg_OUTPUT})
   set_property(TARGET ${name} PROPERTY PTXFORGE_OUTPUT ${arg_OUTPUT})
   foreach(list DEFINITIONS INCLUDE_DIRECTORIES GPUS)
-    set_property(TARGET ${name} PROPERTY PTXFORGE_${list} "${arg_${list}}")
+    # A quoted expression may hold a list too.
+    string(REPLACE "\\;" ";" items "${arg_${list}}")
+    set_property(TARGET ${name} PROPERTY PTXFORGE_${list} "${items}")
   endforeach()
   if(arg_EMBED)
     ptxforge_embed(${arg_EMBED} ${name})
