@@ -123,7 +123,10 @@ static std::vector<std::string> dependenciesOf(const Compiled &Result,
   std::vector<std::string> Paths = Result.FilesRead, Outputs = Call.outputs();
   for (const std::string &Path : Result.FilesWatched)
     if (none_of(Outputs, [&](StringRef Output) {
-          return sys::fs::equivalent(Output, Path);
+          // Writing a file also touches its folder.
+          return sys::fs::equivalent(Output, Path) ||
+                 sys::fs::equivalent(
+                     sys::path::parent_path(absolutePath(Output)), Path);
         }))
       Paths.push_back(Path);
   return Paths;
@@ -178,6 +181,8 @@ static void compileOnly(Invocation &Call, ArrayRef<Source> Sources,
        StringRef(C.Output).ends_with_insensitive(".ptx")))
     Diag.error("-c writes bitcode, not " + suffixOf(C.Emit) +
                help("drop -c to link, or name the output *.bc"));
+  if (!C.ManifestPath.empty())
+    Diag.warn("-c writes no manifest" + help("pass --manifest to the link"));
   if (!Diag.ok())
     return;
 

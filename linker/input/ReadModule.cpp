@@ -189,6 +189,10 @@ Expected<std::unique_ptr<Module>> readModule(const InputFile &File,
       return badBitcode(File, std::move(E));
   } else if (Error Newer = validateProducer(File, Buffer)) {
     return Newer;
+  } else if (auto All = expectedToOptional(getBitcodeModuleList(Buffer));
+             All && All->size() > 1) {
+    return failure(File.Name + ": holds " + Twine(All->size()) + " modules" +
+                   help("take them apart with llvm-modextract"));
   } else if (Error E = getLazyBitcodeModule(Buffer, Context, true, true,
                                             ParserCallbacks(OnLayout))
                            .moveInto(M)) {
