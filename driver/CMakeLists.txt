@@ -37,9 +37,6 @@ add_subdirectory(clang)
 add_subdirectory(rust)
 target_link_libraries(ptxcc PRIVATE ptxforge_driver ptxforge_clang LLVMLinker)
 add_executable(ptxforge::ptxcc ALIAS ptxcc)
-# See clang/CudaVariables.cpp.
-target_link_options(ptxcc PRIVATE
-  -Wl,--wrap=_ZN5clang8SemaCUDA23checkAllowedInitializerEPNS_7VarDeclE)
 
 # ptxcc finds these relative to itself, in the build tree as when installed.
 set(resources ${PROJECT_BINARY_DIR}/share/ptxforge)

@@ -96,12 +96,60 @@ bool Translation::translate(const Arg &A) {
   case OPT_O:
     // nvcc's is for host code.
     return Args.hasArg(OPT_device_debug);
+  case OPT_forward_unknown:
+  case OPT_UNKNOWN:
+    return true;
   case OPT_threads:
     // All cores, which is the default.
     return A.containsValue("0");
   default:
     return A.getOption().matches(OPT_NoEffect);
   }
+}
+
+/// nvcc's -Werror takes a list of these. Clang knows some by the same name.
+static constexpr StringLiteral ClangsKinds[] = {"deprecated-declarations",
+                                                "reorder"};
+static bool areWarningKinds(StringRef List) {
+  return all_of(split(List, ','), [](StringRef Kind) {
+    return is_contained(ClangsKinds, Kind) ||
+           is_contained({"all-warnings", "cross-execution-space-call",
+                         "default-stream-launch", "ext-lambda-captures-this",
+                         "missing-launch-bounds"},
+                        Kind);
+  });
+}
+
+SmallVector<const char *> respellNvccWords(ArrayRef<const char *> Words,
+                                           StringSaver &Saver) {
+  SmallVector<const char *> Result;
+  while (!Words.empty() && StringRef(Words.front()) != "--") {
+    StringRef Word = Words.front();
+    auto [Name, Value] = Word.split('=');
+    bool IsApart = Name == Word && Words.size() > 1;
+    if (IsApart)
+      Value = Words[1];
+    if (Name.starts_with("--"))
+      Name = Name.drop_front();
+    if (Name == "-options-file" || Name == "-optf") {
+      for (StringRef File : split(Value, ','))
+        Result.push_back(Saver.save("@" + File).data());
+    } else if (Name == "-Werror" && areWarningKinds(Value)) {
+      for (StringRef Kind : split(Value, ','))
+        if (Kind == "all-warnings")
+          Result.push_back("-Werror");
+        else if (is_contained(ClangsKinds, Kind))
+          Result.push_back(Saver.save("-Werror=" + Kind).data());
+    } else if (Name == "-ftz" && (Value == "true" || Value == "false")) {
+      Result.push_back(Saver.save("-ftz=" + Value).data());
+    } else {
+      IsApart = false;
+      Result.push_back(Word.data());
+    }
+    Words = Words.drop_front(IsApart ? 2 : 1);
+  }
+  append_range(Result, Words);
+  return Result;
 }
 
 SmallVector<const char *> translateNvccOptions(const InputArgList &Args,
@@ -112,17 +160,12 @@ SmallVector<const char *> translateNvccOptions(const InputArgList &Args,
   T.readPrecision(OPT_prec_div, /*UnderFastMath=*/false);
   T.readPrecision(OPT_prec_sqrt, /*UnderFastMath=*/false);
 
-  const Arg *Current = nullptr;
   bool IsReplaced = false;
   auto Next = Args.begin();
   for (unsigned At : seq(Args.getNumInputArgStrings())) {
     StringRef Word = Args.getArgString(At);
-    if (Next != Args.end() && (*Next)->getIndex() == At) {
-      bool IsValue = Current && Current->getAsString(Args) == "-Werror" &&
-                     Word == "all-warnings";
-      Current = *Next++;
-      IsReplaced = IsValue || T.translate(*Current);
-    }
+    if (Next != Args.end() && (*Next)->getIndex() == At)
+      IsReplaced = T.translate(**Next++);
     if (!IsReplaced || Word == "--")
       T.Words.push_back(Word.data());
   }

@@ -62,10 +62,14 @@ InputArgList parseArgs(const Tool &T, ArrayRef<const char *> Argv,
                        StringSaver &Saver,
                        std::vector<std::string> &ResponseFiles,
                        Diagnostics &Diag) {
+  auto Respelled = [&](ArrayRef<const char *> Given) {
+    return T.IsCompiler ? respellNvccWords(Given, Saver) : to_vector(Given);
+  };
   SmallVector<const char *> Words;
-  if (!Diag.expect(
-          expandResponseFiles(Argv, Saver, ResponseFiles).moveInto(Words)))
+  if (!Diag.expect(expandResponseFiles(Respelled(Argv), Saver, ResponseFiles)
+                       .moveInto(Words)))
     return {};
+  Words = Respelled(Words);
   normalize(Words, Saver);
   unsigned MissingIndex = 0, MissingCount = 0;
   InputArgList Args =
@@ -73,6 +77,9 @@ InputArgList parseArgs(const Tool &T, ArrayRef<const char *> Argv,
   if (MissingCount)
     Diag.error(printable(Args.getArgString(MissingIndex)) + " needs a value");
   for (const Arg *A : Args.filtered(OPT_UNKNOWN)) {
+    // They are for the host's compiler.
+    if (Args.hasArg(OPT_forward_unknown))
+      break;
     std::string Given = A->getAsString(Args), Nearest;
     bool IsNear = table().findNearest(Given, Nearest, visibility(T), 4, 2) <= 2;
     Diag.error("unknown option '" + printable(Given) + "'" +

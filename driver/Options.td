@@ -200,7 +200,8 @@ foreach name = ["compile", "dc", "device-c"] in
 foreach name = ["res-usage", "resource-usage"] in
   def : NvccAlias<name, report>;
 def : NvccAlias<"keep", save_temps>;
-def : NvccAlias<"Werror=all-warnings", W, ["error"]>;
+def : NvccAlias<"disable-warnings", w>;
+def : NvccAlias<"dryrun", dry_run>;
 foreach name = ["extended-lambda", "expt-extended-lambda"] in
   def : NvccAlias<name, D, ["__CUDACC_EXTENDED_LAMBDA__"]>;
 def : NvccAlias<"expt-relaxed-constexpr", D, ["__CUDACC_RELAXED_CONSTEXPR__"]>;
@@ -212,10 +213,15 @@ defm nvcc_ptxas : NvccValuedAlias<"ptxas-options", Xptxas>;
 defm nvcc_output : NvccValuedAlias<"output-file", o>;
 defm nvcc_include_path : NvccValuedAlias<"include-path", I>;
 defm nvcc_define : NvccValuedAlias<"define-macro", D>;
+defm nvcc_undefine : NvccValuedAlias<"undefine-macro", U>;
+defm nvcc_pre_include : NvccValuedAlias<"pre-include", force_include>;
+defm nvcc_system_include : NvccValuedAlias<"system-include", isystem>;
+defm nvcc_optimize : NvccValuedAlias<"optimize", O>;
 
 def device_debug : Flag<["-"], "G">;
 def : NvccAlias<"device-debug", device_debug>;
 def ftz_eq : Joined<["--", "-"], "ftz=">;
+def forward_unknown : NvccFlag<"forward-unknown-to-host-compiler">;
 defm fmad : NvccValued<"fmad">;
 defm gencode : NvccValued<"gencode">;
 defm nvcc_generate_code : NvccValuedAlias<"generate-code", gencode>;
@@ -227,13 +233,15 @@ defm nvcc_compiler_options : NvccValuedAlias<"compiler-options", Xcompiler>;
 let Group = NoEffect in {
 defm prec_div : NvccValued<"prec-div">;
 defm prec_sqrt : NvccValued<"prec-sqrt">;
-foreach name = ["allow-unsupported-compiler", "extra-device-vectorization",
-                "forward-unknown-to-host-compiler", "fPIC", "m64",
+foreach name = ["allow-unsupported-compiler", "display-error-number",
+                "extra-device-vectorization", "fPIC", "m64", "pg", "src-in-ptx",
                 "Wno-deprecated-gpu-targets"] in
   def : NvccFlag<name>;
 foreach name = ["ccbin", "compiler-bindir", "compress-mode", "cudart",
-                "default-stream", "diag-suppress", "rdc",
-                "relocatable-device-code", "Xcudafe", "Xfatbin", "Xlinker"] in
+                "default-stream", "diag-suppress", "dopt", "keep-dir", "machine",
+                "rdc", "relocatable-device-code", "split-compile",
+                "static-global-template-stub", "Xcudafe", "Xfatbin", "Xlinker",
+                "Xnvlink"] in
   defm nvcc_ # !subst("-", "_", name) : NvccValued<name>;
 }
 }

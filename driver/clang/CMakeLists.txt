@@ -4,14 +4,24 @@ ptxforge_add_sources(ptxcc
   ClangFrontend.cpp
   ClangInvocation.cpp
   CudaVariables.cpp
+  ExecutionSpaces.cpp
   HostCode.cpp
+  NvccOperators.cpp
   NvccPreprocessor.cpp
   NvccSyntax.cpp
   PrecompiledHeader.cpp
   ResultAlignments.cpp
   TensorMaps.cpp)
 
-# See NvccSyntax.cpp.
-target_link_options(ptxcc PRIVATE
-  -Wl,--wrap=_ZN5clang4Sema15ActOnGCCAsmStmtENS_14SourceLocationEbbjjPPNS_14IdentifierInfoEN4llvm15MutableArrayRefIPNS_4ExprEEES9_S8_S9_jS1_
-  -Wl,--wrap=_ZN5clang4Sema17CheckLoopHintExprEPNS_4ExprENS_14SourceLocationEb)
+# See Wrap.h.
+set(wrapped
+  _ZN5clang4Sema10ActOnBinOpEPNS_5ScopeENS_14SourceLocationENS_3tok9TokenKindEPNS_4ExprES7_
+  _ZN5clang4Sema10BuildBinOpEPNS_5ScopeENS_14SourceLocationENS_18BinaryOperatorKindEPNS_4ExprES6_b
+  _ZN5clang4Sema13CheckOverloadEPNS_5ScopeEPNS_12FunctionDeclERKNS_12LookupResultERPNS_9NamedDeclEb
+  _ZN5clang4Sema15ActOnGCCAsmStmtENS_14SourceLocationEbbjjPPNS_14IdentifierInfoEN4llvm15MutableArrayRefIPNS_4ExprEEES9_S8_S9_jS1_
+  _ZN5clang4Sema17CheckLoopHintExprEPNS_4ExprENS_14SourceLocationEb
+  _ZN5clang8SemaCUDA23checkAllowedInitializerEPNS_7VarDeclE
+  _ZN5clang8SemaCUDA9CheckCallENS_14SourceLocationEPNS_12FunctionDeclE
+  _ZNK5clang13DiagnosticIDs18getDiagnosticLevelEjNS_14SourceLocationERKNS_17DiagnosticsEngineE)
+list(TRANSFORM wrapped PREPEND -Wl,--wrap=)
+target_link_options(ptxcc PRIVATE ${wrapped})

@@ -150,6 +150,8 @@ void Compilation::addOwnPasses(PassBuilder &Builder) {
           applyAnnotations(M, J.TheTarget.gpu());
           lowerIndexVariables(M, /*IsLastChance=*/false);
           prepareCuda(M);
+          if (Args.isCuda())
+            convertAsHardware(M);
           alignResults(M, Results);
           alignForAccesses(M);
         }));

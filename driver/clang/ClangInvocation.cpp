@@ -109,6 +109,8 @@ static void addGpuMacros(ClangArgs &Args, const Gpu &G) {
 static void addNvccDialect(ClangArgs &Args) {
   append_values(Args.Settings, "-fno-strict-aliasing", "-fcheck-new",
                 "-fno-strict-return",
+                // See convertAsHardware.
+                "-fno-strict-float-cast-overflow",
                 // The lanes that a shuffle does not read often have no value.
                 "-Xclang", "-no-enable-noundef-analysis");
   for (StringRef Warning :

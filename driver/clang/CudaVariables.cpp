@@ -1,7 +1,6 @@
-// Clang has no option for treating variables as nvcc does. It checks each one
-// in SemaCUDA::checkAllowedInitializer, and the link of ptxcc puts the function
-// below in front of that, with --wrap.
+// Variables are treated as nvcc treats them.
 
+#include "driver/clang/Wrap.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/Basic/SourceManager.h"
@@ -10,13 +9,10 @@
 
 using namespace clang;
 
-#define WRAPPED "_ZN5clang8SemaCUDA23checkAllowedInitializerEPNS_7VarDeclE"
-
 namespace ptxforge {
 
-void askClang(SemaCUDA &Cuda, VarDecl *Variable) asm("__real_" WRAPPED);
-// NOLINTNEXTLINE(misc-use-internal-linkage)
-void onVariable(SemaCUDA &Cuda, VarDecl *Variable) asm("__wrap_" WRAPPED);
+PTXFORGE_WRAP(void(SemaCUDA &, VarDecl *), onVariable, clangOnVariable,
+              "_ZN5clang8SemaCUDA23checkAllowedInitializerEPNS_7VarDeclE");
 
 /// The host can read and write even a static variable, so the optimizer must
 /// not take its initializer for its value.
@@ -61,7 +57,7 @@ void onVariable(SemaCUDA &Cuda, VarDecl *Variable) {
     return;
   keepForHost(*Variable);
   if (!acceptShared(Cuda, *Variable))
-    askClang(Cuda, Variable);
+    clangOnVariable(Cuda, Variable);
 }
 
 } // namespace ptxforge

@@ -63,6 +63,43 @@ private:
   bool IsDefined = false;
 };
 
+/// nvcc parses what it has preprocessed, so a macro may stand for a `#pragma`.
+class PragmaMacros : public PPCallbacks {
+public:
+  explicit PragmaMacros(Preprocessor &PP) : PP(PP) {}
+
+  void MacroDefined(const Token &Name, const MacroDirective *Given) override {
+    ArrayRef<Token> Body = Given->getMacroInfo()->tokens();
+    if (Body.size() < 3 || Given->getMacroInfo()->isFunctionLike() ||
+        Body[0].isNot(tok::hash) || PP.getSpelling(Body[1]) != "pragma")
+      return;
+    std::string Text;
+    for (const Token &Word : Body.drop_front(2))
+      Text += PP.getSpelling(Word) + " ";
+    Token Operator = make(tok::identifier, "_Pragma");
+    Operator.setIdentifierInfo(PP.getIdentifierInfo("_Pragma"));
+    Token Literal =
+        make(tok::string_literal, '"' + Lexer::Stringify(Text) + '"');
+    MacroInfo *Macro = PP.AllocateMacroInfo(Name.getLocation());
+    Macro->setTokens(
+        {Operator, make(tok::l_paren, "("), Literal, make(tok::r_paren, ")")},
+        PP.getPreprocessorAllocator());
+    Macro->setDefinitionEndLoc(Name.getLocation());
+    PP.appendDefMacroDirective(Name.getIdentifierInfo(), Macro);
+  }
+
+private:
+  Token make(tok::TokenKind Kind, StringRef Spelling) {
+    Token Made;
+    Made.startToken();
+    Made.setKind(Kind);
+    PP.CreateString(Spelling, Made);
+    return Made;
+  }
+
+  Preprocessor &PP;
+};
+
 /// Supplies the comma in `asm("..." :: "r"(a) "r"(b))`, as some toolkits'
 /// <cuda/barrier> has it.
 class OperandCommas {
@@ -107,6 +144,7 @@ void imitateNvcc(Preprocessor &PP) {
         return StringRef(Macro.first).split('=').first == "__NVCC__";
       }))
     PP.addPPCallbacks(std::make_unique<NvccMacro>(PP));
+  PP.addPPCallbacks(std::make_unique<PragmaMacros>(PP));
   PP.setTokenWatcher(OperandCommas(PP));
   // These choose among nvcc's messages.
   for (StringRef Pragma :

@@ -1,32 +1,33 @@
-// Statements that nvcc accepts and Clang does not. As in CudaVariables.cpp, the
-// link of ptxcc puts each function here in front of one of Sema's, with --wrap.
+// Statements that nvcc accepts and Clang does not.
 
+#include "driver/clang/Wrap.h"
 #include "clang/AST/Expr.h"
+#include "clang/Basic/DiagnosticLex.h"
+#include "clang/Basic/DiagnosticSema.h"
+#include "clang/Basic/SourceManager.h"
 #include "clang/Sema/Sema.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 
-#define ASM_STATEMENT                                                          \
-  "_ZN5clang4Sema15ActOnGCCAsmStmtENS_14SourceLocationEbbjjPPNS_"              \
-  "14IdentifierInfoEN4llvm15MutableArrayRefIPNS_4ExprEEES9_S8_S9_jS1_"
-#define LOOP_HINT                                                              \
-  "_ZN5clang4Sema17CheckLoopHintExprEPNS_4ExprENS_14SourceLocationEb"
-
 namespace ptxforge {
 
-using AsmAction = StmtResult(Sema &, SourceLocation, bool, bool, unsigned,
-                             unsigned, IdentifierInfo **, MultiExprArg,
-                             MultiExprArg, Expr *, MultiExprArg, unsigned,
-                             SourceLocation);
-using HintAction = bool(Sema &, Expr *, SourceLocation, bool);
-
-AsmAction clangOnAsm asm("__real_" ASM_STATEMENT);
-HintAction clangOnLoopHint asm("__real_" LOOP_HINT);
-// NOLINTBEGIN(misc-use-internal-linkage)
-AsmAction onAsm asm("__wrap_" ASM_STATEMENT);
-HintAction onLoopHint asm("__wrap_" LOOP_HINT);
-// NOLINTEND(misc-use-internal-linkage)
+PTXFORGE_WRAP(StmtResult(Sema &, SourceLocation, bool, bool, unsigned, unsigned,
+                         IdentifierInfo **, MultiExprArg, MultiExprArg, Expr *,
+                         MultiExprArg, unsigned, SourceLocation),
+              onAsm, clangOnAsm,
+              "_ZN5clang4Sema15ActOnGCCAsmStmtENS_14SourceLocationEbbjjPPNS_"
+              "14IdentifierInfoEN4llvm15MutableArrayRefIPNS_4ExprEEES9_S8_S9_"
+              "jS1_");
+PTXFORGE_WRAP(bool(Sema &, Expr *, SourceLocation, bool), onLoopHint,
+              clangOnLoopHint,
+              "_ZN5clang4Sema17CheckLoopHintExprEPNS_4ExprENS_"
+              "14SourceLocationEb");
+PTXFORGE_WRAP(DiagnosticIDs::Level(const DiagnosticIDs &, unsigned,
+                                   SourceLocation, const DiagnosticsEngine &),
+              levelOfMessage, clangLevelOfMessage,
+              "_ZNK5clang13DiagnosticIDs18getDiagnosticLevelEjNS_"
+              "14SourceLocationERKNS_17DiagnosticsEngineE");
 
 /// To nvcc, a % that starts no operand is that of a register, as in %laneid.
 static std::string escapeRegisters(StringRef Text) {
@@ -59,6 +60,22 @@ StmtResult onAsm(Sema &S, SourceLocation Start, bool IsSimple, bool IsVolatile,
           S.Context.getStringLiteralArrayType(S.Context.CharTy, Escaped.size()),
           Literal->getBeginLoc());
   }
+  // nvcc reads a template's text only when it is instantiated. Clang comes here
+  // again for that, if an operand is a variable.
+  if (S.getLangOpts().CUDA && S.CurContext->isDependentContext() && Literal &&
+      llvm::any_of(Operands, [&](const Expr *Operand) {
+        return Operand->isInstantiationDependent() ||
+               !Operand->isEvaluatable(S.Context);
+      })) {
+    auto *Unread = new (S.Context)
+        GCCAsmStmt(S.Context, Start, IsSimple, IsVolatile, Outputs, Inputs,
+                   Names, Constraints.data(), Operands.data(), Text,
+                   Clobbers.size(), Clobbers.data(), Labels, End);
+    SmallVector<GCCAsmStmt::AsmStringPiece> Pieces;
+    unsigned Offset = 0;
+    if (Unread->AnalyzeAsmString(Pieces, S.Context, Offset))
+      return Unread;
+  }
   return clangOnAsm(S, Start, IsSimple, IsVolatile, Outputs, Inputs, Names,
                     Constraints, Operands, Text, Clobbers, Labels, End);
 }
@@ -72,6 +89,32 @@ bool onLoopHint(Sema &S, Expr *Count, SourceLocation Where, bool AllowZero) {
         Value && Value->isNegative() && Value->isSignedIntN(32))
       return false;
   return clangOnLoopHint(S, Count, Where, AllowZero);
+}
+
+/// Whether Clang goes on from this error as nvcc does, without the hint at
+/// fault.
+static bool isHarmless(unsigned Id, SourceLocation Where,
+                       const DiagnosticsEngine &Diags) {
+  switch (Id) {
+  case diag::err_pragma_loop_precedes_nonloop:
+  case diag::err_pragma_loop_compatibility:
+    return true;
+  case diag::err_embedded_directive: {
+    StringRef Line = Diags.getSourceManager().getCharacterData(Where);
+    return Line.consume_front("pragma") && Line.ltrim().starts_with("unroll");
+  }
+  default:
+    return false;
+  }
+}
+
+DiagnosticIDs::Level levelOfMessage(const DiagnosticIDs &Ids, unsigned Id,
+                                    SourceLocation Where,
+                                    const DiagnosticsEngine &Diags) {
+  if (!isHarmless(Id, Where, Diags))
+    return clangLevelOfMessage(Ids, Id, Where, Diags);
+  return Diags.getIgnoreAllWarnings() ? DiagnosticIDs::Ignored
+                                      : DiagnosticIDs::Warning;
 }
 
 } // namespace ptxforge

@@ -1,6 +1,7 @@
 ptxforge_add_sources(ptxforge_passes
   AlignResults.cpp
   ApplyKernelLimits.cpp
+  ConvertAsHardware.cpp
   DeferUndefined.cpp
   DropNeedlessUnwinding.cpp
   DropStartupLists.cpp

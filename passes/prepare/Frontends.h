@@ -28,6 +28,9 @@ bool prepareRust(llvm::Module &M);
 /// before any inlining.
 void prepareCuda(llvm::Module &M);
 
+/// Gives conversions from floats to integers the values that they have in nvcc.
+void convertAsHardware(llvm::Module &M);
+
 /// Applies __cluster_dims__, __managed__ and the like. Runs before any
 /// inlining.
 void applyAnnotations(llvm::Module &M, const Gpu &G);
