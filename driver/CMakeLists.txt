@@ -15,7 +15,9 @@ ptxforge_add_library(ptxforge_driver
 add_dependencies(ptxforge_driver ptxforge_options)
 target_link_libraries(ptxforge_driver PUBLIC ptxforge_linker LLVMOption)
 
-ptxforge_add_program(ptxld Heap.cpp Reproduce.cpp ptxld.cpp)
+ptxforge_add_program(ptxld Frames.cpp Heap.cpp Reproduce.cpp ptxld.cpp)
+target_link_options(ptxld PRIVATE -Wl,--eh-frame-hdr
+  -Wl,--wrap=__register_frame_info,--wrap=__deregister_frame_info)
 target_link_libraries(ptxld PRIVATE ptxforge_driver)
 add_executable(ptxforge::ptxld ALIAS ptxld)
 
