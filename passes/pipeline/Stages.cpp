@@ -183,10 +183,16 @@ bool runStage(Stage S, Module &M, PassContext &Ctx, PassControl &Control) {
 
 void runPtxWorkarounds(std::string &Ptx, const PassControl &Control) {
   TimeTraceScope Timer("Rewrite PTX");
+  // Debug sections follow the last function, and can be most of the text.
+  size_t LastBrace = Ptx.rfind("\n}\n");
+  size_t CodeEnd = std::min(Ptx.find("\n\t.section", LastBrace), Ptx.size());
+  std::string DebugSections = Ptx.substr(CodeEnd);
+  Ptx.resize(CodeEnd);
 #define PTX_WORKAROUND(NAME, FUNCTION, FIXED_IN)                               \
   if (LLVM_VERSION_MAJOR < (FIXED_IN) && !Control.isDisabled(NAME))            \
     FUNCTION(Ptx);
 #include "passes/Passes.def"
+  Ptx += DebugSections;
 }
 
 } // namespace ptxforge
