@@ -73,17 +73,17 @@ command_demo() {
 }
 
 command_test() {
-  local part=test
-  if [[ ${1:-} == test/* ]]; then
-    part=$1
+  local parts=()
+  while [[ ${1:-} == test/* ]]; do
+    parts+=("$BUILD/$1")
     shift
-  fi
+  done
   need_build_tools
   need_test_tools
   need_rust
   want_cuda
   build all
-  "$LLVM/bin/lit" -sv "$BUILD/$part" "$@"
+  "$LLVM/bin/lit" -sv "${parts[@]:-$BUILD/test}" "$@"
 }
 
 command_package() {
