@@ -10,7 +10,8 @@ usage: ./x COMMAND
 
   build                 build optimized programs in build/bin
   demo                  build, and compile the Rust example to PTX
-  test [PATH] [ARG...]  build, and run the lit suite or a part of it, such as
+  test [PATH...] [ARG...]
+                        build, and run the lit suite or parts of it, such as
                         test/driver; ARGs go to lit
   package               leave a tarball and a .deb, on LLVM 23, in build/packages
   sid COMMAND           run build, demo or test in Debian sid, on LLVM 23 and
@@ -126,6 +127,8 @@ command_bench() {
   install_peer_rust
   find_cuda || install_cuda
   command_build
+  [[ $name != links || -x $LLVM/bin/clang-nvlink-wrapper ]] ||
+    install_debian "clang-tools-$LLVM_MAJOR"
   # llvm-bitcode-linker looks on PATH for the LLVM tools that came with it.
   local tools=("$TOOLCHAINS"/rust/lib/rustlib/*/bin)
   PATH=$BUILD/bin:$TOOLCHAINS/rust/bin:${tools[0]}/self-contained:${tools[0]}:$PATH:$LLVM/bin:$CUDA_PATH/bin \

@@ -47,9 +47,9 @@ def nvlink_wrapper(line: list[str], output: Path) -> str:
         "-o",
         output,
     ]
-    program = shutil.which("clang-nvlink-wrapper")
+    program = "clang-nvlink-wrapper"
     output.unlink(missing_ok=True)
-    if not program or subprocess.run([program, *args], capture_output=True).returncode:
+    if subprocess.run([program, *args], capture_output=True).returncode:
         return "fails"
     if not output.exists() or ".entry" not in output.read_text():
         return "drops the kernels"
