@@ -88,6 +88,8 @@ std::unique_ptr<ASTConsumer> trustCastAlignments() {
       llvm::for_each(Group, findCasts);
       return true;
     }
+    // These were rewritten as they were precompiled, and may stay unread.
+    void HandleInterestingDecl(DeclGroupRef) override {}
   };
   return std::make_unique<Rewriter>();
 }

@@ -14,7 +14,7 @@ class Module;
 namespace ptxforge {
 
 /// Gives the result of each cast the alignment of its type. It must come before
-/// the code generator.
+/// the code generator, or the writer of a precompiled header.
 std::unique_ptr<clang::ASTConsumer> trustCastAlignments();
 
 /// Aligns each variable for the accesses made to it.

@@ -7,6 +7,7 @@
 // own.
 
 #include "driver/clang/PrecompiledHeader.h"
+#include "driver/clang/CastAlignments.h"
 #include "support/Diagnostics.h"
 #include "support/Files.h"
 #include "support/Process.h"
@@ -14,6 +15,7 @@
 #include "clang/Basic/Version.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
+#include "clang/Frontend/MultiplexConsumer.h"
 #include "clang/Lex/Preprocessor.h"
 #include "clang/Serialization/ASTWriter.h"
 #include "llvm/ADT/StringExtras.h"
@@ -44,9 +46,13 @@ namespace {
 struct Precompile : clang::ASTFrontendAction {
   std::unique_ptr<clang::ASTConsumer>
   CreateASTConsumer(clang::CompilerInstance &Clang, StringRef) override {
-    return std::make_unique<clang::PCHGenerator>(
+    std::vector<std::unique_ptr<clang::ASTConsumer>> All;
+    if (Clang.getLangOpts().CUDA)
+      All.push_back(trustCastAlignments());
+    All.push_back(std::make_unique<clang::PCHGenerator>(
         Clang.getPreprocessor(), Clang.getModuleCache(), HeaderFile, "", Header,
-        Clang.getCodeGenOpts(), Clang.getFrontendOpts().ModuleFileExtensions);
+        Clang.getCodeGenOpts(), Clang.getFrontendOpts().ModuleFileExtensions));
+    return std::make_unique<clang::MultiplexConsumer>(std::move(All));
   }
 
   clang::TranslationUnitKind getTranslationUnitKind() override {
