@@ -11,6 +11,12 @@ template <class T> __device__ void fill(T &x, uint64_t &seed) {
 template <class T> __device__ void digest(T x, uint64_t &sum) {
   sum = sum * 31 + (uint64_t)x;
 }
+__device__ void digest(float x, uint64_t &sum) {
+  digest(__builtin_bit_cast(uint32_t, x), sum);
+}
+__device__ void digest(double x, uint64_t &sum) {
+  digest(__builtin_bit_cast(uint64_t, x), sum);
+}
 __device__ void fill(bool &x, uint64_t &seed) { x = ++seed & 1; }
 #define WIDE(T)                                                                \
   __device__ void fill(T &x, uint64_t &seed) {                                 \

@@ -21,20 +21,19 @@ macro_rules! scalars {
         }
     })*};
 }
-scalars!(
-    u8,
-    u16,
-    u32,
-    u64,
-    usize,
-    i8,
-    i16,
-    i32,
-    i64,
-    f32,
-    f64,
-    *const u8
-);
+scalars!(u8, u16, u32, u64, usize, i8, i16, i32, i64, *const u8);
+
+macro_rules! floats {
+    ($($type:ty),*) => {$(impl Value for $type {
+        fn fill(seed: &mut u64) -> Self {
+            u64::fill(seed) as Self
+        }
+        fn digest(self, sum: &mut u64) {
+            self.to_bits().digest(sum);
+        }
+    })*};
+}
+floats!(f32, f64);
 
 /// A type that is made from some fields, and taken apart into them.
 macro_rules! composite {
