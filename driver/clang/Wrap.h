@@ -10,8 +10,8 @@
 /// Declares OURS, which is called in place of the function SYMBOL, and CLANGS,
 /// which is that function. TYPE has the object as its first parameter.
 #define PTXFORGE_WRAP(TYPE, OURS, CLANGS, SYMBOL)                              \
-  std::type_identity_t<TYPE> CLANGS asm("__real_" SYMBOL);                     \
+  std::type_identity_t<TYPE>(CLANGS) asm("__real_" SYMBOL);                    \
   /* NOLINTNEXTLINE(misc-use-internal-linkage) */                              \
-  std::type_identity_t<TYPE> OURS asm("__wrap_" SYMBOL)
+  std::type_identity_t<TYPE>(OURS) asm("__wrap_" SYMBOL)
 
 #endif
