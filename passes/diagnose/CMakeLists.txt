@@ -1,4 +1,5 @@
 ptxforge_add_sources(ptxforge_passes
+  ControlDependence.cpp
   DiagnoseBarriers.cpp
   DiagnoseInstructions.cpp
   DiagnoseLanguage.cpp

@@ -12,25 +12,23 @@
 // only traps, as a bounds check does, controls nothing.
 
 #include "passes/Passes.h"
+#include "passes/diagnose/ControlDependence.h"
 #include "passes/utils/Divergence.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/Intrinsics.h"
 #include "passes/utils/Locator.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/CFG.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include <map>
 
 using namespace llvm;
 
 namespace ptxforge {
-
-using Blocks = SmallSetVector<const BasicBlock *, 16>;
-using Edge = std::pair<const BasicBlock *, const BasicBlock *>;
 
 /// Whether an optimizer has seen this inline PTX without knowing that it must
 /// not be copied. Only an optimizer marks calls as `tail`, and Clang, unlike
@@ -73,103 +71,194 @@ static MapVector<Function *, SmallVector<CallInst *>> findBarriers(Module &M) {
 }
 
 namespace {
-/// Thread dependence across functions, by iteration to a fixed point.
+/// Thread dependence across functions. Data is followed value by value, so a
+/// function is analysed again only if control has added something.
 class ThreadDependence {
 public:
-  explicit ThreadDependence(ArrayRef<Function *> Functions)
-      : Pending(from_range, Functions) {
-    while (!Pending.empty())
-      analyze(*Pending.pop_back_val());
-  }
-
-  bool isDivergent(const Instruction &I) { return Divergent.contains(&I); }
-
-private:
-  bool isSource(const Value &V) const {
-    if (const auto *Load = dyn_cast<LoadInst>(&V))
-      return Slots.contains(getUnderlyingObject(Load->getPointerOperand()));
-    if (const auto *Call = dyn_cast<CallInst>(&V))
-      return readsThreadRegister(V) ||
-             Tainted.contains(Call->getCalledOperand());
-    return isa<AtomicRMWInst, AtomicCmpXchgInst>(V) || Tainted.contains(&V);
-  }
-
-  void follow(Instruction &I) {
-    Function *F = I.getFunction();
-    if (auto *Store = dyn_cast<StoreInst>(&I)) {
-      const Value *Slot = getUnderlyingObject(Store->getPointerOperand());
-      if (isa<AllocaInst>(Slot) &&
-          Divergent.contains(Store->getValueOperand()) &&
-          Slots.insert(Slot).second)
-        Pending.insert(F);
-    } else if (isa<ReturnInst>(I)) {
-      if (I.getNumOperands() && Divergent.contains(I.getOperand(0)) &&
-          Tainted.insert(F).second)
-        for (User *U : F->users())
-          if (auto *Call = dyn_cast<CallInst>(U))
-            Pending.insert(Call->getFunction());
-    } else if (auto *Call = dyn_cast<CallInst>(&I)) {
-      Function *Callee = Call->getCalledFunction();
-      if (!Callee || Callee->isDeclaration())
-        return;
-      for (auto [Param, Arg] : zip(Callee->args(), Call->args()))
-        if (Divergent.contains(Arg) && Tainted.insert(&Param).second)
-          Pending.insert(Callee);
+  explicit ThreadDependence(Module &M) {
+    for (Function &F : M)
+      for (Instruction &I : instructions(F)) {
+        if (auto *Load = dyn_cast<LoadInst>(&I))
+          Readers[getUnderlyingObject(Load->getPointerOperand())].push_back(&I);
+        if (readsThreadRegister(I) || isa<AtomicRMWInst, AtomicCmpXchgInst>(I))
+          mark(I);
+      }
+    while (!Unfollowed.empty() || !Changed.empty()) {
+      if (!Unfollowed.empty()) {
+        follow(*Unfollowed.pop_back_val());
+        continue;
+      }
+      Function &F = *Changed.back();
+      for (const Value *V : findDivergent(
+               F, [&](const Value &V) { return Divergent.contains(&V); }))
+        mark(*V);
+      Changed.pop_back();
     }
   }
 
-  void analyze(Function &F) {
-    Divergent.insert_range(
-        findDivergent(F, [&](const Value &V) { return isSource(V); }));
-    for (Instruction &I : instructions(F))
-      follow(I);
+  bool isDivergent(const Instruction &I) const {
+    return Divergent.contains(&I);
   }
 
-  SetVector<Function *> Pending;
+private:
+  void mark(const Value &V) {
+    if (!Divergent.insert(&V).second)
+      return;
+    Unfollowed.push_back(&V);
+    if (const auto *I = dyn_cast<Instruction>(&V); I && I->isTerminator())
+      Changed.insert(const_cast<Function *>(I->getFunction()));
+  }
+
+  void follow(const Value &V) {
+    for (const Use &U : V.uses()) {
+      const auto *I = cast<Instruction>(U.getUser());
+      mark(*I);
+      if (const auto *Store = dyn_cast<StoreInst>(I)) {
+        const Value *Slot = getUnderlyingObject(Store->getPointerOperand());
+        if (isa<AllocaInst>(Slot) && U.getOperandNo() == 0)
+          for (const Instruction *Load : std::exchange(Readers[Slot], {}))
+            mark(*Load);
+      } else if (const auto *Call = dyn_cast<CallInst>(I)) {
+        const Function *Callee = Call->getCalledFunction();
+        if (Callee && U.getOperandNo() < Callee->arg_size())
+          mark(*Callee->getArg(U.getOperandNo()));
+      } else if (isa<ReturnInst>(I) &&
+                 Results.insert(I->getFunction()).second) {
+        for (const Use &Named : I->getFunction()->uses())
+          if (const auto *Caller = dyn_cast<CallInst>(Named.getUser());
+              Caller && Caller->isCallee(&Named))
+            mark(*Caller);
+      }
+    }
+  }
+
   DenseSet<const Value *> Divergent;
-  DenseSet<const Value *> Tainted; ///< Parameters, and functions' results.
-  DenseSet<const Value *> Slots;
+  SmallVector<const Value *> Unfollowed;
+  SetVector<Function *> Changed;
+  DenseSet<const Function *> Results;
+  DenseMap<const Value *, SmallVector<const Instruction *, 2>> Readers;
+};
+
+/// Two barriers are the same if these are.
+using BarrierKind = std::pair<const Value *, const Value *>;
+
+/// Which of a function's barriers its thread-dependent branches decide.
+class BarrierControl {
+public:
+  BarrierControl(ArrayRef<CallInst *> Barriers,
+                 const ThreadDependence &Threads);
+
+  /// For each block, the nearest such branch that decides whether it runs.
+  DenseMap<const BasicBlock *, const BasicBlock *> nearestBranches() const;
+  /// A barrier that one side of a branch has and another lacks, though that
+  /// has the same one of its own; and the branch.
+  std::pair<CallInst *, const BasicBlock *> findDivided() const;
+
+private:
+  SmallVector<unsigned> barriersUnder(const ControlEdge &Side) const;
+  std::optional<unsigned>
+  firstTwin(ArrayRef<SmallVector<unsigned>> Sides) const;
+
+  ArrayRef<CallInst *> Barriers;
+  ControlDependence Control;
+  SmallVector<const BasicBlock *> Branches;
+  DenseMap<const BasicBlock *, SmallVector<unsigned, 1>> ByBlock;
+  /// The blocks that hold a barrier, or decide whether one runs.
+  SetVector<const BasicBlock *> Relevant;
 };
 } // namespace
 
-/// The blocks from which \p F can return without passing \p Avoided.
-static Blocks canReturn(const Function &F, const BasicBlock *Avoided) {
-  Blocks Found;
-  for (const BasicBlock &BB : F)
-    if (isa<ReturnInst>(BB.getTerminator()) && &BB != Avoided)
-      Found.insert(&BB);
-  for (size_t Next = 0; Next < Found.size(); ++Next)
-    for (const BasicBlock *Before : predecessors(Found[Next]))
-      if (Before != Avoided)
-        Found.insert(Before);
+BarrierControl::BarrierControl(ArrayRef<CallInst *> Barriers,
+                               const ThreadDependence &Threads)
+    : Barriers(Barriers), Control(*Barriers.front()->getFunction()) {
+  for (auto [Index, Barrier] : enumerate(Barriers)) {
+    ByBlock[Barrier->getParent()].push_back(Index);
+    Relevant.insert(Barrier->getParent());
+  }
+  for (size_t Next = 0; Next < Relevant.size(); ++Next)
+    Relevant.insert_range(Control.branchesOver(*Relevant[Next]));
+  for (const BasicBlock &BB : *Barriers.front()->getFunction())
+    if (Relevant.contains(&BB) && Threads.isDivergent(*BB.getTerminator()))
+      Branches.push_back(&BB);
+}
+
+DenseMap<const BasicBlock *, const BasicBlock *>
+BarrierControl::nearestBranches() const {
+  DenseMap<const BasicBlock *, const BasicBlock *> Nearest;
+  // Each is a block, and the branch that stands for it.
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> Queue;
+  for (const BasicBlock *Branch : Branches)
+    Queue.emplace_back(Branch, Branch);
+  for (size_t Next = 0; Next < Queue.size(); ++Next) {
+    auto [Block, Branch] = Queue[Next];
+    for (const ControlEdge &Side : Control.sidesOf(*Block))
+      for (const BasicBlock *Under : Side)
+        if (Nearest.try_emplace(Under, Branch).second)
+          Queue.emplace_back(Under, Branch);
+  }
+  return Nearest;
+}
+
+SmallVector<unsigned>
+BarrierControl::barriersUnder(const ControlEdge &Side) const {
+  SmallVector<unsigned> Found;
+  SmallSetVector<const BasicBlock *, 8> Under(from_range, Side);
+  for (size_t Next = 0; Next < Under.size(); ++Next) {
+    if (!Relevant.contains(Under[Next]))
+      continue;
+    append_range(Found, ByBlock.lookup(Under[Next]));
+    for (const ControlEdge &Inner : Control.sidesOf(*Under[Next]))
+      Under.insert_range(Inner);
+  }
   return Found;
 }
 
-/// The edges whose choice decides whether \p Start runs, nearest first.
-static SmallVector<Edge> controllingEdges(const BasicBlock &Start) {
-  const Function &F = *Start.getParent();
-  Blocks Returning = canReturn(F, nullptr), Controlled;
-  SmallVector<Edge> Edges;
-  Controlled.insert(&Start);
-  for (size_t Next = 0; Next < Controlled.size(); ++Next) {
-    Blocks Around = canReturn(F, Controlled[Next]);
-    auto Avoids = [&](const BasicBlock *BB) { return Around.contains(BB); };
-    for (const BasicBlock &Branch : F)
-      for (const BasicBlock *Side : successors(&Branch))
-        if (Returning.contains(Side) && !Avoids(Side) &&
-            any_of(successors(&Branch), Avoids)) {
-          Edges.emplace_back(&Branch, Side);
-          Controlled.insert(&Branch);
-        }
-  }
-  return Edges;
+static BarrierKind kindOf(const CallInst &Barrier) {
+  return {Barrier.getCalledOperand(),
+          isa<IntrinsicInst>(Barrier) && !Barrier.arg_empty()
+              ? Barrier.getArgOperand(0)
+              : nullptr};
 }
 
-static bool isSameBarrier(const CallInst &A, const CallInst &B) {
-  if (A.getCalledOperand() != B.getCalledOperand())
-    return false;
-  return !isa<IntrinsicInst>(A) || A.arg_empty() ||
-         A.getArgOperand(0) == B.getArgOperand(0);
+std::optional<unsigned>
+BarrierControl::firstTwin(ArrayRef<SmallVector<unsigned>> Sides) const {
+  std::map<unsigned, SmallVector<unsigned, 2>> SidesOf;
+  for (auto [Side, Under] : enumerate(Sides))
+    for (unsigned Barrier : Under)
+      SidesOf[Barrier].push_back(Side);
+  // Of each kind, the first barrier that lies under each set of sides.
+  DenseMap<BarrierKind, SmallVector<unsigned, 2>> Firsts;
+  for (auto &[Barrier, Own] : SidesOf) {
+    SmallVector<unsigned, 2> &Earlier = Firsts[kindOf(*Barriers[Barrier])];
+    bool IsNew = true;
+    for (unsigned Other : Earlier) {
+      const SmallVector<unsigned, 2> &Others = SidesOf[Other];
+      if (!std::ranges::includes(Own, Others) &&
+          !std::ranges::includes(Others, Own))
+        return Other;
+      IsNew &= Own != Others;
+    }
+    if (IsNew)
+      Earlier.push_back(Barrier);
+  }
+  return std::nullopt;
+}
+
+std::pair<CallInst *, const BasicBlock *> BarrierControl::findDivided() const {
+  for (const BasicBlock *Branch : Branches) {
+    SmallVector<const ControlEdge *, 2> Holding;
+    for (const ControlEdge &Side : Control.sidesOf(*Branch))
+      if (any_of(Side, [&](auto *Under) { return Relevant.contains(Under); }))
+        Holding.push_back(&Side);
+    if (Holding.size() < 2)
+      continue;
+    SmallVector<SmallVector<unsigned>, 2> Sides;
+    for (const ControlEdge *Side : Holding)
+      Sides.push_back(barriersUnder(*Side));
+    if (std::optional<unsigned> Twin = firstTwin(Sides))
+      return {Barriers[*Twin], Branch};
+  }
+  return {};
 }
 
 static std::string branchNote(const BasicBlock &Branch) {
@@ -180,53 +269,33 @@ static std::string branchNote(const BasicBlock &Branch) {
 }
 
 static void diagnoseFunction(ArrayRef<CallInst *> Barriers,
-                             ThreadDependence &Threads, Locator &Where,
+                             const ThreadDependence &Threads, Locator &Where,
                              PassContext &Ctx) {
-  SmallVector<SmallVector<Edge>> Controls;
-  for (CallInst *Barrier : Barriers) {
-    Controls.push_back(controllingEdges(*Barrier->getParent()));
-    erase_if(Controls.back(), [&](Edge E) {
-      return !Threads.isDivergent(*E.first->getTerminator());
-    });
-  }
-  auto DividingBranch = [&](size_t A, size_t B) -> const BasicBlock * {
-    if (!isSameBarrier(*Barriers[A], *Barriers[B]))
-      return nullptr;
-    for (Edge One : Controls[A])
-      for (Edge Other : Controls[B])
-        if (One.first == Other.first && !is_contained(Controls[B], One) &&
-            !is_contained(Controls[A], Other))
-          return One.first;
-    return nullptr;
-  };
+  BarrierControl Control(Barriers, Threads);
+  DenseMap<const BasicBlock *, const BasicBlock *> Nearest;
+  if (Ctx.Options.WarnDivergentBarrier)
+    Nearest = Control.nearestBranches();
+  auto [Divided, Divider] = Control.findDivided();
+  if (Divided)
+    Divided->getFunction()->addFnAttr(DividedAttribute);
 
-  bool IsDivided = false;
-  for (size_t A : seq(Barriers.size())) {
-    if (Ctx.Options.WarnDivergentBarrier && !Controls[A].empty())
+  for (CallInst *Barrier : Barriers) {
+    if (const BasicBlock *Branch = Nearest.lookup(Barrier->getParent()))
       Ctx.Diag.warn(
           "a barrier is under thread-dependent control [-Wdivergent-barrier]" +
-          Where.describe(*Barriers[A]) + branchNote(*Controls[A][0].first) +
+          Where.describe(*Barrier) + branchNote(*Branch) +
           help("every thread of the block must reach it: move it out of the "
                "condition"));
-    for (size_t B = A + 1; B < Barriers.size() && !IsDivided; ++B) {
-      const BasicBlock *Branch = DividingBranch(A, B);
-      if (!Branch)
-        continue;
-      IsDivided = true;
-      Barriers[A]->getFunction()->addFnAttr(DividedAttribute);
-      if (!Ctx.Options.WarnDuplicatedBarrier)
-        continue;
+    if (Barrier == Divided && Ctx.Options.WarnDuplicatedBarrier)
       Ctx.Diag.warn(
           "both arms of a thread-dependent branch hold the same " +
-          Twine(Barriers[A]->isInlineAsm() ? "aligned instruction"
-                                           : "barrier") +
+          Twine(Barrier->isInlineAsm() ? "aligned instruction" : "barrier") +
           ", which PTX leaves undefined [-Wduplicated-barrier]" +
-          Where.describe(*Barriers[A]) + branchNote(*Branch) +
+          Where.describe(*Barrier) + branchNote(*Divider) +
           help("if the source has one barrier, rustc copied it: build with "
                "-Zmir-enable-passes=-JumpThreading -Cno-prepopulate-passes "
                "-Cpasses=name-anon-globals, as ptxcc does") +
           help("if it has two, move them out of the branch"));
-    }
   }
 }
 
@@ -237,11 +306,7 @@ void diagnoseBarriers(Module &M, PassContext &Ctx) {
   });
   if (Barriers.empty())
     return;
-  SmallVector<Function *> Defined;
-  for (Function &F : M)
-    if (!F.isDeclaration())
-      Defined.push_back(&F);
-  ThreadDependence Threads(Defined);
+  ThreadDependence Threads(M);
   Locator Where(M);
   for (auto &[F, Calls] : Barriers)
     diagnoseFunction(Calls, Threads, Where, Ctx);
