@@ -5,6 +5,11 @@
 //
 // llvm::IRMover consumes a whole module in one step. It would need every live
 // symbol known first, and could not come back for a runtime function.
+//
+// A panic's message names Rust's formatters, and they name most of `core`. But
+// only an indirect call can run them, and a program whose panic handler ignores
+// the message seldom has one. So until one turns up, an empty function stands
+// in for a formatter of which only the address is wanted.
 
 #include "linker/resolve/Importer.h"
 #include "linker/input/ReadModule.h"
@@ -13,12 +18,16 @@
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/Locator.h"
+#include "passes/utils/RuntimeNames.h"
 #include "support/Activity.h"
 #include "support/Demangle.h"
 #include "target/backend/Compat.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
@@ -45,6 +54,8 @@ private:
   bool dropsDebugInfo(const Module &Source) const;
   Value *materialize(Value *V) override;
   GlobalValue &bind(GlobalValue &Reference);
+  GlobalValue &bindAddress(GlobalValue &Reference);
+  void replaceStandIns();
   GlobalValue &import(Symbol &S, GlobalValue &Fallback);
   Constant *castFor(GlobalValue &Reference, GlobalValue &Definition);
   void replace(GlobalValue &Old, GlobalValue &New);
@@ -65,6 +76,9 @@ private:
   std::map<std::string, SmallVector<WeakTrackingVH>> Lists;
   StringSet<> Used;
   bool KeepRustDebugInfo = true;
+  /// By the first reference to the formatter's definition, or to its symbol.
+  MapVector<const void *, std::pair<GlobalValue *, Function *>> StandIns;
+  bool MayCallAnything = false;
 };
 
 bool Importer::Impl::dropsDebugInfo(const Module &Source) const {
@@ -179,31 +193,74 @@ GlobalValue &Importer::Impl::bind(GlobalValue &Reference) {
   return Bound;
 }
 
+GlobalValue &Importer::Impl::bindAddress(GlobalValue &Reference) {
+  auto *F = dyn_cast<Function>(&Reference);
+  if (MayCallAnything || !F || F->getParent() == &Linked ||
+      F->hasExternalWeakLinkage() || !isRustFormatter(F->getName()))
+    return bind(Reference);
+  const void *Key = F->hasLocalLinkage() ? static_cast<void *>(F)
+                                         : &Symbols.get(F->getName());
+  Function *&StandIn =
+      StandIns.try_emplace(Key, F, nullptr).first->second.second;
+  if (!StandIn) {
+    StandIn =
+        Function::Create(F->getFunctionType(), GlobalValue::InternalLinkage,
+                         F->getName() + ".llvm.", Linked);
+    LLVMContext &Context = F->getContext();
+    new UnreachableInst(Context, BasicBlock::Create(Context, "", StandIn));
+  }
+  return *StandIn;
+}
+
+void Importer::Impl::replaceStandIns() {
+  for (auto [Reference, StandIn] : StandIns.values())
+    replace(*StandIn, bind(*Reference));
+  StandIns.clear();
+}
+
 Value *Importer::Impl::materialize(Value *V) {
   auto *Reference = dyn_cast<GlobalValue>(V);
-  return Reference ? castFor(*Reference, bind(*Reference)) : nullptr;
+  return Reference ? castFor(*Reference, bindAddress(*Reference)) : nullptr;
+}
+
+static bool mayCallAnything(const CallBase &Call) {
+  if (const auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand()))
+    return Asm->getAsmString().contains("call");
+  return !isa<Function>(Call.getCalledOperand());
 }
 
 void Importer::Impl::remap(GlobalValue &GV) {
-  auto RemapOperands = [&](User &U) {
+  auto RemapOperands = [&](User &U, const Use *Callee) {
     for (Use &Operand : U.operands()) {
       auto *C = dyn_cast_or_null<Constant>(Operand.get());
       if (!C || isa<ConstantData, BlockAddress>(C))
         continue;
       // Most are globals, and the mapper's table is slower than the symbols'.
-      Operand.set(isa<GlobalValue>(C) ? materialize(C)
-                                      : Mapper.mapConstant(*C));
+      if (auto *Named = dyn_cast<GlobalValue>(C))
+        Operand.set(castFor(*Named, &Operand == Callee ? bind(*Named)
+                                                       : bindAddress(*Named)));
+      else
+        Operand.set(Mapper.mapConstant(*C));
     }
   };
-  RemapOperands(GV);
-  if (auto *F = dyn_cast<Function>(&GV))
-    for (Instruction &I : instructions(*F))
-      RemapOperands(I);
+  RemapOperands(GV, isa<GlobalAlias>(GV) ? GV.op_begin() : nullptr);
+  auto *F = dyn_cast<Function>(&GV);
+  if (!F)
+    return;
+  for (Instruction &I : instructions(*F)) {
+    auto *Call = dyn_cast<CallBase>(&I);
+    if (Call && Call->isInlineAsm())
+      // A place in the front end's memory, which any edit above it moves.
+      I.setMetadata("srcloc", nullptr);
+    MayCallAnything |= Call && mayCallAnything(*Call);
+    RemapOperands(I, Call ? &Call->getCalledOperandUse() : nullptr);
+  }
 }
 
 /// Imports the elements of llvm.used, llvm.global_ctors and their like.
 void Importer::Impl::importLists(const OpenFile &File) {
   Activity Doing(Activity::Reading, File.File->Name);
+  MayCallAnything |= !File.M->getModuleInlineAsm().empty();
   for (StringRef Name : {"llvm.used", "llvm.compiler.used", "llvm.global_ctors",
                          "llvm.global_dtors"}) {
     GlobalVariable *List = File.M->getNamedGlobal(Name);
@@ -221,6 +278,8 @@ void Importer::Impl::drain() {
   while (true) {
     for (Symbol *S : Symbols.takeOverridden())
       import(*S, *S->Imported);
+    if (MayCallAnything && !StandIns.empty())
+      replaceStandIns();
     if (!Pending.empty()) {
       auto [GV, File] = Pending.front();
       Pending.pop_front();
@@ -275,6 +334,8 @@ std::vector<GlobalValue *> Importer::Impl::findRoots(const Program &P,
 StringSet<> Importer::Impl::importRoots(const Program &P, const Config &C) {
   TimeTraceScope Timer("Import");
   KeepRustDebugInfo = C.KeepRustDebugInfo;
+  // A later link may add the call.
+  MayCallAnything = C.Passes.AllowUndefined || C.emitsIR();
   StringSet<> Roots;
   for (GlobalValue *GV : findRoots(P, C)) {
     Roots.insert(GV->getName());

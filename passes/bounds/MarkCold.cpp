@@ -5,6 +5,7 @@
 #include "passes/Passes.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
+#include "passes/utils/RuntimeNames.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
@@ -12,12 +13,8 @@ using namespace llvm;
 
 namespace ptxforge {
 
-/// A module or a method called `fmt`, in either of Rust's mangling schemes.
 static bool formatsText(const GlobalValue &GV) {
-  StringRef Name = GV.getName();
-  return GV.hasLocalLinkage() &&
-         (Name.starts_with("_R") || Name.starts_with("_ZN")) &&
-         (Name.contains("3fmt") || Name.contains("core..fmt.."));
+  return GV.hasLocalLinkage() && isRustFormatter(GV.getName());
 }
 
 static GlobalSet hotReferences(GlobalValue &GV) {

@@ -37,4 +37,9 @@ bool isMangledRust(StringRef Name) {
          Name.starts_with("_RI");
 }
 
+bool isRustFormatter(StringRef Name) {
+  return (Name.starts_with("_R") || Name.starts_with("_ZN")) &&
+         (Name.contains("3fmt") || Name.contains("core..fmt.."));
+}
+
 } // namespace ptxforge

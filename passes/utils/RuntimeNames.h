@@ -16,6 +16,9 @@ bool isMathFunction(llvm::StringRef Name);
 /// Whether a Rust item of this name lacks #[no_mangle] and #[export_name].
 bool isMangledRust(llvm::StringRef Name);
 
+/// Of a module or a method called `fmt`, in either of Rust's mangling schemes.
+bool isRustFormatter(llvm::StringRef Name);
+
 } // namespace ptxforge
 
 #endif
