@@ -88,7 +88,9 @@ function(ptxforge_add_program name)
   add_executable(${name})
   ptxforge_add_sources(${name} ${ARGN})
   ptxforge_configure(${name})
-  target_link_options(${name} PRIVATE -Wl,--gc-sections ${PTXFORGE_USE_LLD})
+  target_link_options(${name} PRIVATE -Wl,--gc-sections ${PTXFORGE_USE_LLD}
+    # For the keys of the cache.
+    -Wl,--build-id=sha1)
   if(NOT PTXFORGE_SANITIZE)
     target_link_options(${name} PRIVATE -static)
   endif()

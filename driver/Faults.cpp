@@ -7,6 +7,7 @@
 #include "support/Activity.h"
 #include "support/Diagnostics.h"
 #include "support/Process.h"
+#include "support/Progress.h"
 #include "target/backend/Probe.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/ErrorHandling.h"
@@ -33,6 +34,7 @@ static const Diagnostics *Reported;
 static const Text *LastWords;
 
 [[noreturn]] static void exitWith(StringRef Message) {
+  Progress::erase();
   [[maybe_unused]] ssize_t Written =
       write(STDERR_FILENO, Message.data(), Message.size());
   _exit(1);

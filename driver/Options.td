@@ -81,6 +81,10 @@ defm launch_bounds : Valued<"launch-bounds", "[<kernel>=]<threads>[,<blocks>]",
 defm max_registers : Valued<"max-registers", "[<kernel>=]<n>",
   "Most registers for a thread">;
 defm threads : Valued<"threads", "<n>", "Use <n> threads (default: all cores)">;
+defm cache_dir : Valued<"cache-dir", "<dir>",
+  "Keep in <dir> what a later run can use again; ptxcc has a default">;
+def no_link_cache : Switch<"no-link-cache",
+  "Neither use nor keep the parts of earlier links">;
 }
 
 let Group = Meaning in {
@@ -162,8 +166,6 @@ def p : Separate<["-"], "p">, Alias<package>;
 def all_features : Switch<"all-features", "Turn on all features of a Cargo.toml">;
 def no_default_features : Switch<"no-default-features",
   "Turn off the default features of a Cargo.toml">;
-defm cache_dir : Valued<"cache-dir", "<dir>",
-  "Keep built libraries and headers in <dir>">;
 def dry_run : Flag<["-"], "###">, HelpText<"Print the steps; run none">;
 def arch : Joined<["-", "--"], "arch=">, Alias<target_cpu>, MetaVarName<"<gpu>">,
   HelpText<"The same as --target-cpu">;

@@ -1,6 +1,7 @@
 #include "driver/ReadConfig.h"
 #include "passes/pipeline/PassControl.h"
 #include "support/Diagnostics.h"
+#include "support/PruneCache.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
@@ -192,10 +193,18 @@ static void readOutputs(const Reader &R, Config &C) {
   C.Report = R.Args.hasArg(OPT_report);
   C.SaveTemps = R.Args.hasArg(OPT_save_temps);
   C.VerifyMemoryModel = R.Args.hasArg(OPT_verify_memory_model);
-  if ((C.Emit == OutputKind::IR || C.Emit == OutputKind::Bitcode) &&
-      (C.Report || !C.ManifestPath.empty()))
+  if (C.emitsIR() && (C.Report || !C.ManifestPath.empty()))
     R.Diag.error("--report and --manifest describe PTX, so they do not go with "
                  "an output of LLVM IR");
+}
+
+static void readCache(const Tool &T, const Reader &R, Config &C) {
+  StringRef Chosen = R.Args.getLastArgValue(OPT_cache_dir);
+  if (!T.IsCompiler && Chosen.empty())
+    return;
+  R.Diag.expect(readCachePolicy().moveInto(C.CachePolicy));
+  if (!R.Args.hasArg(OPT_no_link_cache))
+    C.CacheDir = Cache(Chosen).root();
 }
 
 Config readConfig(const Tool &T, const ArgList &Args, Diagnostics &Diag) {
@@ -208,6 +217,7 @@ Config readConfig(const Tool &T, const ArgList &Args, Diagnostics &Diag) {
   readCodeOptions(T, R, C.Passes);
   readPassSwitches(R, C.Passes);
   readOutputs(R, C);
+  readCache(T, R, C);
   // rustc leaves out --debug to ask for -Cstrip=debuginfo.
   C.KeepRustDebugInfo = T.IsCompiler || Args.hasArg(OPT_debug);
   if (const Arg *A = Args.getLastArg(OPT_threads))

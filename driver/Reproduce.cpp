@@ -68,6 +68,7 @@ static Expected<std::string> packCommand(TarWriter &Tar, const ArgList &Args,
     std::string Line;
     switch (A->getOption().getID()) {
     case OPT_reproduce:
+    case OPT_cache_dir:
     case OPT_cuda_path:
     case OPT_L:
       continue;

@@ -16,7 +16,6 @@
 #include "support/PruneCache.h"
 #include "target/Target.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -52,7 +51,7 @@ private:
   Job J;
   bool AskedForRust = false;
   std::optional<RustToolchain> Rust;
-  StringMap<unsigned> RustFileNames;
+  CrateIdentity LastCrate;
 };
 
 } // namespace
@@ -76,7 +75,8 @@ Compiler::Compiler(const Invocation &Call, const Gpu &G)
         TheCache,
         debugLevel(Call),
         Call.Args.hasArg(OPT_dry_run),
-        Call.Diag} {
+        Call.Diag},
+      LastCrate{0, Call.Args.hasArg(OPT_c)} {
   TheTarget.addFeatures(Call.C.TargetFeatures, "--target-feature");
 }
 
@@ -103,8 +103,8 @@ std::optional<Compiled> Compiler::compile(const Source &S) {
     return std::nullopt;
   if (S.Kind == Language::Cargo)
     return Reported(compileCargoPackage(Path, *Rust, J));
-  unsigned Twin = RustFileNames[sys::path::filename(Path)]++;
-  return Reported(compileRustFile(Path, Twin, *Rust, J));
+  ++LastCrate.Place;
+  return Reported(compileRustFile(Path, LastCrate, *Rust, J));
 }
 
 /// The output's name when -o gives none: the input's, in the current folder.
@@ -305,9 +305,6 @@ static void runCompiler(Invocation &Call) {
                                      Call.C.Emit != OutputKind::Manifest)))
     return Diag.error("only a fatbin holds code for several GPUs" +
                       help("name one GPU, or link to a .fatbin"));
-  CachePruningPolicy Policy;
-  if (!Diag.expect(readCachePolicy().moveInto(Policy)))
-    return;
 
   if (Call.Args.hasArg(OPT_print))
     print(Call, Gpus.empty() ? defaultGpu() : *Gpus.front());
@@ -316,7 +313,7 @@ static void runCompiler(Invocation &Call) {
   else
     build(Call, Gpus);
   if (Diag.ok() && !Call.Args.hasArg(OPT_dry_run))
-    prune(Cache(Call.Args.getLastArgValue(OPT_cache_dir)), Policy);
+    prune(Cache(Call.Args.getLastArgValue(OPT_cache_dir)), Call.C.CachePolicy);
 }
 
 int main(int Argc, char **Argv) {

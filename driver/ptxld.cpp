@@ -3,6 +3,7 @@
 #include "driver/Reproduce.h"
 #include "driver/RunTool.h"
 #include "linker/Link.h"
+#include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 using namespace ptxforge;
@@ -22,6 +23,10 @@ static void runLinker(Invocation &Call) {
   Call.setOutput(Call.C.Output);
   Call.protectInputs(Call.outputs());
   Call.C.KeepRustDebugInfo |= any_of(Call.ResponseFiles, isFirstFormatReplay);
+  if (const std::string &Folder = Call.C.CacheDir; Diag.ok() && !Folder.empty())
+    if (std::error_code Code = sys::fs::create_directories(Folder + "/"))
+      Diag.error("cannot make the cache folder " + printable(Folder) + ": " +
+                 Code.message() + help("choose another with --cache-dir"));
   // Before the link, which may be the crash that is to be reported.
   if (Diag.ok() && Call.Args.hasArg(OPT_reproduce))
     Diag.expect(writeReproducer(Call.Args, Call.C));

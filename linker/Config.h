@@ -4,6 +4,7 @@
 #define PTXFORGE_LINKER_CONFIG_H
 
 #include "passes/PassOptions.h"
+#include "llvm/Support/CachePruning.h"
 #include <optional>
 #include <string>
 #include <vector>
@@ -58,9 +59,17 @@ struct Config {
   bool SaveTemps = false;
   bool VerifyMemoryModel = false;
 
+  /// The root of the cache; empty for none.
+  std::string CacheDir;
+  llvm::CachePruningPolicy CachePolicy;
+
   unsigned Threads = 0; ///< 0 means one for each core.
   /// Skips freeing memory, for a process that is about to exit.
   bool DisableFree = false;
+
+  bool emitsIR() const {
+    return Emit == OutputKind::IR || Emit == OutputKind::Bitcode;
+  }
 };
 
 } // namespace ptxforge

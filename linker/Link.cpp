@@ -19,6 +19,7 @@
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/Locator.h"
 #include "support/Files.h"
+#include "support/Progress.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/BuryPointer.h"
@@ -33,10 +34,11 @@ namespace {
 class Linker {
 public:
   Linker(const Program &P, const Config &C, PassControl &Control,
-         Diagnostics &Diag, raw_ostream &Out)
+         LinkCache &Cache, Diagnostics &Diag, raw_ostream &Out)
       : P(P), C(C), Control(Control), Diag(Diag), Out(Out),
-        M("ptxforge", Context), TheRuntime(C, Diag), Claims(P, C, Diag) {
-    Context.setDiscardValueNames(!emitsIR() && !C.SaveTemps);
+        M("ptxforge", Context), TheRuntime(C, Diag), Claims(P, C, Diag),
+        Steps(M, C, Control, Cache, BackendErrors) {
+    Context.setDiscardValueNames(!C.emitsIR() && !C.SaveTemps);
     Context.enableDebugTypeODRUniquing();
     collectErrors(Context, BackendErrors);
     M.setTargetTriple(Triple(TargetTriple));
@@ -55,9 +57,6 @@ private:
   bool save(StringRef Step);
   bool reportBackendErrors();
   PassContext context() { return {C.Passes, *TheTarget, Diag}; }
-  bool emitsIR() const {
-    return C.Emit == OutputKind::IR || C.Emit == OutputKind::Bitcode;
-  }
 
   const Program &P;
   const Config &C;
@@ -70,6 +69,7 @@ private:
   InputFiles Files;
   Runtime TheRuntime;
   TargetClaims Claims;
+  ParallelSteps Steps;
   std::optional<Target> TheTarget;
   StringSet<> Roots;
 };
@@ -77,10 +77,12 @@ private:
 } // namespace
 
 std::optional<LinkedProgram> Linker::run() {
+  Progress::begin("reading");
   Files = mapInputs(P, C, Diag);
   if (!Diag.ok() || !importProgram())
     return std::nullopt;
 
+  Progress::begin("checking");
   // From here on a root is whatever is not internal.
   internalize(M, Roots, C.Passes);
   dropDead(M);
@@ -150,7 +152,7 @@ bool Linker::optimize() {
     runStages({Stage::Shrink});
     optimizeGlobals(M, context().machine(), Control);
   }
-  optimizeInParallel(M, context().machine(), C, Control, BackendErrors);
+  Steps.optimize(context());
   dropDead(M);
   return reportBackendErrors();
 }
@@ -158,7 +160,7 @@ bool Linker::optimize() {
 bool Linker::emit(LinkedProgram &Linked) {
   if (C.Report)
     Linked.Found = findForReport(M);
-  if (emitsIR()) {
+  if (C.emitsIR()) {
     forgetLocations(M);
     stampTarget(M, context().machine());
     raw_string_ostream OS(Linked.Code);
@@ -174,9 +176,7 @@ bool Linker::emit(LinkedProgram &Linked) {
     Promised.emplace(M, C.Passes);
   if (!runStages({Stage::Select}))
     return false;
-  Linked.Code =
-      ptxBanner(Linked.Math) +
-      emitInParallel(M, context().machine(), C, Control, BackendErrors);
+  Linked.Code = ptxBanner(Linked.Math) + Steps.emit(context());
   if (reportBackendErrors() && Promised)
     Promised->verify(Linked.Code, Diag);
   return Diag.ok();
@@ -202,22 +202,36 @@ bool Linker::reportBackendErrors() {
   return Diag.ok();
 }
 
-bool link(const Config &C, Diagnostics &Diag, raw_ostream &Out) {
-  TimeTraceScope Timer("Link");
+static std::optional<std::vector<LinkedProgram>>
+linkPrograms(const Config &C, LinkCache &Cache, Diagnostics &Diag,
+             raw_ostream &Out) {
+  Progress Line(Diag.program());
   initializeLLVM();
   PassControl Control(C.Passes, Diag);
   std::vector<LinkedProgram> Programs;
   for (const Program &P : C.Programs) {
-    auto TheLinker = std::make_unique<Linker>(P, C, Control, Diag, Out);
+    auto TheLinker = std::make_unique<Linker>(P, C, Control, Cache, Diag, Out);
     std::optional<LinkedProgram> Linked = TheLinker->run();
     // After an error the IR may be too broken to take apart.
     if (C.DisableFree && (!Linked || &P == &C.Programs.back()))
       BuryPointer(std::move(TheLinker));
     if (!Linked)
-      return false;
+      return std::nullopt;
     Programs.push_back(std::move(*Linked));
   }
-  writeOutputs(Programs, C, Diag, Out);
+  assemblePrograms(Programs, C, Cache, Diag);
+  return Programs;
+}
+
+bool link(const Config &C, Diagnostics &Diag, raw_ostream &Out) {
+  TimeTraceScope Timer("Link");
+  // Bisection counts the runs of passes.
+  LinkCache Cache(C.Passes.BisectLimit ? "" : C.CacheDir);
+  if (auto Programs = linkPrograms(C, Cache, Diag, Out); Programs && Diag.ok())
+    writeOutputs(*Programs, C, Cache, Diag, Out);
+  if (Cache.isUnwritable())
+    Diag.log("cannot write to the cache folder " + printable(Cache.folder()));
+  Cache.prune(C.CachePolicy);
   return Diag.ok();
 }
 

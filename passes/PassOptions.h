@@ -43,6 +43,8 @@ struct PassOptions {
   std::optional<unsigned> BisectLimit;
 
   bool optimizes() const { return Level != OptLevel::O0; }
+  /// Every member, for the key of a cache.
+  std::string spell() const;
 };
 
 } // namespace ptxforge

@@ -119,6 +119,7 @@ need_test_tools() {
   local packages=()
   have git || packages+=(git)
   have make || packages+=(make)
+  have ccache || packages+=(ccache)
   [[ -e $("$LLVM/bin/clang" --rtlib=compiler-rt -print-libgcc-file-name) ]] ||
     packages+=("libclang-rt-$LLVM_MAJOR-dev")
   install_debian "${packages[@]}"

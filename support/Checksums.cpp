@@ -32,6 +32,14 @@ static std::string stampOf(const struct stat &Status) {
                  itostr(Status.st_ctim.tv_nsec)});
 }
 
+std::string stampOfFile(const std::string &Path) {
+  struct stat Status{};
+  stat(Path.c_str(), &Status);
+  return digest({utostr(Status.st_ino), itostr(Status.st_size),
+                 itostr(Status.st_ctim.tv_sec),
+                 itostr(Status.st_ctim.tv_nsec)});
+}
+
 static std::string contentsOf(const std::string &Path, mode_t Mode) {
   if (S_ISDIR(Mode))
     return digest(listFolder(Path));

@@ -38,6 +38,9 @@ private:
   std::map<std::string, Sum> Sums;
 };
 
+/// Changes when the file does, or is replaced.
+std::string stampOfFile(const std::string &Path);
+
 /// Sixteen hexadecimal digits.
 std::string digest(llvm::ArrayRef<std::string> Parts);
 

@@ -1,4 +1,5 @@
 #include "support/Diagnostics.h"
+#include "support/Progress.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/raw_ostream.h"
@@ -9,6 +10,7 @@ namespace ptxforge {
 
 static void print(raw_ostream &OS, StringRef Program, raw_ostream::Colors Color,
                   StringRef Kind, const Twine &Message) {
+  Progress::Pause Quiet;
   OS << Program << ": ";
   OS.changeColor(Color, /*Bold=*/true) << Kind << ": ";
   OS.resetColor() << Message.str() + "\n";
@@ -40,10 +42,13 @@ void Diagnostics::warn(const Twine &Message) {
 
 void Diagnostics::log(const Twine &Message) {
   if (Verbose)
-    OS << Program + ": " + Message.str() + "\n";
+    forward(Program + ": " + Message.str() + "\n");
 }
 
-void Diagnostics::forward(StringRef Text) { OS << Text; }
+void Diagnostics::forward(StringRef Text) {
+  Progress::Pause Quiet;
+  OS << Text;
+}
 
 std::string note(const Twine &Text) { return ("\n>>> " + Text).str(); }
 

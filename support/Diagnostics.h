@@ -22,7 +22,7 @@ public:
   /// Reports \p E unless it is a success, and returns whether it was one.
   bool expect(llvm::Error E);
   void warn(const llvm::Twine &Message);
-  /// Prints only under -v.
+  /// Prints only under -v. Any thread may call this one.
   void log(const llvm::Twine &Message);
   /// Passes on what another program printed.
   void forward(llvm::StringRef Text);

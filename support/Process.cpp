@@ -3,6 +3,7 @@
 
 #include "support/Process.h"
 #include "support/Diagnostics.h"
+#include "support/Progress.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Errno.h"
@@ -28,6 +29,7 @@ static std::atomic<int> PendingSignal;
 static std::atomic<pid_t> ChildGroups[256]; // 0 marks a free place.
 
 static void dieOf(int Signal) {
+  Progress::erase();
   signal(Signal, SIG_DFL);
   raise(Signal);
 }

@@ -60,6 +60,7 @@ features = {
     "rust": Path(
         output_of("rustc", "--print=sysroot"), "lib/rustlib/src/rust"
     ).exists(),
+    "ccache": shutil.which("ccache"),
     "gpu": "PTXFORGE_GPU_BUNDLE" in os.environ or output_of("nvidia-smi", "-L"),
     "sanitized": config.sanitize,
     f"llvm{config.llvm_major}": True,

@@ -8,11 +8,11 @@
 
 #include "driver/clang/PrecompiledHeader.h"
 #include "driver/clang/CastAlignments.h"
+#include "support/BuildId.h"
 #include "support/Diagnostics.h"
 #include "support/Files.h"
 #include "support/Process.h"
 #include "target/Target.h"
-#include "clang/Basic/Version.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Frontend/MultiplexConsumer.h"
@@ -97,7 +97,7 @@ precompile(const ClangArgs &Args, ArrayRef<std::string> Macros, const Job &J) {
   append_values(Words, "-fpch-instantiate-templates", "-x" + Args.Language,
                 Args.Prelude);
   std::vector<std::string> Key = Words;
-  append_values(Key, PTXFORGE_VERSION, clang::getClangFullVersion());
+  Key.push_back(buildId());
   CacheEntry Entry(J.TheCache.folder("headers-" + J.TheTarget.gpu().Name, Key));
   Entry.claim();
   if (isCurrent(Entry))

@@ -5,9 +5,18 @@
 
 namespace ptxforge {
 
-/// Compiles a .rs file as a crate. \p Twin tells apart the crates of one link
-/// whose roots have the same file name.
-llvm::Expected<Compiled> compileRustFile(const std::string &Path, unsigned Twin,
+/// What tells the symbols of a crate from those of another with its name.
+struct CrateIdentity {
+  /// Among the .rs files of the command line.
+  unsigned Place;
+  /// Whether the text counts too, as it must if others are compiled apart. Then
+  /// an edit renames all, and few parts of the link are found in the cache.
+  bool ByText;
+};
+
+/// Compiles a .rs file as a crate.
+llvm::Expected<Compiled> compileRustFile(const std::string &Path,
+                                         CrateIdentity Identity,
                                          const RustToolchain &Rust,
                                          const Job &J);
 

@@ -18,7 +18,8 @@ static std::string crateName(StringRef Path) {
   return Name;
 }
 
-Expected<Compiled> compileRustFile(const std::string &Path, unsigned Twin,
+Expected<Compiled> compileRustFile(const std::string &Path,
+                                   CrateIdentity Identity,
                                    const RustToolchain &Rust, const Job &J) {
   Compiled Result;
   std::unique_ptr<MemoryBuffer> Bitcode, Source;
@@ -32,15 +33,17 @@ Expected<Compiled> compileRustFile(const std::string &Path, unsigned Twin,
     SmallString<128> Here;
     if (std::error_code Code = sys::fs::real_path(".", Here))
       return failure("cannot find the working folder: " + Code.message());
-    append_values(
-        Cmd.Args, Path.starts_with('-') ? "./" + Path : Path,
-        "--crate-type=rlib", "--emit=llvm-bc,dep-info", "-Zbinary-dep-depinfo",
-        "-Ccodegen-units=1", "--out-dir=" + Scratch->path(),
-        "--edition=" + J.ForRust.Edition,
-        "--extern=ptxforge=" + Rust.deviceCrate(),
-        // Symbols and debug info must not depend on the folder.
-        "-Cmetadata=" + digest({Source->getBuffer().str(), utostr(Twin)}),
-        "--remap-path-prefix=" + std::string(Here) + "=");
+    append_values(Cmd.Args, Path.starts_with('-') ? "./" + Path : Path,
+                  "--crate-type=rlib", "--emit=llvm-bc,dep-info",
+                  "-Zbinary-dep-depinfo", "-Ccodegen-units=1",
+                  "--out-dir=" + Scratch->path(),
+                  "--edition=" + J.ForRust.Edition,
+                  "--extern=ptxforge=" + Rust.deviceCrate(),
+                  // Symbols and debug info must not depend on the folder.
+                  "-Cmetadata=" +
+                      digest({Identity.ByText ? Source->getBuffer().str() : "",
+                              utostr(Identity.Place)}),
+                  "--remap-path-prefix=" + std::string(Here) + "=");
     std::vector<std::string> Flags = userFlags(J);
     if (!Source->getBuffer().contains("#![crate_name") &&
         !StringRef(join(Flags, " ")).contains("--crate-name"))

@@ -4,7 +4,7 @@
 #include "linker/output/Report.h"
 #include "support/Diagnostics.h"
 #include "support/Files.h"
-#include "target/toolkit/Toolkit.h"
+#include "target/toolkit/Tools.h"
 #include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
@@ -24,7 +24,8 @@ std::string ptxBanner(MathLibrary Math) {
 }
 
 static Expected<std::string> mainOutput(MutableArrayRef<LinkedProgram> Programs,
-                                        const Config &C, Diagnostics &Diag) {
+                                        const Config &C, LinkCache &Cache,
+                                        Diagnostics &Diag) {
   switch (C.Emit) {
   case OutputKind::Cubin:
     return Programs.front().Assembled.Bytes;
@@ -35,7 +36,7 @@ static Expected<std::string> mainOutput(MutableArrayRef<LinkedProgram> Programs,
     for (const LinkedProgram &Linked : Programs)
       Images.push_back(
           {&Linked.TheTarget.gpu(), Linked.Assembled.Bytes, Linked.Code});
-    return makeFatbin(Images, Toolkit(C.CudaPath), Diag);
+    return makeFatbin(Images, {Toolkit(C.CudaPath), Cache, C.Threads, Diag});
   }
   default:
     return Programs.front().Code;
@@ -64,34 +65,42 @@ std::vector<std::string> listOutputs(const Config &C) {
   return Paths;
 }
 
+void assemblePrograms(MutableArrayRef<LinkedProgram> Programs, const Config &C,
+                      LinkCache &Cache, Diagnostics &Diag) {
+  if (!needsPtxas(C))
+    return;
+  std::vector<std::string> Args = C.PtxasArgs;
+  if (C.Passes.AllowUndefined)
+    Args.emplace_back("--compile-only");
+  std::vector<PtxModule> Modules;
+  for (const LinkedProgram &Linked : Programs) {
+    if (C.SaveTemps)
+      Diag.expect(
+          writeFiles({{savedPtx(C, Linked.TheTarget.gpu()), Linked.Code}}));
+    Modules.push_back({Linked.Code, Linked.TheTarget});
+  }
+  std::vector<Cubin> Cubins;
+  Diag.expect(
+      assemble(Modules, Args, {Toolkit(C.CudaPath), Cache, C.Threads, Diag})
+          .moveInto(Cubins));
+  for (auto [Linked, Assembled] : zip(Programs, Cubins)) {
+    Linked.Assembled = std::move(Assembled);
+    if (Diag.ok() && C.Report && Linked.Assembled.Usage.empty() &&
+        !kernelsOf(Linked).empty())
+      Diag.error(
+          "ptxas did not say what the kernels use, which --report needs");
+  }
+}
+
 void writeOutputs(MutableArrayRef<LinkedProgram> Programs, const Config &C,
-                  Diagnostics &Diag, raw_ostream &Out) {
+                  LinkCache &Cache, Diagnostics &Diag, raw_ostream &Out) {
   TimeTraceScope Timer("Write outputs");
   std::vector<OutputFile> Files;
-  if (needsPtxas(C)) {
-    std::vector<std::string> Args = C.PtxasArgs;
-    if (C.Passes.AllowUndefined)
-      Args.emplace_back("--compile-only");
-    for (LinkedProgram &Linked : Programs) {
-      if (C.SaveTemps)
-        Diag.expect(
-            writeFiles({{savedPtx(C, Linked.TheTarget.gpu()), Linked.Code}}));
-      Diag.expect(assemble(Linked.Code, Linked.TheTarget, Args,
-                           Toolkit(C.CudaPath), Diag)
-                      .moveInto(Linked.Assembled));
-      if (Diag.ok() && C.Report && Linked.Assembled.Usage.empty() &&
-          !kernelsOf(Linked).empty())
-        Diag.error(
-            "ptxas did not say what the kernels use, which --report needs");
-    }
-  }
   auto Add = [&](const std::string &Path, Expected<std::string> Contents) {
     Diag.expect(std::move(Contents).moveInto(
         Files.emplace_back(OutputFile{Path, ""}).Contents));
   };
-  if (!Diag.ok())
-    return;
-  Add(C.Output, mainOutput(Programs, C, Diag));
+  Add(C.Output, mainOutput(Programs, C, Cache, Diag));
   if (!C.ManifestPath.empty())
     Add(C.ManifestPath, manifest(Programs, C.Report));
   if (!C.DependencyPath.empty()) {

@@ -10,6 +10,8 @@
 
 namespace ptxforge {
 
+class LinkCache;
+
 struct LinkedProgram {
   Target TheTarget;
   MathLibrary Math;
@@ -29,8 +31,13 @@ llvm::StringRef mathName(MathLibrary Math);
 /// Every file that a link of \p C may write.
 std::vector<std::string> listOutputs(const Config &C);
 
+/// Runs ptxas, if an output needs it.
+void assemblePrograms(llvm::MutableArrayRef<LinkedProgram> Programs,
+                      const Config &C, LinkCache &Cache, Diagnostics &Diag);
+
 void writeOutputs(llvm::MutableArrayRef<LinkedProgram> Programs,
-                  const Config &C, Diagnostics &Diag, llvm::raw_ostream &Out);
+                  const Config &C, LinkCache &Cache, Diagnostics &Diag,
+                  llvm::raw_ostream &Out);
 
 } // namespace ptxforge
 

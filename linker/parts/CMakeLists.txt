@@ -1,5 +1,8 @@
 ptxforge_add_sources(ptxforge_linker
   BackendErrors.cpp
+  Fingerprint.cpp
+  Finish.cpp
   MergePtx.cpp
   Parallel.cpp
-  Partition.cpp)
+  Partition.cpp
+  Split.cpp)

@@ -29,7 +29,7 @@ public:
   explicit Merger(const StringSet<> &Internal) : Internal(Internal) {}
 
   void add(StringRef Ptx, bool IsFirst);
-  std::string finish() const;
+  std::string finish(ArrayRef<StringRef> Order) const;
 
 private:
   void addFunction(const PtxItem &Item,
@@ -41,7 +41,8 @@ private:
   }
 
   const StringSet<> &Internal;
-  std::string Header, Functions;
+  std::string Header;
+  DenseMap<StringRef, std::string> Functions;
   MapVector<StringRef, StringRef> Prototypes;
   MapVector<StringRef, PtxItem> Variables;
   DenseMap<StringRef, StringRef> FunctionLinkages;
@@ -53,19 +54,20 @@ private:
 void Merger::addFunction(const PtxItem &Item,
                          const DenseMap<StringRef, size_t> &Numbers) {
   FunctionLinkages[Item.Name] = linkageOf(Item);
-  Functions += linkageOf(Item);
+  std::string &Text = Functions[Item.Name];
+  Text += linkageOf(Item);
   constexpr StringLiteral Loc = "\n\t.loc\t";
   StringRef Rest = splitLinkage(Item.Text).second;
   for (size_t At = 0;
        !Numbers.empty() && (At = Rest.find(Loc)) != StringRef::npos;) {
-    Functions += Rest.take_front(At + Loc.size());
+    Text += Rest.take_front(At + Loc.size());
     Rest = Rest.drop_front(At + Loc.size());
     StringRef Number = Rest.take_while(isDigit);
-    Functions += utostr(Numbers.lookup(Number));
+    Text += utostr(Numbers.lookup(Number));
     Rest = Rest.drop_front(Number.size());
   }
-  Functions += Rest;
-  Functions += "\n";
+  Text += Rest;
+  Text += "\n";
 }
 
 void Merger::add(StringRef Ptx, bool IsFirst) {
@@ -91,7 +93,7 @@ void Merger::add(StringRef Ptx, bool IsFirst) {
   }
 }
 
-std::string Merger::finish() const {
+std::string Merger::finish(ArrayRef<StringRef> Order) const {
   std::string Ptx = Header + "\n";
   raw_string_ostream OS(Ptx);
   for (auto [Name, Text] : Prototypes) {
@@ -100,7 +102,10 @@ std::string Merger::finish() const {
   }
   for (const PtxItem &Item : make_second_range(Variables))
     OS << linkageOf(Item) << splitLinkage(Item.Text).second << "\n";
-  OS << "\n" << Functions;
+  OS << "\n";
+  for (StringRef Name : Order)
+    if (auto Found = Functions.find(Name); Found != Functions.end())
+      OS << Found->second;
   for (auto [Path, Number] : Files)
     OS << "\t.file\t" << Number << Path << "\n";
   for (StringRef Text : Trailers)
@@ -108,11 +113,12 @@ std::string Merger::finish() const {
   return Ptx;
 }
 
-std::string mergePtx(ArrayRef<std::string> Parts, const StringSet<> &Internal) {
+std::string mergePtx(ArrayRef<std::string> Parts, const StringSet<> &Internal,
+                     ArrayRef<StringRef> Order) {
   Merger Whole(Internal);
   for (const std::string &Part : Parts)
     Whole.add(Part, &Part == &Parts.front());
-  return Whole.finish();
+  return Whole.finish(Order);
 }
 
 } // namespace ptxforge

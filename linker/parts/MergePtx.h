@@ -7,11 +7,12 @@
 
 namespace ptxforge {
 
-/// Joins the PTX of a module's parts. The first holds the variables and the
-/// others the functions. The names in \p Internal were visible only so that the
-/// parts could refer to each other.
+/// Joins the PTX of a module's parts. Those with the variables come first. The
+/// names in \p Internal were visible only so that the parts could refer to each
+/// other. \p Order names all functions, in an order that each part keeps to.
 std::string mergePtx(llvm::ArrayRef<std::string> Parts,
-                     const llvm::StringSet<> &Internal);
+                     const llvm::StringSet<> &Internal,
+                     llvm::ArrayRef<llvm::StringRef> Order);
 
 } // namespace ptxforge
 

@@ -1,24 +1,41 @@
-// The two slow steps of a link, spread over threads if the module is large.
-// How a module is split depends on the module alone, never on the number of
-// threads, so the result is always the same bytes.
+// The two slow steps of a link. If the module is large, they are spread over
+// threads, and done only for the parts that are not in the cache. How a module
+// is split depends on the module alone, so the result is always the same bytes.
 
 #ifndef PTXFORGE_LINKER_PARTS_PARALLEL_H
 #define PTXFORGE_LINKER_PARTS_PARALLEL_H
 
 #include "linker/Config.h"
+#include "linker/parts/Split.h"
 
 namespace ptxforge {
 
 class PassControl;
+struct PassContext;
 
-void optimizeInParallel(llvm::Module &M, const MachineSpec &Spec,
-                        const Config &C, PassControl &Control,
-                        std::vector<std::string> &Errors);
+class ParallelSteps {
+public:
+  /// LLVM's errors go to \p Errors.
+  ParallelSteps(llvm::Module &M, const Config &C, PassControl &Control,
+                LinkCache &Cache, std::vector<std::string> &Errors)
+      : M(M), C(C), Control(Control), Cache(Cache), Errors(Errors) {}
 
-/// Returns the PTX of \p M, which is of no use afterwards.
-std::string emitInParallel(llvm::Module &M, const MachineSpec &Spec,
-                           const Config &C, PassControl &Control,
-                           std::vector<std::string> &Errors);
+  void optimize(PassContext Ctx);
+  /// Returns the PTX of the module, which is of no use afterwards.
+  std::string emit(PassContext Ctx);
+
+private:
+  Split split(std::vector<Part> Parts);
+  void run(Split &Whole, const Split::Task &Job, PassContext &Ctx);
+
+  llvm::Module &M;
+  const Config &C;
+  PassControl &Control;
+  LinkCache &Cache;
+  std::vector<std::string> &Errors;
+  /// The PTX of the kernels that optimize() has finished.
+  std::vector<std::string> Finished;
+};
 
 } // namespace ptxforge
 

@@ -1,83 +1,123 @@
+// If parts were cut at running sizes, an edit would move every cut after it. So
+// a hash of its name says whether a part ends after a group of functions, with
+// a chance that is in proportion to the group's size. An edit then changes its
+// own part, and at times joins it with the next one or cuts it in two.
+
 #include "linker/parts/Partition.h"
+#include "linker/parts/Finish.h"
 #include "passes/utils/IRUtils.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
 namespace ptxforge {
 
-// Sizes are in instructions. A part costs about a millisecond to set up.
+// Sizes are in instructions. A part costs about two milliseconds to set up.
 static constexpr size_t SmallestModule = 3000;
-static constexpr size_t SmallestPart = 750;
-static constexpr size_t MaxParts = 96;
+static constexpr size_t TypicalPart = 750, LargestPart = 2 * TypicalPart;
+/// The backend takes as long for an instruction as for this much data.
+static constexpr size_t BytesPerInstruction = 128;
 /// The inliner would not take a larger function, or a larger cold one.
 static constexpr size_t MaxBorrowed = 1000, MaxBorrowedCold = 25;
+/// Without these, each part would read a large table, or a long list, again.
+static constexpr size_t MaxBorrowedBytes = 64 << 10, MaxConstantDepth = 16;
 
 namespace {
-/// Functions that stay together.
+/// Definitions that stay together; the first is the head.
 struct Group {
-  std::vector<Function *> Members;
+  std::vector<GlobalObject *> Members;
   size_t Size = 0;
+};
+
+/// What each definition names, worked out once.
+class References {
+public:
+  ArrayRef<GlobalValue *> of(const GlobalValue &GV) {
+    auto [Entry, IsNew] = Known.try_emplace(&GV);
+    if (IsNew)
+      append_range(Entry->second, referencesOf(GV));
+    return Entry->second;
+  }
+
+private:
+  DenseMap<const GlobalValue *, std::vector<GlobalValue *>> Known;
 };
 } // namespace
 
-static std::vector<Function *> definedFunctions(Module &M) {
-  std::vector<Function *> Defined;
-  for (Function &F : M)
-    if (!F.isDeclaration())
-      Defined.push_back(&F);
-  return Defined;
+bool isWorthSplitting(const Module &M) {
+  size_t Size = 0;
+  return any_of(M, [&](const Function &F) {
+    Size += F.getInstructionCount();
+    return Size >= SmallestModule;
+  });
 }
 
-static size_t partCount(Module &M) {
-  size_t Size = M.getInstructionCount();
-  if (Size < SmallestModule)
-    return 1;
-  // Every part reads the declarations of all globals.
-  return std::min(
-      {Size / SmallestPart, MaxParts, 2 * Size / (M.size() + M.global_size())});
-}
-
-static std::vector<Part> deal(ArrayRef<Group> Groups, size_t Count) {
-  size_t Total = 0, Dealt = 0;
-  for (const Group &G : Groups)
-    Total += G.Size;
-  std::vector<Part> Parts(Count);
+static void deal(ArrayRef<Group> Groups, std::vector<Part> &Parts) {
+  size_t Size = 0;
   for (const Group &G : Groups) {
-    append_range(Parts[(Dealt + G.Size / 2) * Count / Total].Owned, G.Members);
-    Dealt += G.Size;
+    // A large group would be done again for each edit of its neighbour.
+    if (!Size || G.Size >= LargestPart) {
+      Parts.emplace_back();
+      Size = 0;
+    }
+    append_range(Parts.back().Owned, G.Members);
+    Size += G.Size;
+    if (Size >= LargestPart ||
+        xxh3_64bits(G.Members.front()->getName()) % TypicalPart < G.Size)
+      Size = 0;
   }
-  erase_if(Parts, [](const Part &P) { return P.Owned.empty(); });
-  if (Parts.size() < 2)
-    Parts.clear();
+}
+
+/// Kernels are edited more often than what they share, and go apart from it.
+static std::vector<Part> dealFunctions(std::vector<Group> Groups) {
+  std::vector<Group> Kernels, Others;
+  for (Group &G : Groups)
+    (isKernel(*G.Members.front()) ? Kernels : Others).push_back(std::move(G));
+  std::vector<Part> Parts;
+  deal(Kernels, Parts);
+  deal(Others, Parts);
   return Parts;
 }
 
+static uint64_t initializedBytes(const GlobalVariable &GV) {
+  return isa<ConstantAggregateZero, UndefValue>(GV.getInitializer())
+             ? 0
+             : GV.getDataLayout().getTypeAllocSize(GV.getValueType());
+}
+
 std::vector<Part> partitionForBackend(Module &M) {
-  size_t Count = partCount(M);
-  if (Count < 2)
-    return {};
-  std::vector<Group> Groups;
-  for (Function *F : definedFunctions(M))
-    Groups.push_back({{F}, F->getInstructionCount()});
-  return deal(Groups, Count);
+  std::vector<Group> Functions, Variables;
+  for (Function &F : M)
+    if (!F.isDeclaration() && !isFinished(F))
+      Functions.push_back({{&F}, F.getInstructionCount()});
+  for (GlobalVariable &GV : M.globals())
+    if (!GV.isDeclaration() && !isLLVMList(GV))
+      Variables.push_back(
+          {{&GV}, 1 + (initializedBytes(GV) / BytesPerInstruction)});
+  std::vector<Part> Parts;
+  deal(Variables, Parts);
+  append_range(Parts, dealFunctions(std::move(Functions)));
+  return Parts;
 }
 
 /// Gives each function the head of its group: the head of all its users if they
 /// have the same one, else itself. Functions in a cycle head their own groups.
-static DenseMap<Function *, Function *>
-findHeads(ArrayRef<Function *> Defined) {
+static DenseMap<Function *, Function *> findHeads(ArrayRef<Function *> Defined,
+                                                  References &Named) {
   DenseMap<Function *, Function *> Heads;
   DenseMap<Function *, size_t> UsersLeft;
   DenseMap<Function *, SmallVector<Function *>> Callees;
   for (Function *F : Defined) {
     if (!F->hasLocalLinkage() || F->hasAddressTaken())
       Heads[F] = F;
-    for (GlobalValue *GV : referencesOf(*F))
-      if (auto *Callee = dyn_cast<Function>(GV); Callee && Callee != F) {
+    for (GlobalValue *GV : Named.of(*F))
+      if (auto *Callee = dyn_cast<Function>(GV);
+          Callee && Callee != F && !Callee->isDeclaration()) {
         Callees[F].push_back(Callee);
         ++UsersLeft[Callee];
       }
@@ -103,6 +143,22 @@ findHeads(ArrayRef<Function *> Defined) {
   return Heads;
 }
 
+/// The members come in the order in which \p Head reaches them, which no edit
+/// elsewhere can change. They are taken out of \p Heads.
+static Group gather(Function &Head, DenseMap<Function *, Function *> &Heads,
+                    References &Named) {
+  Group G{{&Head}};
+  Heads.erase(&Head);
+  for (size_t Next = 0; Next < G.Members.size(); ++Next) {
+    G.Size += cast<Function>(G.Members[Next])->getInstructionCount();
+    for (GlobalValue *GV : Named.of(*G.Members[Next]))
+      if (auto *F = dyn_cast<Function>(GV);
+          F && Heads.lookup(F) == &Head && Heads.erase(F))
+        G.Members.push_back(F);
+  }
+  return G;
+}
+
 /// What is left of \p F once its variables are in registers, at the least.
 /// Most of what rustc has not optimized is traffic to the stack.
 static size_t sizeWithoutStack(const Function &F) {
@@ -114,45 +170,63 @@ static size_t sizeWithoutStack(const Function &F) {
   });
 }
 
-static void borrow(Part &P, function_ref<bool(Function &)> MayInline) {
-  SetVector<GlobalValue *> Seen(from_range, P.Owned);
-  SmallVector<GlobalValue *> Pending(P.Owned.begin(), P.Owned.end());
-  while (!Pending.empty()) {
-    for (GlobalValue *GV : referencesOf(*Pending.pop_back_val())) {
-      if (!Seen.insert(GV) || GV->isDeclaration())
+static bool mayBorrow(const GlobalValue &GV) {
+  if (const auto *Table = dyn_cast<GlobalVariable>(&GV))
+    return Table->isConstant() && Table->hasDefinitiveInitializer() &&
+           initializedBytes(*Table) <= MaxBorrowedBytes;
+  const auto &F = cast<Function>(GV);
+  return !F.isDeclaration() &&
+         (F.hasFnAttribute(Attribute::AlwaysInline) ||
+          (!F.hasFnAttribute(Attribute::NoInline) && !F.isInterposable() &&
+           sizeWithoutStack(F) <=
+               (F.hasMinSize() ? MaxBorrowedCold : MaxBorrowed)));
+}
+
+/// A call through a constant table may become a direct one, so functions are
+/// borrowed by way of constants too.
+static void borrow(Part &P, References &Named,
+                   DenseMap<const GlobalValue *, bool> &Verdicts) {
+  DenseSet<GlobalValue *> Seen(from_range, P.Owned);
+  // With each, the number of constants that lie between it and code.
+  SmallVector<std::pair<GlobalValue *, size_t>> Queue;
+  for (GlobalObject *GO : P.Owned)
+    Queue.emplace_back(GO, 0);
+  for (size_t Next = 0; Next < Queue.size(); ++Next) {
+    auto [User, Depth] = Queue[Next];
+    for (GlobalValue *GV : Named.of(*User)) {
+      if ((Depth == MaxConstantDepth && !isa<Function>(GV)) ||
+          !Seen.insert(GV).second)
         continue;
-      auto *F = dyn_cast<Function>(GV);
-      // A call through a constant table may become a direct one.
-      if (F ? !MayInline(*F) : !cast<GlobalVariable>(GV)->isConstant())
+      auto [Verdict, IsNew] = Verdicts.try_emplace(GV);
+      if (IsNew)
+        Verdict->second = mayBorrow(*GV);
+      if (!Verdict->second)
         continue;
-      Pending.push_back(GV);
-      if (F)
-        P.Borrowed.push_back(F);
+      P.Borrowed.push_back(cast<GlobalObject>(GV));
+      Queue.emplace_back(GV, isa<Function>(GV) ? 0 : Depth + 1);
     }
   }
 }
 
 std::vector<Part> partitionForOptimizer(Module &M) {
-  size_t Count = partCount(M);
-  if (Count < 2)
-    return {};
-  std::vector<Function *> Defined = definedFunctions(M);
-  DenseMap<Function *, Function *> Heads = findHeads(Defined);
-  MapVector<Function *, Group> Groups;
-  for (Function *F : Defined) {
-    Group &G = Groups[Heads.lookup(F)];
-    G.Members.push_back(F);
-    G.Size += F->getInstructionCount();
-  }
+  std::vector<Function *> Defined;
+  for (Function &F : M)
+    if (!F.isDeclaration())
+      Defined.push_back(&F);
+  References Named;
+  DenseMap<Function *, Function *> Heads = findHeads(Defined, Named);
+  std::vector<Group> Groups;
+  for (Function *F : Defined)
+    if (Heads.lookup(F) == F)
+      Groups.push_back(gather(*F, Heads, Named));
+  assert(Heads.empty() && "a head reaches all its members");
 
-  std::vector<Part> Parts = deal(to_vector(make_second_range(Groups)), Count);
+  std::vector<Part> Parts = dealFunctions(std::move(Groups));
+  if (Parts.size() < 2)
+    return {};
+  DenseMap<const GlobalValue *, bool> Verdicts;
   for (Part &P : Parts)
-    borrow(P, [&](Function &F) {
-      return F.hasFnAttribute(Attribute::AlwaysInline) ||
-             (!F.hasFnAttribute(Attribute::NoInline) && !F.isInterposable() &&
-              sizeWithoutStack(F) <=
-                  (F.hasMinSize() ? MaxBorrowedCold : MaxBorrowed));
-    });
+    borrow(P, Named, Verdicts);
   return Parts;
 }
 

@@ -1,4 +1,5 @@
-// Divides a module's functions among parts that threads can work on alone.
+// Divides a module among parts that threads can work on alone, in such a way
+// that an edit changes few of them.
 
 #ifndef PTXFORGE_LINKER_PARTS_PARTITION_H
 #define PTXFORGE_LINKER_PARTS_PARTITION_H
@@ -6,23 +7,27 @@
 #include <vector>
 
 namespace llvm {
-class Function;
+class GlobalObject;
 class Module;
 } // namespace llvm
 
 namespace ptxforge {
 
 struct Part {
-  std::vector<llvm::Function *> Owned;
-  /// Other parts' functions that this one may inline.
-  std::vector<llvm::Function *> Borrowed;
+  std::vector<llvm::GlobalObject *> Owned;
+  /// Others' functions that this part may inline, and constants that it may
+  /// read.
+  std::vector<llvm::GlobalObject *> Borrowed;
 };
 
+/// Whether \p M is large enough to gain from a split.
+bool isWorthSplitting(const llvm::Module &M);
+
 /// Keeps each function with its only user, so that inlining goes as it would in
-/// the whole module. Empty if the module is too small to gain from a split.
+/// the whole module. No part owns a variable. Empty if all would be one part.
 std::vector<Part> partitionForOptimizer(llvm::Module &M);
 
-/// Deals out the functions by size alone. Empty as above.
+/// Deals out the variables, and the functions that are yet to be lowered.
 std::vector<Part> partitionForBackend(llvm::Module &M);
 
 } // namespace ptxforge

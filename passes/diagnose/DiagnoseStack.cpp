@@ -4,11 +4,9 @@
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/Locator.h"
+#include "passes/utils/Stack.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/CallGraph.h"
-#include "llvm/Analysis/StackLifetime.h"
-#include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -17,47 +15,10 @@ namespace ptxforge {
 
 static constexpr uint64_t MaxStackKiB = 512;
 
-static SmallVector<const AllocaInst *> slotsOf(const Function &F) {
-  SmallVector<const AllocaInst *> Slots;
-  if (!F.isDeclaration())
-    for (const Instruction &I : F.front())
-      if (const auto *Slot = dyn_cast<AllocaInst>(&I);
-          Slot && Slot->isStaticAlloca())
-        Slots.push_back(Slot);
-  return Slots;
-}
-
-static uint64_t bytesOf(const AllocaInst *Slot) {
-  return Slot->getAllocationSize(Slot->getDataLayout())
-      .value_or(TypeSize::getZero());
-}
-
-/// The most that is in use at once. The backend may overlay the rest.
-static uint64_t frameSize(const Function &F) {
-  SmallVector<const AllocaInst *> Slots = slotsOf(F);
-  if (Slots.empty())
-    return 0;
-  StackLifetime Lifetimes(F, Slots, StackLifetime::LivenessType::May);
-  Lifetimes.run();
-  uint64_t Most = 0;
-  for (const Instruction &I : instructions(F)) {
-    if ((&I != &F.front().front() && !I.isLifetimeStartOrEnd()) ||
-        !Lifetimes.isReachable(&I))
-      continue;
-    uint64_t InUse = 0;
-    for (const AllocaInst *Slot : Slots)
-      if (Lifetimes.isAliveAfter(Slot, &I))
-        InUse += bytesOf(Slot);
-    Most = std::max(Most, InUse);
-  }
-  return Most;
-}
-
 void diagnoseStack(Module &M, PassContext &Ctx) {
   uint64_t Bound = 0;
   for (const Function &F : M)
-    for (const AllocaInst *Slot : slotsOf(F))
-      Bound = SaturatingAdd(Bound, bytesOf(Slot));
+    Bound = SaturatingAdd(Bound, sizeOfSlots(F));
   if (Bound <= MaxStackKiB << 10)
     return;
 

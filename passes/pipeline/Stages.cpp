@@ -77,7 +77,7 @@ static constexpr ModulePassFunction Connect[] = {
 /// Settles what the optimizer must find in place.
 static constexpr ModulePassFunction Legalize[] = {
     // Calls match their callees by now, so both can change alike.
-    legalizeParams, legalizeNames, relaxFloats,
+    legalizeParams, settleNames, legalizeNames, relaxFloats,
     // These need the code where the user wrote it, before any inlining.
     diagnoseBarriers, rememberLocations,
     // After the warning, which asks what the front end knew, and finds copies.

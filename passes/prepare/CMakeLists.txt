@@ -18,4 +18,5 @@ ptxforge_add_sources(ptxforge_passes
   PrepareRust.cpp
   RelaxFloats.cpp
   ResolveWeakReferences.cpp
+  SettleNames.cpp
   TrimDebugInfo.cpp)

@@ -4,6 +4,7 @@
 #include "target/backend/Compat.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 
@@ -71,6 +72,20 @@ bool Atomic::isPrivate() const {
 
 SmallVector<Instruction *> findAtomics(Module &M) {
   return findInstructions(M, [](Instruction &I) { return I.isAtomic(); });
+}
+
+bool spells(const Instruction &I, ArrayRef<StringRef> Words) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return Call && Call->isInlineAsm() && any_of(Words, [&](StringRef Word) {
+           return cast<InlineAsm>(Call->getCalledOperand())
+               ->getAsmString()
+               .contains(Word);
+         });
+}
+
+bool isSynchronizing(const Instruction &I) {
+  return I.isAtomic() || I.isVolatile() ||
+         spells(I, {"atom.", ".acquire", ".relaxed", ".release", ".volatile"});
 }
 
 } // namespace ptxforge

@@ -3,6 +3,7 @@
 #ifndef PTXFORGE_PASSES_UTILS_ATOMICS_H
 #define PTXFORGE_PASSES_UTILS_ATOMICS_H
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Alignment.h"
@@ -44,6 +45,12 @@ struct Atomic {
 };
 
 llvm::SmallVector<llvm::Instruction *> findAtomics(llvm::Module &M);
+
+/// Whether \p I is inline PTX, as in CUDA's own atomics, with one of \p Words.
+bool spells(const llvm::Instruction &I, llvm::ArrayRef<llvm::StringRef> Words);
+
+/// An atomic or a volatile access, in IR or in inline PTX.
+bool isSynchronizing(const llvm::Instruction &I);
 
 } // namespace ptxforge
 

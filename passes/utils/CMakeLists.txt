@@ -10,4 +10,5 @@ ptxforge_add_sources(ptxforge_passes
   Locator.cpp
   PointerUses.cpp
   RuntimeNames.cpp
-  Scev.cpp)
+  Scev.cpp
+  Stack.cpp)

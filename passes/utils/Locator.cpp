@@ -34,6 +34,12 @@ StringRef inputFile(const GlobalValue &GV) {
   return GO ? textOf(GO->getMetadata(InputKind)) : "";
 }
 
+StringRef takeInputFile(GlobalObject &GO) {
+  StringRef File = inputFile(GO);
+  GO.setMetadata(InputKind, nullptr);
+  return File;
+}
+
 void forgetLocations(Module &M) {
   unsigned Input = M.getMDKindID(InputKind),
            Location = M.getMDKindID(LocationKind);

@@ -25,6 +25,8 @@ namespace ptxforge {
 void setInputFile(llvm::GlobalObject &GO, llvm::StringRef File);
 /// Empty if unknown.
 llvm::StringRef inputFile(const llvm::GlobalValue &GV);
+/// The same, after which it is unknown.
+llvm::StringRef takeInputFile(llvm::GlobalObject &GO);
 
 /// "src/lib.rs:41"
 std::string sourceLine(const llvm::DILocation &Location);

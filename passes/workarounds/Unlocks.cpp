@@ -7,6 +7,7 @@
 // that could free them is followed by a sync of just the threads that made it.
 
 #include "passes/Passes.h"
+#include "passes/utils/Atomics.h"
 #include "passes/utils/Divergence.h"
 #include "passes/utils/IRUtils.h"
 #include "llvm/ADT/SCCIterator.h"
@@ -21,21 +22,6 @@ using namespace llvm;
 namespace ptxforge {
 
 using FunctionSet = SmallSetVector<Function *, 8>;
-
-/// Whether \p I is inline PTX, as in CUDA's own atomics, with one of \p Words.
-static bool spells(const Instruction &I, ArrayRef<StringRef> Words) {
-  const auto *Call = dyn_cast<CallBase>(&I);
-  return Call && Call->isInlineAsm() && any_of(Words, [&](StringRef Word) {
-           return cast<InlineAsm>(Call->getCalledOperand())
-               ->getAsmString()
-               .contains(Word);
-         });
-}
-
-static bool isSynchronizing(const Instruction &I) {
-  return I.isAtomic() || I.isVolatile() ||
-         spells(I, {"atom.", ".acquire", ".relaxed", ".release", ".volatile"});
-}
 
 static bool polls(const Instruction &I) {
   return isSynchronizing(I) && !I.use_empty();

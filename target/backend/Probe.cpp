@@ -10,6 +10,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/PrettyStackTrace.h"
+#include <mutex>
 
 using namespace llvm;
 
@@ -26,6 +27,9 @@ void failProbeIfRunning() {
 }
 
 bool Probe::lowers(const Gpu &G, PtxVersion Ptx) const {
+  // Recovery is turned on and off for the whole process.
+  static std::mutex OneAtATime;
+  std::scoped_lock Lock(OneAtATime);
   bool Clean = true;
   const void *Activities = SavePrettyStackState();
   CrashRecoveryContext::Enable();

@@ -1,24 +1,15 @@
 #include "target/toolkit/Assemble.h"
 #include "support/Diagnostics.h"
-#include "support/Files.h"
-#include "support/Process.h"
+#include "support/Progress.h"
 #include "target/Target.h"
-#include "target/toolkit/Toolkit.h"
+#include "target/toolkit/Tools.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Object/ELF.h"
-#include "llvm/Support/Path.h"
-#include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
 
 namespace ptxforge {
-namespace {
-struct ToolResult {
-  std::string Program, Log;
-  std::optional<std::string> Product; ///< Unless it failed.
-};
-} // namespace
 
 /// ptxas writes its tables of sections and segments last.
 static bool isWholeCubin(StringRef Bytes) {
@@ -41,50 +32,6 @@ static bool isWholeFatbin(StringRef Bytes) {
              Bytes.size();
 }
 
-/// Runs a tool in a scratch folder that holds \p Inputs, so that no path of
-/// ours ends up in its product. The tools exit with 0 after a short write, so
-/// that is taken only if it \p IsWhole.
-static Expected<ToolResult> runTool(StringRef Name, ArrayRef<std::string> Args,
-                                    std::vector<OutputFile> Inputs,
-                                    StringRef Product,
-                                    bool (*IsWhole)(StringRef),
-                                    const Toolkit &Cuda, Diagnostics &Diag) {
-  TimeTraceScope Timer(Name);
-  std::optional<std::string> Program = Cuda.findProgram(Name);
-  if (!Program)
-    return failure("cannot find " + Name + ", which this output needs" +
-                   Cuda.advice());
-  Expected<ScratchFolder> Scratch = ScratchFolder::create();
-  if (!Scratch)
-    return Scratch.takeError();
-  for (OutputFile &File : Inputs)
-    File.Path = Scratch->file(File.Path);
-  if (Error E = writeFiles(Inputs))
-    return E;
-
-  Command Cmd{.Args = {absolutePath(*Program)},
-              .Env = {"TMPDIR=" + Scratch->path()},
-              .Folder = Scratch->path()};
-  append_range(Cmd.Args, Args);
-  Diag.log(Cmd.str());
-  Expected<Outcome> Done = run(Cmd);
-  if (!Done)
-    return Done.takeError();
-  ToolResult Result{printable(*Program), Done->Output + Done->Errors, {}};
-  auto Bytes = expectedToOptional(readFile(Scratch->file(Product)));
-  if (!Bytes || Done->Status != 0)
-    return Result;
-  Result.Product = (*Bytes)->getBuffer().str();
-  if (!IsWhole(*Result.Product))
-    return failure(Result.Program + " wrote a " +
-                   sys::path::extension(Product).drop_front() +
-                   " that is cut short or corrupt" +
-                   help("make room in " +
-                        printable(sys::path::parent_path(Scratch->path())) +
-                        ", or name another temporary folder in TMPDIR"));
-  return Result;
-}
-
 static bool isStatistics(StringRef Line) {
   return Line.starts_with("ptxas info") || Line.contains("bytes stack frame");
 }
@@ -97,7 +44,7 @@ static std::string logAsNotes(StringRef Log) {
   return Notes;
 }
 
-static Error explainPtxas(const ToolResult &Ptxas, const Target &T) {
+static Error explainPtxas(const ToolRun &Ptxas, const Target &T) {
   StringRef Log = Ptxas.Log, Name = T.gpu().Name;
   std::string Said = logAsNotes(Log);
   if (Log.contains("is not defined for option 'gpu-name'")) {
@@ -150,34 +97,45 @@ StringMap<KernelUsage> parseUsage(StringRef Log) {
   return Usage;
 }
 
-Expected<Cubin> assemble(StringRef Ptx, const Target &T,
-                         ArrayRef<std::string> ExtraArgs, const Toolkit &Cuda,
-                         Diagnostics &Diag) {
-  std::vector<std::string> Args = {"-arch=" + T.gpu().Name.str(), "-v",
-                                   "module.ptx", "-o", "module.cubin"};
-  if (Ptx.contains((".target " + T.gpu().Name + ", debug").str()))
+static ToolRun ptxasRun(StringRef Ptx, const Gpu &G,
+                        ArrayRef<std::string> ExtraArgs) {
+  std::vector<std::string> Args = {"-arch=" + G.Name.str(), "-v", "module.ptx",
+                                   "-o", "module.cubin"};
+  if (Ptx.contains((".target " + G.Name + ", debug").str()))
     Args.emplace_back("-g");
   else if (Ptx.contains("\t.loc\t"))
     Args.emplace_back("-lineinfo");
   append_range(Args, ExtraArgs);
-  Expected<ToolResult> Ptxas =
-      runTool("ptxas", Args, {{"module.ptx", Ptx.str()}}, "module.cubin",
-              isWholeCubin, Cuda, Diag);
-  if (!Ptxas)
-    return Ptxas.takeError();
-  if (!Ptxas->Product)
-    return explainPtxas(*Ptxas, T);
+  return {
+      "ptxas", Args, {{"module.ptx", Ptx.str()}}, "module.cubin", isWholeCubin};
+}
+
+Expected<std::vector<Cubin>> assemble(ArrayRef<PtxModule> Modules,
+                                      ArrayRef<std::string> ExtraArgs,
+                                      const Tools &Cuda) {
+  std::vector<ToolRun> Runs;
+  for (const PtxModule &Module : Modules)
+    Runs.push_back(ptxasRun(Module.Ptx, Module.TheTarget.gpu(), ExtraArgs));
+  Progress::begin("assembling", Runs.size());
+  if (Error E = Cuda.run(Runs))
+    return E;
 
   bool Verbose =
       is_contained(ExtraArgs, "-v") || is_contained(ExtraArgs, "--verbose");
-  for (StringRef Line : split(Ptxas->Log, '\n'))
-    if (!Line.empty() && (Verbose || !isStatistics(Line)))
-      Diag.forward(Line.str() + "\n");
-  return Cubin{*Ptxas->Product, parseUsage(Ptxas->Log)};
+  std::vector<Cubin> Cubins;
+  for (auto [Module, Ptxas] : zip_equal(Modules, Runs)) {
+    if (!Ptxas.Product)
+      return explainPtxas(Ptxas, Module.TheTarget);
+    for (StringRef Line : split(Ptxas.Log, '\n'))
+      if (!Line.empty() && (Verbose || !isStatistics(Line)))
+        Cuda.Diag.forward(Line.str() + "\n");
+    Cubins.push_back({*Ptxas.Product, parseUsage(Ptxas.Log)});
+  }
+  return Cubins;
 }
 
 Expected<std::string> makeFatbin(ArrayRef<FatbinImage> Images,
-                                 const Toolkit &Cuda, Diagnostics &Diag) {
+                                 const Tools &Cuda) {
   std::vector<std::string> Args = {"-64", "--create=module.fatbin"};
   std::vector<OutputFile> Files;
   auto Add = [&](const Gpu &G, StringRef Kind, StringRef Contents) {
@@ -196,13 +154,12 @@ Expected<std::string> makeFatbin(ArrayRef<FatbinImage> Images,
   const FatbinImage &Newest = *std::ranges::max_element(Images, {}, Reach);
   Add(*Newest.TheGpu, "ptx", Newest.Ptx);
 
-  Expected<ToolResult> Tool = runTool("fatbinary", Args, Files, "module.fatbin",
-                                      isWholeFatbin, Cuda, Diag);
-  if (!Tool)
-    return Tool.takeError();
-  if (!Tool->Product)
-    return failure(Tool->Program + " failed" + logAsNotes(Tool->Log));
-  return *Tool->Product;
+  ToolRun Tool{"fatbinary", Args, Files, "module.fatbin", isWholeFatbin};
+  if (Error E = Cuda.run(Tool))
+    return E;
+  if (!Tool.Product)
+    return failure(Tool.Program + " failed" + logAsNotes(Tool.Log));
+  return *Tool.Product;
 }
 
 } // namespace ptxforge

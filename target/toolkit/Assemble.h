@@ -8,9 +8,8 @@
 
 namespace ptxforge {
 
-class Diagnostics;
 class Target;
-class Toolkit;
+struct Tools;
 
 /// What ptxas says that a kernel uses. All but the registers are bytes.
 struct KernelUsage {
@@ -26,9 +25,14 @@ struct Cubin {
   llvm::StringMap<KernelUsage> Usage;
 };
 
-llvm::Expected<Cubin> assemble(llvm::StringRef Ptx, const Target &T,
-                               llvm::ArrayRef<std::string> ExtraArgs,
-                               const Toolkit &Cuda, Diagnostics &Diag);
+struct PtxModule {
+  llvm::StringRef Ptx;
+  const Target &TheTarget;
+};
+
+llvm::Expected<std::vector<Cubin>>
+assemble(llvm::ArrayRef<PtxModule> Modules,
+         llvm::ArrayRef<std::string> ExtraArgs, const Tools &Cuda);
 
 /// Reads the output of `ptxas -v`.
 llvm::StringMap<KernelUsage> parseUsage(llvm::StringRef Log);
@@ -40,7 +44,7 @@ struct FatbinImage {
 
 /// Packs every cubin, and for GPUs yet to come the PTX of the newest image.
 llvm::Expected<std::string> makeFatbin(llvm::ArrayRef<FatbinImage> Images,
-                                       const Toolkit &Cuda, Diagnostics &Diag);
+                                       const Tools &Cuda);
 
 } // namespace ptxforge
 

@@ -1,4 +1,5 @@
 ptxforge_add_sources(ptxforge_target
   Assemble.cpp
   Occupancy.cpp
-  Toolkit.cpp)
+  Toolkit.cpp
+  Tools.cpp)

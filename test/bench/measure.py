@@ -31,7 +31,7 @@ class Cost:
     megabytes: float
 
 
-def measure(program: str, *args: str | Path) -> Cost:
+def measure(program: str | Path, *args: str | Path) -> Cost:
     """The median of at least three runs, and of 200 or two seconds' worth."""
     path = shutil.which(program) or sys.exit(f"{program} is not on PATH")
     starter = [sys.executable, "-S", "-c", STARTER, "2", "200"]

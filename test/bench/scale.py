@@ -2,14 +2,19 @@
 
 import argparse
 import os
+import re
 import subprocess
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from library import kernel_library
 from measure import duration, header, measure, row
 from rust import link_line
+from shapes import SHAPES, Shape
 
+GPU = "--target-cpu=sm_90"
 KERNEL = "define ptx_kernel void @k(ptr %p) {{\n{}\nret void\n}}\n"
 
 
@@ -57,16 +62,42 @@ def chain(length: int, folder: Path) -> list[Path]:
     return [file]
 
 
-def by_size(library: Path, folder: Path) -> None:
-    header("input", "count", "time", "peak MB")
-    for name, counts, make in [
-        ("kernels", (512, 5120), lambda n: kernels(n // 512, library, folder)),
-        ("archive members", (2000, 20000), lambda n: archive(n, folder)),
-        ("statics in a chain", (100000, 1000000), lambda n: chain(n, folder)),
-    ]:
-        for count in counts:
-            cost = measure("ptxld", *make(count), "-O3", "-o", folder / "out.ptx")
-            row(name, f"{count:,}", duration(cost.seconds), f"{cost.megabytes:.0f}")
+def compiled(shape: Shape, count: int, folder: Path) -> list[str | Path]:
+    """Only the link is timed, so a source goes through its front end first."""
+    source, bitcode = folder / f"shape{shape.suffix}", folder / "shape.bc"
+    if shape.suffix == ".ll":
+        bitcode.write_bytes(assemble(shape.text(count)))
+        return ["ptxld", bitcode, "-O3"]
+    source.write_text(shape.text(count))
+    if shape.suffix == ".rs":
+        subprocess.run(["ptxcc", "-c", source, GPU, "-o", bitcode], check=True)
+        source = bitcode
+    return ["ptxcc", source, "--no-link-cache"]
+
+
+def by_size(library: Path, folder: Path, only: str) -> None:
+    def linked(files: list[Path]) -> list[str | Path]:
+        return ["ptxld", *files, "-O3"]
+
+    inputs: list[tuple[str, int, Callable[[int], list[str | Path]]]] = [
+        ("kernels", 5120, lambda n: linked(kernels(n // 512, library, folder))),
+        ("archive members, all needed", 20000, lambda n: linked(archive(n, folder))),
+        ("statics in a chain", 1000000, lambda n: linked(chain(n, folder))),
+        *((s.name, s.count, partial(compiled, s, folder=folder)) for s in SHAPES),
+    ]
+    header("input", "count", "time", "peak MB", "each over that of a tenth as many")
+    for name, count, command in inputs:
+        if not re.search(only, name):
+            continue
+        small, large = (
+            measure(*command(n), GPU, "-o", folder / "out.ptx")
+            for n in (count // 10, count)
+        )
+        row(
+            *(name, f"{count:,}", duration(large.seconds), f"{large.megabytes:.0f}"),
+            f"{large.seconds / small.seconds:.1f}, "
+            f"{large.megabytes / small.megabytes:.1f}",
+        )
 
 
 def by_threads(library: Path, folder: Path) -> None:
@@ -85,6 +116,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--threads-only", action="store_true")
     parser.add_argument(
+        "--only", default="", metavar="REGEX", help="time just the inputs of that name"
+    )
+    parser.add_argument(
         "--library",
         type=Path,
         metavar="FILE.bc",
@@ -94,15 +128,16 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         library = args.library or folder / "library.bc"
-        if not library.exists():
+        if not library.exists() and re.search(args.only, "kernels"):
             source = folder / "library.rs"
             source.write_text(kernel_library(512))
             line = link_line(source, "release", "sm_90", folder)
             subprocess.run(["ptxld", *line, "-O0", "-o", library], check=True)
-        by_threads(library, folder)
-        if not args.threads_only:
+        if not args.only:
+            by_threads(library, folder)
             print()
-            by_size(library, folder)
+        if not args.threads_only:
+            by_size(library, folder, args.only)
 
 
 if __name__ == "__main__":
