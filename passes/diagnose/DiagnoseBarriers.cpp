@@ -139,14 +139,17 @@ private:
   DenseMap<const Value *, SmallVector<const Instruction *, 2>> Readers;
 };
 
+/// Whether a block ends in a thread-dependent branch. The first answer may take
+/// time in the square of a function's size, and most programs need none.
+using DividesThreads = function_ref<bool(const BasicBlock *)>;
+
 /// Two barriers are the same if these are.
 using BarrierKind = std::pair<const Value *, const Value *>;
 
 /// Which of a function's barriers its thread-dependent branches decide.
 class BarrierControl {
 public:
-  BarrierControl(ArrayRef<CallInst *> Barriers,
-                 const ThreadDependence &Threads);
+  BarrierControl(ArrayRef<CallInst *> Barriers, DividesThreads Divides);
 
   /// For each block, the nearest such branch that decides whether it runs.
   DenseMap<const BasicBlock *, const BasicBlock *> nearestBranches() const;
@@ -160,6 +163,7 @@ private:
   firstTwin(ArrayRef<SmallVector<unsigned>> Sides) const;
 
   ArrayRef<CallInst *> Barriers;
+  DividesThreads Divides;
   ControlDependence Control;
   SmallVector<const BasicBlock *> Branches;
   DenseMap<const BasicBlock *, SmallVector<unsigned, 1>> ByBlock;
@@ -169,8 +173,9 @@ private:
 } // namespace
 
 BarrierControl::BarrierControl(ArrayRef<CallInst *> Barriers,
-                               const ThreadDependence &Threads)
-    : Barriers(Barriers), Control(*Barriers.front()->getFunction()) {
+                               DividesThreads Divides)
+    : Barriers(Barriers), Divides(Divides),
+      Control(*Barriers.front()->getFunction()) {
   for (auto [Index, Barrier] : enumerate(Barriers)) {
     ByBlock[Barrier->getParent()].push_back(Index);
     Relevant.insert(Barrier->getParent());
@@ -178,7 +183,7 @@ BarrierControl::BarrierControl(ArrayRef<CallInst *> Barriers,
   for (size_t Next = 0; Next < Relevant.size(); ++Next)
     Relevant.insert_range(Control.branchesOver(*Relevant[Next]));
   for (const BasicBlock &BB : *Barriers.front()->getFunction())
-    if (Relevant.contains(&BB) && Threads.isDivergent(*BB.getTerminator()))
+    if (Relevant.contains(&BB))
       Branches.push_back(&BB);
 }
 
@@ -187,7 +192,7 @@ BarrierControl::nearestBranches() const {
   DenseMap<const BasicBlock *, const BasicBlock *> Nearest;
   // Each is a block, and the branch that stands for it.
   SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> Queue;
-  for (const BasicBlock *Branch : Branches)
+  for (const BasicBlock *Branch : make_filter_range(Branches, Divides))
     Queue.emplace_back(Branch, Branch);
   for (size_t Next = 0; Next < Queue.size(); ++Next) {
     auto [Block, Branch] = Queue[Next];
@@ -250,7 +255,7 @@ std::pair<CallInst *, const BasicBlock *> BarrierControl::findDivided() const {
     for (const ControlEdge &Side : Control.sidesOf(*Branch))
       if (any_of(Side, [&](auto *Under) { return Relevant.contains(Under); }))
         Holding.push_back(&Side);
-    if (Holding.size() < 2)
+    if (Holding.size() < 2 || !Divides(Branch))
       continue;
     SmallVector<SmallVector<unsigned>, 2> Sides;
     for (const ControlEdge *Side : Holding)
@@ -269,9 +274,9 @@ static std::string branchNote(const BasicBlock &Branch) {
 }
 
 static void diagnoseFunction(ArrayRef<CallInst *> Barriers,
-                             const ThreadDependence &Threads, Locator &Where,
+                             DividesThreads Divides, Locator &Where,
                              PassContext &Ctx) {
-  BarrierControl Control(Barriers, Threads);
+  BarrierControl Control(Barriers, Divides);
   DenseMap<const BasicBlock *, const BasicBlock *> Nearest;
   if (Ctx.Options.WarnDivergentBarrier)
     Nearest = Control.nearestBranches();
@@ -306,10 +311,15 @@ void diagnoseBarriers(Module &M, PassContext &Ctx) {
   });
   if (Barriers.empty())
     return;
-  ThreadDependence Threads(M);
+  std::optional<ThreadDependence> Threads;
+  auto Divides = [&](const BasicBlock *BB) {
+    if (!Threads)
+      Threads.emplace(M);
+    return Threads->isDivergent(*BB->getTerminator());
+  };
   Locator Where(M);
   for (auto &[F, Calls] : Barriers)
-    diagnoseFunction(Calls, Threads, Where, Ctx);
+    diagnoseFunction(Calls, Divides, Where, Ctx);
 }
 
 } // namespace ptxforge

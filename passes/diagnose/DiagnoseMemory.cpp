@@ -56,16 +56,32 @@ static void diagnoseTotal(SmallVector<GlobalVariable *> Variables,
 
 static void diagnoseShared(Module &M, PassContext &Ctx) {
   uint64_t Limit = Ctx.TheTarget.gpu().maxStaticSharedBytes(), Bound = 0;
+  GlobalSet Leads;
   for (GlobalVariable &GV : M.globals())
-    if (isDefinedIn(GV, ADDRESS_SPACE_SHARED))
+    if (isDefinedIn(GV, ADDRESS_SPACE_SHARED)) {
       Bound += sizeOf(GV) + M.getDataLayout().getPreferredAlign(&GV).value();
+      Leads.insert(&GV);
+    }
   if (Bound <= Limit)
     return;
+  // Each kernel's search stays within what leads to shared memory.
+  for (size_t Next = 0; Next < Leads.size(); ++Next)
+    for (const Value *User : usersOf(*Leads[Next])) {
+      const auto *I = dyn_cast<Instruction>(User);
+      Leads.insert(const_cast<GlobalValue *>(I ? I->getFunction()
+                                               : cast<GlobalValue>(User)));
+    }
   for (Function &Kernel : M) {
     if (!isKernel(Kernel))
       continue;
+    GlobalSet Reached;
+    Reached.insert(&Kernel);
+    for (size_t Next = 0; Next < Reached.size(); ++Next)
+      for (GlobalValue *GV : referencesOf(*Reached[Next]))
+        if (Leads.contains(GV))
+          Reached.insert(GV);
     SmallVector<GlobalVariable *> Used;
-    for (GlobalValue *GV : reachableFrom(Kernel))
+    for (GlobalValue *GV : Reached)
       if (isDefinedIn(*GV, ADDRESS_SPACE_SHARED))
         Used.push_back(cast<GlobalVariable>(GV));
     diagnoseTotal(Used, Limit, nameAndFile(Kernel), "static shared",

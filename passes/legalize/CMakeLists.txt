@@ -1,6 +1,7 @@
 ptxforge_add_sources(ptxforge_passes
   AdaptCalls.cpp
   CapParamAlignment.cpp
+  CutLongBlocks.cpp
   DropAttributes.cpp
   ExpandCopies.cpp
   ExposeCopies.cpp
@@ -13,6 +14,7 @@ ptxforge_add_sources(ptxforge_passes
   LowerQuadFloats.cpp
   LowerSharedAddresses.cpp
   PackHalves.cpp
+  PassByAddress.cpp
   ResolveAliases.cpp
   SplitCalledKernels.cpp
   StaticCycles.cpp

@@ -199,7 +199,7 @@ static FunctionPassManager simplifyCallee() {
       // Array reads are told by their checks, which the next passes may remove.
       When(usesStack,
            sequence(SROAPass(SROAOptions::PreserveCFG), Own<markArrayReads>())),
-      EarlyCSEPass(), tidyCFG(), combine(), tidyCFG(),
+      Own<thinAssumptions>(), EarlyCSEPass(), tidyCFG(), combine(), tidyCFG(),
       When(onlyComputesNumber, sequence(simplifyCFG())),
       // A thread's stack is small, and a loop takes none.
       When(callsItself, sequence(TailCallElimPass())));

@@ -7,6 +7,7 @@
 #include "llvm/IR/OptBisect.h"
 #include "llvm/IR/PassInstrumentation.h"
 #include "llvm/IR/Verifier.h"
+#include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
 
@@ -112,7 +113,25 @@ void PassControl::verifyAfter(StringRef Pass, const Function &F) const {
     reportInvalid(Pass, Faults);
 }
 
+static void traceTimes(PassInstrumentationCallbacks &Callbacks) {
+  Callbacks.registerBeforeNonSkippedPassCallback([](StringRef Class,
+                                                    const Any &Unit) {
+    auto Functions = functionsOf(Unit);
+    if (StringRef Name = nameOfClass(Class); !Name.empty())
+      timeTraceProfilerBegin(Name,
+                             Functions.empty() ? "" : Functions[0]->getName());
+  });
+  auto End = [](StringRef Class, const auto &...) {
+    if (!nameOfClass(Class).empty())
+      timeTraceProfilerEnd();
+  };
+  Callbacks.registerAfterPassCallback(End);
+  Callbacks.registerAfterPassInvalidatedCallback(End);
+}
+
 void PassControl::govern(PassInstrumentationCallbacks &Callbacks) {
+  if (timeTraceProfilerEnabled())
+    traceTimes(Callbacks);
   if (isBisecting() || !Options.DisabledPasses.empty())
     Callbacks.registerShouldRunOptionalPassCallback(
         [this](StringRef Class, const Any &Unit) {

@@ -77,7 +77,7 @@ static constexpr ModulePassFunction Connect[] = {
 /// Settles what the optimizer must find in place.
 static constexpr ModulePassFunction Legalize[] = {
     // Calls match their callees by now, so both can change alike.
-    legalizeParams, settleNames, legalizeNames, relaxFloats,
+    legalizeParams, passByAddress, settleNames, legalizeNames, relaxFloats,
     // These need the code where the user wrote it, before any inlining.
     diagnoseBarriers, rememberLocations,
     // After the warning, which asks what the front end knew, and finds copies.
@@ -85,7 +85,11 @@ static constexpr ModulePassFunction Legalize[] = {
 
 /// Only when optimizing, and before the module is split: what is dropped or
 /// marked here costs the optimizer little, and does not count for a split.
-static constexpr ModulePassFunction Shrink[] = {collapseTraps, markCold};
+static constexpr ModulePassFunction Shrink[] = {
+    // Only without the calls that lead to a halt are their arguments unused.
+    collapseTraps, blankUnusedArguments, markCold,
+    // The optimizer would take too long over these.
+    inlineChains, capUnrollCounts};
 
 /// The optimizer makes conversions and comparisons that the backend lacks.
 static constexpr ModulePassFunction LowerAgain[] = {
@@ -121,6 +125,8 @@ static constexpr ModulePassFunction Select[] = {
     dropSignShiftFlags, dropNoReturn, keepCallees, foldBitProducts,
     passBitsAsBytes, packStoredBits, saturateDistances, lowerBFloatSigns,
     keepSignedZeros, keepComparisons,
+    // Once no pass adds instructions.
+    cutLongBlocks,
     // Last, so that it sees what the backend will.
     diagnoseLowering};
 
@@ -173,6 +179,7 @@ bool runStage(Stage S, Module &M, PassContext &Ctx, PassControl &Control) {
         (S == Stage::Shrink ? !Control.admits(Pass.Name, "")
                             : Control.isDisabled(Pass.Name)))
       continue;
+    TimeTraceScope PassTimer(Pass.Name);
     if (Ctx.Options.VerifyEach)
       runVerified(Pass, S, M, Ctx, Control);
     else

@@ -1,13 +1,16 @@
 ptxforge_add_sources(ptxforge_passes
   AlignResults.cpp
   ApplyKernelLimits.cpp
+  BlankUnusedArguments.cpp
   ConvertAsHardware.cpp
   DeferUndefined.cpp
   DropNeedlessUnwinding.cpp
   DropStartupLists.cpp
   FoldMath.cpp
   FoldReflect.cpp
+  InlineChains.cpp
   Internalize.cpp
+  LimitFacts.cpp
   LimitUnrolling.cpp
   MarkConvergent.cpp
   MergeDynamicShared.cpp
@@ -20,3 +23,9 @@ ptxforge_add_sources(ptxforge_passes
   ResolveWeakReferences.cpp
   SettleNames.cpp
   TrimDebugInfo.cpp)
+
+# See LimitFacts.cpp. Each version of LLVM has one of the two.
+foreach(class BranchInst CondBrInst)
+  target_link_options(ptxforge_passes INTERFACE
+    -Wl,--wrap=_ZN4llvm17DomConditionCache14registerBranchEPNS_10${class}E)
+endforeach()

@@ -42,6 +42,15 @@ inline constexpr llvm::NVPTXAS::AddressSpace ParamAddressSpace =
     llvm::NVPTXAS::ADDRESS_SPACE_PARAM;
 #endif
 
+/// The symbol of DomConditionCache::registerBranch.
+#if LLVM_VERSION_MAJOR >= 23
+#define PTXFORGE_REGISTER_BRANCH                                               \
+  "_ZN4llvm17DomConditionCache14registerBranchEPNS_10CondBrInstE"
+#else
+#define PTXFORGE_REGISTER_BRANCH                                               \
+  "_ZN4llvm17DomConditionCache14registerBranchEPNS_10BranchInstE"
+#endif
+
 void copyModuleAsm(const llvm::Module &From, llvm::Module &To);
 void clearModuleAsm(llvm::Module &M);
 

@@ -26,6 +26,8 @@ static constexpr std::pair<StringLiteral, StringLiteral> LLVMOptions[] = {
     // unroll-loops does this, for the code from ptxcc's Clang too.
     {"unroll-runtime", "false"},
     {"unroll-allow-partial", "false"},
+    // Each question takes time in the square of the facts that are known.
+    {"constraint-elimination-max-rows", "128"},
     // ptxas unrolls a loop further only if what is left over comes after it.
     {"unroll-runtime-epilog", "true"},
 };
