@@ -40,6 +40,9 @@ def objection(user: PurePosixPath, used: PurePosixPath) -> str | None:
         len(used.parts) == 1 and Path(user.parent, used).exists()
     ):
         return "name it from the project's folder"
+    if used.parts[:2] == ("runtime", "host"):
+        is_runner = user.parts[:2] == ("driver", "runner")
+        return None if is_runner else "only driver/runner/ uses the host library"
     if other in ("test", "runtime"):
         return f"{other}/ is no part of the programs"
     if other not in FOLDERS or FOLDERS.index(other) < FOLDERS.index(top):

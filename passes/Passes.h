@@ -29,6 +29,10 @@ inline constexpr llvm::StringLiteral DeferredAttribute = "ptxforge-deferred";
 /// Marks a function with one barrier in both arms of a thread-dependent branch.
 inline constexpr llvm::StringLiteral DividedAttribute = "ptxforge-divided";
 
+/// Marks a function whose variables other threads may come to see.
+inline constexpr llvm::StringLiteral SharedStackAttribute =
+    "ptxforge-shared-stack";
+
 /// What a module pass may know and affect beside its module.
 struct PassContext {
   const PassOptions &Options;

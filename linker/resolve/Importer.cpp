@@ -19,6 +19,7 @@
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/Locator.h"
 #include "passes/utils/RuntimeNames.h"
+#include "passes/utils/StdNames.h"
 #include "support/Activity.h"
 #include "support/Demangle.h"
 #include "target/backend/Compat.h"
@@ -313,6 +314,11 @@ std::vector<GlobalValue *> Importer::Impl::findRoots(const Program &P,
                       "mangled"));
   for (const std::string &Name : P.Exports)
     Wanted.insert(Symbols.get(Name).Definition);
+
+  // rustc does not export a program's `main`, which std's system can start.
+  if (GlobalValue *Main = Symbols.get("main").Definition;
+      Main && Symbols.peek(std_name::Start))
+    Wanted.insert(Main);
 
   // That is how ptxcc exports what has an unmangled name in Rust.
   for (const OpenFile *File : Symbols.linked())

@@ -93,8 +93,7 @@ static void diagnoseStartupList(GlobalVariable &List, StringRef Kind,
   }
 }
 
-static void diagnoseStatic(GlobalVariable &GV, Locator &Where,
-                           Diagnostics &Diag) {
+static void diagnoseStatic(GlobalVariable &GV, Diagnostics &Diag) {
   StringRef Name = GV.getName(), Section = GV.getSection();
   if (Name == "llvm.global_ctors" || Section.starts_with(".init_array") ||
       Section.starts_with(".ctors"))
@@ -102,17 +101,12 @@ static void diagnoseStatic(GlobalVariable &GV, Locator &Where,
   if (Name == "llvm.global_dtors" || Section.starts_with(".fini_array") ||
       Section.starts_with(".dtors"))
     diagnoseStartupList(GV, "destructor", Diag);
-  if (GV.isThreadLocal())
-    Diag.error("thread-local variable " + displayName(Name) +
-               " is not possible on a GPU" +
-               note("defined as " + nameAndFile(GV)) + Where.describeUsers(GV) +
-               help("use a local variable, or an array indexed by thread"));
 }
 
 void diagnoseLanguage(Module &M, PassContext &Ctx) {
   Locator Where(M);
   for (GlobalVariable &GV : M.globals())
-    diagnoseStatic(GV, Where, Ctx.Diag);
+    diagnoseStatic(GV, Ctx.Diag);
   for (GlobalIFunc &IFunc : M.ifuncs())
     Ctx.Diag.error("ifunc " + displayName(IFunc.getName()) +
                    " is not possible on a GPU" + Where.describeUsers(IFunc) +

@@ -326,6 +326,7 @@ void optimize(Module &M, const MachineSpec &Spec, const PassOptions &Options,
           return F.hasFnAttribute(Attribute::AlwaysInline);
         }))
       run("Inline", M, Spec, Control, AlwaysInlinerPass(false));
+    shareStacks(M);
     return;
   }
 
@@ -335,6 +336,8 @@ void optimize(Module &M, const MachineSpec &Spec, const PassOptions &Options,
   run("Inline", M, Spec, Control, Own<markStopsAsReads>(), inliner());
   dropDead(M);
   optimizeGlobals(M, Spec, Control);
+  // It is no optimization, and so cannot be turned off.
+  shareStacks(M);
   run("Optimize functions", M, Spec, Control, Own<readParamsInPlace>(),
       createModuleToFunctionPassAdaptor(When(isHot, optimizeFunction(Options)),
                                         /*EagerlyInvalidate=*/true));

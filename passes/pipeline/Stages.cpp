@@ -57,6 +57,8 @@ static constexpr ModulePassFunction Measure[] = {orderVariables, diagnoseSizes};
 
 /// Finishes what front ends leave to do.
 static constexpr ModulePassFunction Prepare[] = {
+    // First, since most of std may be of no use.
+    connectStd,
     // Early, so that nothing walks the debug info of dead code.
     trimDebugInfo,
     // Only what is left of unwinding and of start-up code is an error.
@@ -100,7 +102,8 @@ static constexpr ModulePassFunction LowerAgain[] = {
 /// Gives the globals that are left, and those that the optimizer made, a form
 /// that PTX can declare.
 static constexpr ModulePassFunction Finalize[] = {
-    trimDebugInfo,
+    // Late, so that a kernel sets up only what it still uses.
+    lowerThreadLocals, trimDebugInfo,
     // Late, since the optimizer folds most tables away.
     lowerSharedAddresses, legalizeVariables, legalizeNames, orderVariables,
     // The optimizer has turned calls through pointers into direct ones.

@@ -19,6 +19,7 @@ ptxforge_add_sources(ptxforge_passes
   PrepareCuda.cpp
   PrepareKeywords.cpp
   PrepareRust.cpp
+  PrepareStd.cpp
   RelaxFloats.cpp
   ResolveWeakReferences.cpp
   SettleNames.cpp

@@ -24,6 +24,11 @@ constexpr uint64_t CachedInstructions = 8192;
 /// function body. Returns whether it changed anything.
 bool prepareRust(llvm::Module &M);
 
+/// Fits a module of std, or of the system under it, to a GPU.
+void prepareStd(llvm::Module &M);
+/// Counts the changes to what that does, since its results are cached.
+constexpr unsigned PrepareStdVersion = 1;
+
 /// Gives what Clang made of CUDA C++ the meaning that it has with nvcc. Runs
 /// before any inlining.
 void prepareCuda(llvm::Module &M);

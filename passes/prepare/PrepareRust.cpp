@@ -17,11 +17,6 @@ using namespace llvm;
 
 namespace ptxforge {
 
-/// rustc puts the hooks of its runtime into a crate named __rustc.
-static bool isRuntimeHook(StringRef Name) {
-  return Name.starts_with("_RNvC") && Name.contains("7___rustc");
-}
-
 bool prepareRust(Module &M) {
   bool Changed = false;
   SmallVector<GlobalValue *> Exported;
@@ -29,7 +24,7 @@ bool prepareRust(Module &M) {
     if (GV.isDeclarationForLinker() || GV.hasLocalLinkage() ||
         GV.hasAppendingLinkage())
       continue;
-    if (isRuntimeHook(GV.getName())) {
+    if (isRustHook(GV.getName())) {
       GV.setLinkage(GlobalValue::WeakAnyLinkage);
       Changed = true;
     } else if (!isMangledRust(GV.getName()) && GV.hasDefaultVisibility() &&

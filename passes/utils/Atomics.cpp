@@ -88,4 +88,12 @@ bool isSynchronizing(const Instruction &I) {
          spells(I, {"atom.", ".acquire", ".relaxed", ".release", ".volatile"});
 }
 
+void narrowToDevice(Function &F) {
+  SyncScope::ID Device = F.getContext().getOrInsertSyncScopeID("device");
+  for (BasicBlock &BB : F)
+    for (Instruction &I : BB)
+      if (getAtomicSyncScopeID(&I) == SyncScope::System)
+        setAtomicSyncScopeID(&I, Device);
+}
+
 } // namespace ptxforge

@@ -11,6 +11,7 @@
 #include <optional>
 
 namespace llvm {
+class Function;
 class Instruction;
 class Module;
 class Type;
@@ -51,6 +52,9 @@ bool spells(const llvm::Instruction &I, llvm::ArrayRef<llvm::StringRef> Words);
 
 /// An atomic or a volatile access, in IR or in inline PTX.
 bool isSynchronizing(const llvm::Instruction &I);
+
+/// Gives the atomics of \p F that have the system's scope that of the device.
+void narrowToDevice(llvm::Function &F);
 
 } // namespace ptxforge
 

@@ -5,6 +5,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -86,12 +87,24 @@ GlobalSet referencesOf(const GlobalValue &GV) {
   return Found;
 }
 
-GlobalSet reachableFrom(GlobalValue &Start) {
-  GlobalSet Reached;
-  Reached.insert(&Start);
+GlobalSet reachableFrom(GlobalValue &Start) { return reachableFrom({&Start}); }
+
+GlobalSet reachableFrom(ArrayRef<GlobalValue *> Starts) {
+  GlobalSet Reached(from_range, Starts);
   for (size_t Next = 0; Next < Reached.size(); ++Next)
     Reached.insert_range(referencesOf(*Reached[Next]));
   return Reached;
+}
+
+GlobalSet reaching(ArrayRef<GlobalValue *> Targets) {
+  GlobalSet Found(from_range, Targets);
+  for (size_t Next = 0; Next < Found.size(); ++Next)
+    for (const Value *User : usersOf(*Found[Next])) {
+      const auto *I = dyn_cast<Instruction>(User);
+      Found.insert(const_cast<GlobalValue *>(I ? I->getFunction()
+                                               : cast<GlobalValue>(User)));
+    }
+  return Found;
 }
 
 void dropDead(Module &M) {
@@ -141,6 +154,11 @@ findInstructions(Module &M, function_ref<bool(Instruction &)> Wanted) {
         if (Wanted(I))
           Found.push_back(&I);
   return Found;
+}
+
+DILocation *artificialLocation(const Function &F) {
+  DISubprogram *Scope = F.getSubprogram();
+  return Scope ? DILocation::get(F.getContext(), 0, 0, Scope) : nullptr;
 }
 
 void replaceAndErase(Instruction &Old, Value *New) {

@@ -10,6 +10,7 @@
 
 namespace llvm {
 class BasicBlock;
+class DILocation;
 class Function;
 class FunctionType;
 class GlobalValue;
@@ -55,6 +56,10 @@ GlobalSet referencesOf(const llvm::GlobalValue &GV);
 
 /// \p Start and all that it refers to, directly or not.
 GlobalSet reachableFrom(llvm::GlobalValue &Start);
+GlobalSet reachableFrom(llvm::ArrayRef<llvm::GlobalValue *> Starts);
+
+/// \p Targets and all that refers to one, directly or not.
+GlobalSet reaching(llvm::ArrayRef<llvm::GlobalValue *> Targets);
 
 /// Erases what no root reaches.
 void dropDead(llvm::Module &M);
@@ -66,6 +71,9 @@ llvm::SmallVector<const llvm::Value *> usersOf(const llvm::GlobalValue &GV);
 llvm::SmallVector<llvm::Instruction *>
 findInstructions(llvm::Module &M,
                  llvm::function_ref<bool(llvm::Instruction &)> Wanted);
+
+/// For a call that stands for no line of \p F. Null if that has no debug info.
+llvm::DILocation *artificialLocation(const llvm::Function &F);
 
 void replaceAndErase(llvm::Instruction &Old, llvm::Value *New);
 

@@ -32,6 +32,12 @@ bool isMathFunction(StringRef Name) {
          (Name.consume_back("f") && is_contained(MathFunctions, Name));
 }
 
+/// rustc puts them into a crate named __rustc.
+bool isRustHook(StringRef Name, StringRef Which) {
+  return Name.starts_with("_RNvC") && Name.contains("7___rustc") &&
+         Name.ends_with(Which);
+}
+
 bool isMangledRust(StringRef Name) {
   return Name.starts_with("_ZN") || Name.starts_with("_RN") ||
          Name.starts_with("_RI");

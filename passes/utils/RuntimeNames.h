@@ -13,6 +13,10 @@ bool isSuppliedByDriver(llvm::StringRef Name);
 /// Whether \p Name is one of C's or CUDA's inexact math functions.
 bool isMathFunction(llvm::StringRef Name);
 
+/// Whether \p Name is a hook of Rust's runtime, such as the panic handler; or
+/// the one that is called \p Which.
+bool isRustHook(llvm::StringRef Name, llvm::StringRef Which = "");
+
 /// Whether a Rust item of this name lacks #[no_mangle] and #[export_name].
 bool isMangledRust(llvm::StringRef Name);
 

@@ -1,0 +1,5 @@
+ptxforge_add_sources(ptxforge_passes
+  Channels.cpp
+  ConnectStd.cpp
+  LowerThreadLocals.cpp
+  ShareStacks.cpp)

@@ -1,0 +1,42 @@
+// The names by which the linker knows the system under Rust's std, which is in
+// runtime/device/rust/std.
+
+#ifndef PTXFORGE_PASSES_UTILS_STDNAMES_H
+#define PTXFORGE_PASSES_UTILS_STDNAMES_H
+
+#include "llvm/ADT/StringRef.h"
+
+namespace ptxforge::std_name {
+
+/// Refers to all that the linker may come to call.
+inline constexpr llvm::StringLiteral Hooks = "__ptxforge_hooks";
+/// The variable through which the host offers its ports.
+inline constexpr llvm::StringLiteral Host = "__ptxforge_host";
+/// The kernel that runs `main`.
+inline constexpr llvm::StringLiteral Start = "__ptxforge_start";
+/// Each call of it is a thread, as each thread of a kernel is.
+inline constexpr llvm::StringLiteral RunThread = "__ptxforge_run_thread";
+inline constexpr llvm::StringLiteral DropLocals = "__ptxforge_drop_locals";
+
+inline constexpr llvm::StringLiteral Allocate = "__ptxforge_allocate";
+inline constexpr llvm::StringLiteral Release = "__ptxforge_release";
+inline constexpr llvm::StringLiteral PushFrame = "__ptxforge_push_frame";
+inline constexpr llvm::StringLiteral PopFrame = "__ptxforge_pop_frame";
+inline constexpr llvm::StringLiteral StackFunctions[] = {Allocate, Release,
+                                                         PushFrame, PopFrame};
+
+inline constexpr llvm::StringLiteral Panic = "__ptxforge_panic";
+inline constexpr llvm::StringLiteral StdPanic = "__ptxforge_std_panic";
+inline constexpr llvm::StringLiteral UseStdPanic = "__ptxforge_use_std_panic";
+inline constexpr llvm::StringLiteral OutOfMemory = "__ptxforge_out_of_memory";
+inline constexpr llvm::StringLiteral Abort = "__ptxforge_abort";
+inline constexpr llvm::StringLiteral ProcessId = "__ptxforge_process_id";
+
+/// rustc's names for two of its hooks, as isRustHook takes them.
+inline constexpr llvm::StringLiteral RustPanic = "rust_begin_unwind";
+inline constexpr llvm::StringLiteral RustOutOfMemory =
+    "__rust_alloc_error_handler";
+
+} // namespace ptxforge::std_name
+
+#endif
