@@ -96,6 +96,16 @@ function(ptxforge_add_program name)
   endif()
 endfunction()
 
+# Links TARGET so that it needs no shared library but the C library.
+function(ptxforge_link_to_libc target)
+  target_link_options(${target} PRIVATE -Wl,--gc-sections ${PTXFORGE_USE_LLD})
+  if(NOT PTXFORGE_SANITIZE)
+    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc
+      -Wl,--exclude-libs,ALL -Wl,--as-needed)
+  endif()
+endfunction()
+
+add_subdirectory(runtime/host)
 add_subdirectory(support)
 add_subdirectory(target)
 add_subdirectory(passes)

@@ -9,15 +9,17 @@ usage() {
 usage: ./x COMMAND
 
   build                 build optimized programs in build/bin
-  demo                  build, and compile the Rust example to PTX
+  demo                  build, compile two Rust examples to PTX, and run one
+                        if there is a GPU
   test [PATH...] [ARG...]
                         build, and run the lit suite or parts of it, such as
                         test/driver; ARGs go to lit
   package               leave a tarball and a .deb, on LLVM 23, in build/packages
   sid COMMAND           run build, demo or test in Debian sid, on LLVM 23 and
                         the newest Rust; the programs go into build/sid/bin
-  bench [NAME] [ARG...] run the benchmark links (default), scale, kernels or
-                        compile; needs micromamba to fetch llvm-bitcode-linker
+  bench [NAME] [ARG...] run the benchmark links (default), scale, kernels,
+                        compile or programs; needs micromamba to fetch
+                        llvm-bitcode-linker
   lint [NAME...]        run format, includes, python, shell, rust and tidy
 
 Each command installs what it lacks, and says so first. CMAKE_ARGS holds
@@ -63,14 +65,24 @@ command_build() {
 }
 
 command_demo() {
-  local ptx=$BUILD/demo.ptx
+  local ptx=$BUILD/demo.ptx program=$BUILD/word-count.ptx gpu=sm_90
   need_build_tools
   need_rust
-  build ptxcc ptxld
+  build ptxcc ptxld ptxrun
+  ! nvidia-smi -L &>/dev/null || gpu=native
   say "compiling examples/cargo; the first run also builds core"
-  "$BUILD/bin/ptxcc" "$ROOT/examples/cargo/Cargo.toml" --target-cpu=sm_90 -o "$ptx"
+  "$BUILD/bin/ptxcc" "$ROOT/examples/cargo/Cargo.toml" --target-cpu=$gpu -o "$ptx"
   say "wrote $ptx, with these kernels:"
   sed -n 's/^\.visible \.entry \([^(]*\).*/  \1/p' "$ptx"
+  say "compiling examples/word-count; the first run also builds std"
+  "$BUILD/bin/ptxcc" "$ROOT/examples/word-count/src/main.rs" --target-cpu=$gpu -o "$program"
+  local run=("$BUILD/bin/ptxrun" "$program" "$ROOT/LICENSE")
+  if [[ $gpu == native ]]; then
+    say "running it on the GPU"
+    "${run[@]}"
+  else
+    say "nvidia-smi finds no GPU, so it is not run; with one, this runs it: ${run[*]}"
+  fi
 }
 
 command_test() {
@@ -97,7 +109,7 @@ command_package() {
     return
   fi
   need_build_tools
-  build ptxcc ptxld
+  build ptxcc ptxld ptxrun ptxforge_host
   rm -rf "$folder"
   cpack --config "$BUILD/CPackConfig.cmake" -B "$folder" >/dev/null
   rm -rf "$folder/_CPack_Packages"

@@ -16,6 +16,8 @@ GPU = "--target-cpu=sm_90"
 TARGET = "nvptx64-nvidia-cuda"
 FOR_GPU = re.compile(r'#!\[no_std\]|extern "(ptx|gpu)-kernel"|#\[(ptxforge::)?kernel')
 FOR_HOST = re.compile(r"^fn main\(", re.MULTILINE)
+# A crate of tests, or the one that runs them, needs no more than the host's std.
+OF_TESTS = re.compile(r"#\[test\]")
 # A test spells out the loop or the arithmetic that it is about.
 ALLOWED_IN_TESTS = ["style", "complexity"]
 
@@ -58,6 +60,15 @@ def file_command(root: Path, out: Path) -> list[str] | None:
             for word in words[words.index(f"--target={TARGET}") :]
             if not word.startswith(("--emit=", "--out-dir="))
         ]
+        if "moto_rt::" in text:
+            flags += [
+                *re.findall(r"^-L.*", ptxcc("--print=rustflags"), re.MULTILINE),
+                "--extern=moto_rt",
+                "-Zforce-unstable-if-unmarked",
+            ]
+    elif OF_TESTS.search(text):
+        kind = "--test" if "#[cfg(test)]" in text else "--crate-type=rlib"
+        flags = [str(root), "--edition=2024", kind]
     else:
         return None
     outputs = ["--emit=metadata,dep-info", f"--out-dir={out}"]

@@ -6,9 +6,13 @@ include(CMakePackageConfigHelpers)
 set(package share/cmake/ptxforge)
 set(device ${PROJECT_SOURCE_DIR}/runtime/device)
 
-install(TARGETS ptxld EXPORT ptxforge DESTINATION bin)
+install(TARGETS ptxld ptxrun EXPORT ptxforge DESTINATION bin)
+install(TARGETS ptxforge_host EXPORT ptxforge DESTINATION lib)
+install(FILES ${PROJECT_SOURCE_DIR}/runtime/host/ptxforge_host.h
+  DESTINATION include)
 if(PTXFORGE_PTXCC)
   install(TARGETS ptxcc EXPORT ptxforge DESTINATION bin)
+  install(FILES $<TARGET_FILE_DIR:ptxcc>/cargo-ptx DESTINATION bin)
   install(DIRECTORY ${device}/include DESTINATION share/ptxforge)
   # Debian reaches the folder through a link, which must not be copied.
   file(REAL_PATH ${PTXFORGE_CLANG_RESOURCES}/include clang_headers)
@@ -38,12 +42,13 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_STRIP_FILES ON)
   set(CPACK_PACKAGE_CONTACT "The ptxforge project")
   set(CPACK_PACKAGE_DESCRIPTION
-    "ptxcc compiles Rust and CUDA C++ to PTX; ptxld links LLVM bitcode to it.")
+    "ptxcc compiles Rust and CUDA C++ to PTX; ptxld links LLVM bitcode to it;
+ptxrun runs Rust programs and tests on a GPU.")
   set(CPACK_PACKAGE_FILE_NAME
     ptxforge-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION devel)
-  # The programs are static. CUDA's headers include the host's.
+  # The compilers are static. CUDA's headers include the host's.
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS g++)
   set(CPACK_SOURCE_GENERATOR "")
   include(CPack)

@@ -21,6 +21,15 @@ target_link_options(ptxld PRIVATE -Wl,--eh-frame-hdr
 target_link_libraries(ptxld PRIVATE ptxforge_driver)
 add_executable(ptxforge::ptxld ALIAS ptxld)
 
+# It loads the CUDA driver, which a static program cannot.
+add_executable(ptxrun)
+ptxforge_add_sources(ptxrun ptxrun.cpp)
+add_subdirectory(runner)
+ptxforge_configure(ptxrun)
+ptxforge_link_to_libc(ptxrun)
+target_link_libraries(ptxrun PRIVATE ptxforge_support ptxforge_host_objects)
+add_executable(ptxforge::ptxrun ALIAS ptxrun)
+
 if(NOT PTXFORGE_PTXCC)
   return()
 endif()
@@ -28,6 +37,7 @@ endif()
 include(${PROJECT_SOURCE_DIR}/cmake/Clang.cmake)
 
 ptxforge_add_program(ptxcc
+  CargoCommand.cpp
   ChooseGpus.cpp
   Frontend.cpp
   Heap.cpp
@@ -39,6 +49,8 @@ add_subdirectory(clang)
 add_subdirectory(rust)
 target_link_libraries(ptxcc PRIVATE ptxforge_driver ptxforge_clang LLVMLinker)
 add_executable(ptxforge::ptxcc ALIAS ptxcc)
+add_custom_command(TARGET ptxcc POST_BUILD VERBATIM COMMAND ${CMAKE_COMMAND} -E
+  create_symlink ptxcc $<TARGET_FILE_DIR:ptxcc>/cargo-ptx)
 
 # ptxcc finds these relative to itself, in the build tree as when installed.
 set(resources ${PROJECT_BINARY_DIR}/share/ptxforge)

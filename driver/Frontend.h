@@ -39,6 +39,8 @@ struct Compiled {
   std::vector<std::string> FilesRead;
   /// What may have been read, and may include our own outputs.
   std::vector<std::string> FilesWatched = {};
+  /// Whether it is Rust that must be linked with std.
+  bool UsesStd = false;
 };
 
 /// As -O spells it.

@@ -105,7 +105,7 @@ def h : Flag<["-"], "h">, Alias<help>;
 def version : Switch<"version", "Print the version">;
 def V : Flag<["-"], "V">, Alias<version>;
 defm print : Valued<"print", "<what>",
-  "Print target-cpus or passes; in ptxcc also sysroot or crate-path">;
+  "Print target-cpus or passes; in ptxcc also sysroot, crate-path or rustflags">;
 def verbose : Flag<["--"], "verbose">,
   HelpText<"Show commands, and what decides the GPU and PTX version; also -v">;
 def v : Flag<["-"], "v">, Alias<verbose>;
@@ -159,6 +159,7 @@ def Xclang : Separate<["-"], "Xclang">, MetaVarName<"<arg>">,
   HelpText<"Pass <arg> to Clang's front end">;
 def Xrustc : Separate<["-"], "Xrustc">, MetaVarName<"<arg>">,
   HelpText<"Pass <arg> to rustc">;
+def test : Switch<"test", "Make a program of the #[test]s of a .rs file, for ptxrun">;
 defm edition : Valued<"edition", "<year>", "The edition of .rs files (default: 2024)">;
 defm features : Valued<"features", "<list>", "Turn on features of a Cargo.toml">;
 defm package : Valued<"package", "<name>", "Build this package of a Cargo.toml's workspace">;

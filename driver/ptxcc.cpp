@@ -1,14 +1,17 @@
 // The compiler driver. For each GPU it turns the sources into bitcode in
 // memory, and then hands everything to the linker.
 
+#include "driver/CargoCommand.h"
 #include "driver/ChooseGpus.h"
 #include "driver/Languages.h"
 #include "driver/ReadConfig.h"
 #include "driver/ReadFrontendOptions.h"
 #include "driver/RunTool.h"
 #include "driver/clang/ClangFrontend.h"
+#include "driver/rust/CargoPtx.h"
 #include "driver/rust/RustFrontend.h"
 #include "driver/rust/RustModules.h"
+#include "driver/rust/StdLibrary.h"
 #include "linker/Link.h"
 #include "linker/input/InputFiles.h"
 #include "linker/output/DependencyFile.h"
@@ -40,6 +43,7 @@ public:
   /// Null after an error.
   const RustToolchain *rust();
   bool usedRust() const { return AskedForRust; }
+  const Job &job() const { return J; }
 
 private:
   ClangOptions ForClang;
@@ -132,18 +136,21 @@ static std::vector<std::string> dependenciesOf(const Compiled &Result,
   return Paths;
 }
 
-/// The GPU of the first input that is Rust compiled with -c, if any is.
-static const Gpu *findRustObject(ArrayRef<Source> Sources, const Config &C) {
+/// What the inputs that are Rust compiled with -c need. The first names the
+/// GPU.
+static RustStamp findRustObjects(ArrayRef<Source> Sources, const Config &C) {
+  RustStamp All;
   for (const Source &S : Sources) {
     std::optional<std::string> Path = expectedToOptional(findInput(S.In, C));
     // A pipe can be read only once.
     if (S.isCompiled() || !Path || !sys::fs::is_regular_file(*Path))
       continue;
-    if (auto File = expectedToOptional(readFile(*Path)))
-      if (const Gpu *G = findRustStamp((*File)->getBuffer()))
-        return G;
+    if (auto File = expectedToOptional(readFile(*Path))) {
+      RustStamp Own = findRustStamp((*File)->getBuffer());
+      All = {All.For ? All.For : Own.For, All.UsesStd || Own.UsesStd};
+    }
   }
-  return nullptr;
+  return All;
 }
 
 static void print(Invocation &Call, const Gpu &G) {
@@ -152,14 +159,21 @@ static void print(Invocation &Call, const Gpu &G) {
     Compiler ForGpu(Call, G);
     if (const RustToolchain *Rust = ForGpu.rust())
       Call.Out << Rust->sysroot() << "\n";
+  } else if (What == "rustflags") {
+    Compiler ForGpu(Call, G);
+    std::vector<std::string> Flags;
+    if (const RustToolchain *Rust = ForGpu.rust();
+        Rust &&
+        Call.Diag.expect(rustflagsWithStd(*Rust, ForGpu.job()).moveInto(Flags)))
+      Call.Out << join(Flags, "\n") << "\n";
   } else if (What == "crate-path") {
     if (std::string Path;
         Call.Diag.expect(findResource("rust/ptxforge").moveInto(Path)))
       Call.Out << Path << "\n";
   } else {
     Call.Diag.error(
-        "bad value for --print: expected target-cpus, passes, sysroot or "
-        "crate-path");
+        "bad value for --print: expected target-cpus, passes, sysroot, "
+        "crate-path or rustflags");
   }
 }
 
@@ -204,7 +218,8 @@ static void compileOnly(Invocation &Call, ArrayRef<Source> Sources,
     if (!clangName(S.Kind).empty())
       Object.Contents = *Result->Modules.front().Contents;
     else
-      Diag.expect(makeRustObject(Result->Modules, G).moveInto(Object.Contents));
+      Diag.expect(makeRustObject(Result->Modules, {&G, Result->UsesStd})
+                      .moveInto(Object.Contents));
     append_range(C.Dependencies, Result->FilesRead);
     if (!C.DependencyPath.empty())
       Diag.expect(
@@ -218,7 +233,7 @@ static void compileOnly(Invocation &Call, ArrayRef<Source> Sources,
 
 /// What to link for \p G: the inputs in their order, with sources compiled.
 static Program compileProgram(Invocation &Call, ArrayRef<Source> Sources,
-                              const Gpu &G, bool NeedsRust) {
+                              const Gpu &G, RustStamp Needed) {
   Program P{G.Name.str(), {}, Call.C.Programs.front().Exports};
   Compiler ForGpu(Call, G);
   for (const Source &S : Sources) {
@@ -227,11 +242,16 @@ static Program compileProgram(Invocation &Call, ArrayRef<Source> Sources,
     } else if (std::optional<Compiled> Result = ForGpu.compile(S)) {
       std::ranges::move(Result->Modules, std::back_inserter(P.Inputs));
       append_range(Call.C.Dependencies, dependenciesOf(*Result, Call));
+      Needed.UsesStd |= Result->UsesStd;
     }
   }
-  if (NeedsRust || ForGpu.usedRust())
-    if (const RustToolchain *Rust = ForGpu.rust())
-      append_range(P.Inputs, Rust->libraries());
+  const RustToolchain *Rust =
+      Needed.For || ForGpu.usedRust() ? ForGpu.rust() : nullptr;
+  if (Rust)
+    append_range(P.Inputs, Rust->libraries());
+  if (Rust && Needed.UsesStd)
+    if (StdLibrary Std(*Rust, ForGpu.job()); Call.Diag.expect(Std.ensure()))
+      append_range(P.Inputs, Std.libraries());
   return P;
 }
 
@@ -245,14 +265,14 @@ static void compileAndLink(Invocation &Call, ArrayRef<Source> Sources,
   C.Passes.LineInfoOnly = debugLevel(Call) == DebugLevel::Lines;
 
   // With nothing to compile, the linker takes the GPU from the modules.
-  const Gpu *OfRustObject = findRustObject(Sources, C);
+  RustStamp Stamp = findRustObjects(Sources, C);
   if (Gpus.empty() &&
-      (OfRustObject || any_of(Sources, std::mem_fn(&Source::isCompiled))))
-    Gpus = {OfRustObject ? OfRustObject : &defaultGpu()};
+      (Stamp.For || any_of(Sources, std::mem_fn(&Source::isCompiled))))
+    Gpus = {Stamp.For ? Stamp.For : &defaultGpu()};
   std::vector<Program> Programs;
   for (const Gpu *G : Gpus)
     if (Call.Diag.ok())
-      Programs.push_back(compileProgram(Call, Sources, *G, OfRustObject));
+      Programs.push_back(compileProgram(Call, Sources, *G, Stamp));
   if (!Call.Diag.ok())
     return;
   if (!Programs.empty())
@@ -282,6 +302,10 @@ static void build(Invocation &Call, ArrayRef<const Gpu *> Gpus) {
     if (StringRef(A->getValue()).starts_with('-'))
       Call.Diag.error(A->getSpelling() + " needs a macro, not '" +
                       printable(A->getValue()) + "'");
+  if (Call.Args.hasArg(OPT_test) &&
+      count(Languages, Language::Rust) + count(Languages, Language::Cargo) != 1)
+    Call.Diag.error("--test takes one .rs file" +
+                    help("compile other crates with -c first"));
   if (!Call.Diag.ok())
     return;
   std::vector<Source> Sources;
@@ -316,7 +340,37 @@ static void runCompiler(Invocation &Call) {
     prune(Cache(Call.Args.getLastArgValue(OPT_cache_dir)), Call.C.CachePolicy);
 }
 
+static void runCargo(Invocation &Call, ArrayRef<std::string> Words) {
+  if (Words.empty()) {
+    Call.Out << CargoCommandHelp;
+    return;
+  }
+  StringRef Given = Call.C.Programs.front().TargetCpu;
+  Expected<std::vector<const Gpu *>> Gpus =
+      chooseGpus(Given.empty() ? "native" : Given);
+  // A package can be built where it cannot run.
+  if (!Gpus && Given.empty()) {
+    consumeError(Gpus.takeError());
+    Gpus = std::vector{&defaultGpu()};
+  }
+  if (!Call.Diag.expect(Gpus.takeError()))
+    return;
+  if (Gpus->size() > 1)
+    return Call.Diag.error("cargo builds for one GPU at a time");
+  Compiler ForGpu(Call, *Gpus->front());
+  Command Cargo;
+  if (const RustToolchain *Rust = ForGpu.rust();
+      Rust &&
+      Call.Diag.expect(cargoForGpu(Words, *Rust, ForGpu.job()).moveInto(Cargo)))
+    Call.Diag.expect(replaceProcess(Cargo));
+}
+
 int main(int Argc, char **Argv) {
+  if (sys::path::filename(Argv[0]) == "cargo-ptx") {
+    CargoCommandLine Line = splitCargoCommandLine({Argv, size_t(Argc)});
+    runTool({"cargo-ptx", "", true}, int(Line.Ours.size()), Line.Ours.data(),
+            [&](Invocation &Call) { runCargo(Call, Line.Cargos); });
+  }
   runTool({"ptxcc", "compiles Rust and CUDA C++ for NVIDIA GPUs", true}, Argc,
           Argv, runCompiler);
 }

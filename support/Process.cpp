@@ -13,6 +13,7 @@
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>
+#include <future>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -173,11 +174,37 @@ static int waitForGroup(pid_t Child) {
   return Status;
 }
 
-static std::string contents(int File) {
-  SmallString<0> Text;
-  lseek(File, 0, SEEK_SET);
-  consumeError(sys::fs::readNativeFileToEOF(File, Text));
-  return std::string(Text);
+/// Leaves the file's position, which the child shares, as it is.
+static std::string contents(int File, uint64_t From = 0) {
+  sys::fs::file_status Status;
+  if (sys::fs::status(File, Status) || Status.getSize() <= From)
+    return "";
+  std::string Text(Status.getSize() - From, '\0');
+  Text.resize(expectedToOptional(sys::fs::readNativeFileSlice(
+                                     File, {Text.data(), Text.size()}, From))
+                  .value_or(0));
+  return Text;
+}
+
+/// Shows the lines that come into \p File until one makes \p Stop hold, or the
+/// child has \p Ended. Returns how many bytes that was.
+static uint64_t relay(int File, bool (*Stop)(StringRef),
+                      std::future<void> Ended) {
+  uint64_t Shown = 0;
+  for (bool IsLast = false; !IsLast;) {
+    IsLast = Ended.wait_for(std::chrono::milliseconds(50)) ==
+             std::future_status::ready;
+    std::string Text = contents(File, Shown);
+    for (StringRef Rest = Text; Rest.contains('\n');) {
+      StringRef Line = Rest.take_front(Rest.find('\n') + 1);
+      if (Stop(Line))
+        return Shown;
+      errs() << Line;
+      Shown += Line.size();
+      Rest = Rest.drop_front(Line.size());
+    }
+  }
+  return Shown;
 }
 
 Expected<Outcome> run(const Command &Cmd) {
@@ -197,14 +224,32 @@ Expected<Outcome> run(const Command &Cmd) {
   pid_t Child = 0;
   if (int Code = spawn(Cmd, Output, Errors, Child))
     return failure("cannot run " + Program + ": " + sys::StrError(Code));
+  std::promise<void> Ended;
+  std::future<uint64_t> Relayed;
+  if (Cmd.ShowUntil)
+    Relayed = std::async(std::launch::async, relay, Errors, Cmd.ShowUntil,
+                         Ended.get_future());
   int Status = waitForGroup(Child);
+  Ended.set_value();
+  uint64_t Shown = Relayed.valid() ? Relayed.get() : 0;
   if (InterruptGuard::interrupted())
     return failure("interrupted");
   if (WIFSIGNALED(Status))
     return failure(Program + " was killed by signal " +
                    Twine(WTERMSIG(Status)) + " (" +
                    strsignal(WTERMSIG(Status)) + ")");
-  return Outcome{WEXITSTATUS(Status), contents(Output), contents(Errors)};
+  return Outcome{WEXITSTATUS(Status), contents(Output),
+                 contents(Errors, Shown)};
+}
+
+Error replaceProcess(const Command &Cmd) {
+  for (int Signal : {SIGPIPE, SIGXFSZ})
+    signal(Signal, SIG_DFL);
+  std::vector<std::string> Env = environmentWith(Cmd.Env);
+  execvpe(Cmd.Args.front().c_str(), nullTerminated(Cmd.Args).data(),
+          nullTerminated(Env).data());
+  return failure("cannot run " + printable(Cmd.Args.front()) + ": " +
+                 sys::StrError());
 }
 
 } // namespace ptxforge

@@ -54,6 +54,9 @@ struct Command {
   std::string Folder = {};
   /// Lets the child write to our standard error instead of capturing it.
   bool ShowErrors = false;
+  /// Passes on the lines of its standard error as they come, and captures only
+  /// from the first for which this holds.
+  bool (*ShowUntil)(llvm::StringRef Line) = nullptr;
 
   /// As a shell would take it.
   std::string str() const;
@@ -67,6 +70,9 @@ struct Outcome {
 
 /// Fails if the program cannot be started or is killed, not on an exit status.
 llvm::Expected<Outcome> run(const Command &Cmd);
+
+/// Becomes \p Cmd, with our streams and in our folder. Returns only on failure.
+llvm::Error replaceProcess(const Command &Cmd);
 
 } // namespace ptxforge
 

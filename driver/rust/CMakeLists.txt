@@ -3,9 +3,12 @@ ptxforge_add_sources(ptxcc
   CargoArtifacts.cpp
   CargoConfig.cpp
   CargoFolder.cpp
+  CargoPtx.cpp
   CargoWorkspace.cpp
   Rustc.cpp
   CrateManifest.cpp
   RustFrontend.cpp
   RustModules.cpp
-  RustToolchain.cpp)
+  RustToolchain.cpp
+  StdLibrary.cpp
+  StdSources.cpp)

@@ -6,6 +6,7 @@
 #include "driver/rust/CargoWorkspace.h"
 #include "driver/rust/RustFrontend.h"
 #include "driver/rust/RustOptions.h"
+#include "driver/rust/StdLibrary.h"
 #include "support/Diagnostics.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
@@ -126,6 +127,9 @@ static Expected<Compiled> joinBuilds(ArrayRef<CargoArtifacts> Builds) {
 Expected<Compiled> compileCargoPackage(const std::string &Manifest,
                                        const RustToolchain &Rust,
                                        const Job &J) {
+  if (J.ForRust.Test)
+    return failure("--test takes a .rs file, not " + printable(Manifest) +
+                   help("for a package, run `cargo ptx test`"));
   std::string Path = absolutePath(Manifest);
   CargoWorkspace W;
   CargoConfig Config;
@@ -140,16 +144,31 @@ Expected<Compiled> compileCargoPackage(const std::string &Manifest,
   Key.push_back(Path);
   CacheEntry Folder(J.TheCache.folder("cargo", Key));
 
+  // A build script may probe for std, so it is offered only once a crate has
+  // failed without it. A file remembers that, to spare later runs the failure.
+  std::string StdMark = Folder.path() + ".std";
+  bool UsesStd = sys::fs::exists(StdMark), MissesStd = false;
   std::vector<CargoArtifacts> Builds;
-  auto Build = [&](std::vector<std::string> &Watched) -> Error {
+  auto BuildAll = [&](std::vector<std::string> &Watched) -> Error {
+    Builds.clear();
+    if (UsesStd) {
+      StdLibrary Std(Rust, J);
+      if (Error E = Std.ensure())
+        return E;
+      append_range(Config.RustFlags, Std.flags());
+      Config.RustFlags.push_back("--cfg=ptxforge_std_" + Std.checksum());
+    }
     size_t AtOnce = W.BuildsAtOnce ? W.Packages.size() : 1;
     for (size_t At = 0; At < W.Packages.size(); At += AtOnce) {
       Command Cmd = cargoCommand(Path, ArrayRef(W.Packages).slice(At, AtOnce),
                                  Config, Folder.path(), Rust, J);
       bool IsGuess = W.Packages.size() > 1 && J.ForRust.Packages.empty();
       Expected<Outcome> Done = Rust.compile(
-          Cmd, Manifest + (IsGuess ? "; -p chooses among its packages" : ""));
-      if (!Done)
+          Cmd, Manifest + (IsGuess ? "; -p chooses among its packages" : ""),
+          [&](StringRef Errors) {
+            return MissesStd = !UsesStd && missesStd(Errors);
+          });
+      if (!Done || Done->Status != 0)
         return Done.takeError();
       if (J.DryRun)
         continue;
@@ -160,18 +179,27 @@ Expected<Compiled> compileCargoPackage(const std::string &Manifest,
     }
     return Error::success();
   };
+  auto Build = [&](std::vector<std::string> &Watched) -> Error {
+    if (Error E = BuildAll(Watched); E || !MissesStd)
+      return E;
+    UsesStd = true;
+    if (Error E = BuildAll(Watched))
+      return E;
+    return writeFiles({{StdMark, ""}});
+  };
   std::vector<std::string> Unused;
   if (Error E = J.DryRun ? Build(Unused)
                          : buildInCargoFolder(Folder, W.Root, J.Diag, Build))
     return E;
   if (J.DryRun)
-    return Compiled{{{Manifest}}, {}};
+    return Compiled{{{Manifest}}, {}, {}, UsesStd};
   Expected<Compiled> Result = joinBuilds(Builds);
   if (!Result)
     return Result;
   for (StringRef Name : {"Cargo.toml", "Cargo.lock"})
     if (std::string File = joinPath(W.Root, Name); sys::fs::exists(File))
       Result->FilesRead.push_back(File);
+  Result->UsesStd = UsesStd;
   append_range(Result->FilesRead, Config.FilesRead);
   append_range(Result->FilesWatched, W.FilesWatched);
   return Result;

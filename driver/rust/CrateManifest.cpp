@@ -59,9 +59,9 @@ CrateManifest::CrateManifest(const std::string &Folder) {
   }
 }
 
-std::string CrateManifest::edition() const {
+std::string CrateManifest::edition(StringRef Default) const {
   std::vector<std::string> Edition = Values.lookup("package.edition");
-  return Edition.empty() ? "2024" : Edition.front();
+  return Edition.empty() ? Default.str() : Edition.front();
 }
 
 std::vector<std::string> CrateManifest::featuresOf(StringRef Name) const {

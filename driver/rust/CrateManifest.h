@@ -19,7 +19,7 @@ public:
   /// Without a manifest in \p Folder, every setting has its default.
   explicit CrateManifest(const std::string &Folder);
 
-  std::string edition() const;
+  std::string edition(llvm::StringRef Default = "2024") const;
   /// The features that this crate asks of its dependency \p Name.
   std::vector<std::string> featuresOf(llvm::StringRef Name) const;
   /// \p Asked, and all of this crate's features that they turn on.

@@ -1,5 +1,5 @@
-// Every crate is compiled as a library, so rustc never links, and needs neither
-// a panic handler nor an allocator.
+// rustc never links, and every no_std crate is compiled as a library, which
+// needs neither a panic handler nor an allocator.
 
 #include "driver/rust/RustFrontend.h"
 #include "driver/rust/RustModules.h"

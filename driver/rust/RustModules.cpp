@@ -3,6 +3,8 @@
 #include "passes/prepare/Frontends.h"
 #include "support/Activity.h"
 #include "support/Diagnostics.h"
+#include "support/Files.h"
+#include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/Constants.h"
@@ -10,6 +12,8 @@
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
+#include "llvm/Object/ArchiveWriter.h"
+#include <deque>
 
 using namespace llvm;
 
@@ -42,7 +46,53 @@ Expected<std::string> prepareRustBitcode(MemoryBufferRef Bitcode) {
   return bitcodeOf(**M);
 }
 
-Expected<std::string> makeRustObject(ArrayRef<Input> Modules, const Gpu &G) {
+Error prepareStdRlib(const std::string &Path) {
+  std::unique_ptr<MemoryBuffer> File;
+  std::unique_ptr<object::Archive> Rlib;
+  if (Error E = readFile(Path).moveInto(File))
+    return E;
+  if (Error E = object::Archive::create(*File).moveInto(Rlib))
+    return E;
+  std::deque<std::string> Rewritten;
+  std::vector<NewArchiveMember> Members;
+  Error Status = Error::success();
+  for (const object::Archive::Child &Child : Rlib->children(Status)) {
+    MemoryBufferRef Member;
+    if (Error E = Child.getMemoryBufferRef().moveInto(Member))
+      return joinErrors(std::move(Status), std::move(E));
+    if (identify_magic(Member.getBuffer()) == file_magic::bitcode) {
+      LLVMContext Context;
+      Expected<std::unique_ptr<Module>> M = parseBitcodeFile(Member, Context);
+      if (!M)
+        return joinErrors(std::move(Status), unreadable(Path, M.takeError()));
+      prepareStd(**M);
+      Member = {Rewritten.emplace_back(bitcodeOf(**M)),
+                Member.getBufferIdentifier()};
+    }
+    Members.emplace_back(Member);
+  }
+  if (Status)
+    return Status;
+  return writeRustArchive(Path, Members);
+}
+
+Error writeRustArchive(const std::string &Path,
+                       ArrayRef<NewArchiveMember> Members) {
+  auto Bytes = writeArchiveToBuffer(Members, SymtabWritingMode::NormalSymtab,
+                                    object::Archive::K_GNU,
+                                    /*Deterministic=*/true, /*Thin=*/false);
+  if (!Bytes)
+    return Bytes.takeError();
+  return writeFiles({{Path, (*Bytes)->getBuffer().str()}});
+}
+
+static std::string textOf(RustStamp Stamp) {
+  return (RustObjectStamp + Stamp.For->Name + "." +
+          (Stamp.UsesStd ? "with-std." : ""))
+      .str();
+}
+
+Expected<std::string> makeRustObject(ArrayRef<Input> Modules, RustStamp Stamp) {
   LLVMContext Context;
   std::string Cause;
   Context.setDiagnosticHandlerCallBack(
@@ -66,16 +116,17 @@ Expected<std::string> makeRustObject(ArrayRef<Input> Modules, const Gpu &G) {
                      printable(Cause));
   }
   Constant *Zero = ConstantInt::get(Type::getInt8Ty(Context), 0);
-  All->insertGlobalVariable(new GlobalVariable(
-      Zero->getType(), /*isConstant=*/true, GlobalValue::InternalLinkage, Zero,
-      RustObjectStamp + G.Name + "."));
+  All->insertGlobalVariable(
+      new GlobalVariable(Zero->getType(), /*isConstant=*/true,
+                         GlobalValue::InternalLinkage, Zero, textOf(Stamp)));
   return bitcodeOf(*All);
 }
 
 /// Names are plain text in bitcode, so the stamp is found without parsing, in
 /// archives too.
-const Gpu *findRustStamp(StringRef Bytes) {
-  return findGpu(Bytes.split(RustObjectStamp).second.split('.').first);
+RustStamp findRustStamp(StringRef Bytes) {
+  const Gpu *G = findGpu(Bytes.split(RustObjectStamp).second.split('.').first);
+  return {G, G && Bytes.contains(textOf({G, /*UsesStd=*/true}))};
 }
 
 } // namespace ptxforge

@@ -6,18 +6,34 @@
 #include "linker/Config.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
+namespace llvm {
+struct NewArchiveMember;
+} // namespace llvm
+
 namespace ptxforge {
 
 /// Runs prepareRust on a module, if it would change anything.
 llvm::Expected<std::string> prepareRustBitcode(llvm::MemoryBufferRef Bitcode);
 
-/// Joins \p Modules into the one file that -c writes, which is stamped as
-/// needing Rust's libraries for \p G.
-llvm::Expected<std::string> makeRustObject(llvm::ArrayRef<Input> Modules,
-                                           const Gpu &G);
+llvm::Error writeRustArchive(const std::string &Path,
+                             llvm::ArrayRef<llvm::NewArchiveMember> Members);
 
-/// The GPU in that stamp, if \p Bytes, an object or an archive, hold one.
-const Gpu *findRustStamp(llvm::StringRef Bytes);
+/// Runs prepareStd on the members of the rlib at \p Path.
+llvm::Error prepareStdRlib(const std::string &Path);
+
+/// Which of Rust's libraries an object needs.
+struct RustStamp {
+  /// Null if it needs none.
+  const Gpu *For = nullptr;
+  bool UsesStd = false;
+};
+
+/// Joins \p Modules into the one file that -c writes.
+llvm::Expected<std::string> makeRustObject(llvm::ArrayRef<Input> Modules,
+                                           RustStamp Stamp);
+
+/// \p Bytes are an object or an archive.
+RustStamp findRustStamp(llvm::StringRef Bytes);
 
 } // namespace ptxforge
 

@@ -11,6 +11,7 @@ struct RustOptions {
   std::vector<std::string> RustcArgs;
   /// Of .rs files.
   std::string Edition;
+  bool Test = false;
   /// Of a Cargo.toml.
   std::vector<std::string> Packages;
   std::vector<std::string> Features;

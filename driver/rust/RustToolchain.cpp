@@ -127,14 +127,30 @@ Command RustToolchain::rustc(const std::string &Root) const {
   return Cmd;
 }
 
-Expected<Outcome> RustToolchain::compile(Command Cmd, const Twine &What) const {
+/// Whether rustc or cargo starts an error with \p Line, in colour or not.
+static bool startsError(StringRef Line) {
+  while (Line.starts_with('\x1b'))
+    Line = Line.split('m').second;
+  return Line.starts_with("error") || Line.starts_with('{');
+}
+
+Expected<Outcome>
+RustToolchain::compile(Command Cmd, const Twine &What,
+                       function_ref<bool(StringRef)> WillRetry) const {
   TimeTraceScope Timer("Rust", What.str());
   Cmd.Args.emplace_back(J.Diag.stream().colors_enabled() ? "--color=always"
                                                          : "--color=never");
-  Cmd.ShowErrors = true;
+  if (WillRetry)
+    Cmd.ShowUntil = startsError;
+  else
+    Cmd.ShowErrors = true;
   if (!J.announce(Cmd.str()))
     return Outcome();
   Expected<Outcome> Done = run(Cmd);
+  if (Done && Done->Status != 0 && WillRetry && WillRetry(Done->Errors))
+    return Done;
+  if (Done)
+    J.Diag.stream() << Done->Errors;
   if (Done && Done->Status != 0)
     return failure(printable(sys::path::filename(Cmd.Args.front())) +
                    " could not compile " + printable(What.str()));
@@ -157,6 +173,11 @@ static std::vector<std::string> manifestFlags(const std::string &Library,
   return Flags;
 }
 
+std::string RustToolchain::remapLibrary(const std::string &Library) const {
+  return "--remap-path-prefix=" + Library + "=/rustc/" +
+         versionField("commit-hash").str() + "/library";
+}
+
 Error RustToolchain::buildSysroot(const std::string &Folder) const {
   Expected<std::string> Library = findLibrarySource();
   if (!Library)
@@ -171,8 +192,7 @@ Error RustToolchain::buildSysroot(const std::string &Folder) const {
                   "--crate-name=" + Crate.Name.str(), "--crate-type=rlib",
                   "-Copt-level=3", "--cap-lints=allow",
                   "-Zforce-unstable-if-unmarked", "-Cmetadata=ptxforge",
-                  "--remap-path-prefix=" + *Library + "=/rustc/" +
-                      versionField("commit-hash").str() + "/library",
+                  remapLibrary(*Library),
                   "--out-dir=" + joinPath(Folder, LibraryFolder));
     append_range(Cmd.Args, manifestFlags(*Library, Index));
     for (StringRef Flag : split(Crate.Flags, ' '))
@@ -198,12 +218,7 @@ static Error archiveDefaults(const std::string &Folder,
       return E;
     Members.emplace_back(MemoryBufferRef(Objects.back(), "defaults.o"));
   }
-  auto Bytes = writeArchiveToBuffer(Members, SymtabWritingMode::NormalSymtab,
-                                    object::Archive::K_GNU,
-                                    /*Deterministic=*/true, /*Thin=*/false);
-  if (!Bytes)
-    return Bytes.takeError();
-  return writeFiles({{Archive, (*Bytes)->getBuffer().str()}});
+  return writeRustArchive(Archive, Members);
 }
 
 Error RustToolchain::buildSupport(const std::string &Source,
@@ -274,6 +289,7 @@ Expected<RustToolchain> RustToolchain::prepare(const Job &J) {
   addSources(*Source, Key);
   // rustc refuses a crate that was built against another build of core.
   Key.push_back(checksumOfEntry(Rust.sysroot()));
+  Rust.SupportKey = digest(Key);
   Rust.Support = CacheEntry(J.TheCache.folder("crate-" + Suffix, Key));
   if (Error E = Ensure(Rust.Support, {DeviceCrateFile, DefaultsFile},
                        [&](const auto &Folder) {
@@ -287,9 +303,12 @@ std::string RustToolchain::deviceCrate() const {
   return Support.file(DeviceCrateFile);
 }
 
+std::string RustToolchain::defaults() const {
+  return Support.file(DefaultsFile);
+}
+
 std::vector<Input> RustToolchain::libraries() const {
-  std::vector<Input> Libraries = {{deviceCrate()},
-                                  {Support.file(DefaultsFile)}};
+  std::vector<Input> Libraries = {{deviceCrate()}, {defaults()}};
   for (const std::string &Name : sysrootFiles())
     Libraries.push_back({Sysroot.file(Name)});
   return Libraries;

@@ -17,6 +17,8 @@ public:
   /// Holds core, alloc and compiler_builtins.
   std::string sysroot() const { return Sysroot.path(); }
   std::string deviceCrate() const;
+  /// The archive with the default panic handler and allocator.
+  std::string defaults() const;
   /// The archives that a program with Rust code is linked against.
   std::vector<Input> libraries() const;
 
@@ -24,15 +26,26 @@ public:
   std::vector<std::string> flags() const;
   /// A call of rustc for the GPU, with the sysroot \p Root.
   Command rustc(const std::string &Root) const;
-  /// Runs rustc or cargo, whose messages go straight to the user.
-  llvm::Expected<Outcome> compile(Command Cmd, const llvm::Twine &What) const;
+  /// Runs rustc or cargo, whose messages go straight to the user. If it fails
+  /// with errors for which \p WillRetry, they are not shown, and it is no
+  /// error.
+  llvm::Expected<Outcome>
+  compile(Command Cmd, const llvm::Twine &What,
+          llvm::function_ref<bool(llvm::StringRef)> WillRetry = {}) const;
+
+  // For building further libraries.
+
+  llvm::StringRef versionField(llvm::StringRef Name) const;
+  llvm::Expected<std::string> findLibrarySource() const;
+  /// The flag that names the files in \p Library as Rust's own builds do.
+  std::string remapLibrary(const std::string &Library) const;
+  /// Stands for the compiler, the build of core, and all our Rust sources.
+  const std::string &keyOfSupport() const { return SupportKey; }
 
 private:
   explicit RustToolchain(const Job &J);
 
   llvm::Error identify();
-  llvm::StringRef versionField(llvm::StringRef Name) const;
-  llvm::Expected<std::string> findLibrarySource() const;
   llvm::Error buildSysroot(const std::string &Folder) const;
   llvm::Error buildSupport(const std::string &Source,
                            const std::string &Folder) const;
@@ -40,6 +53,7 @@ private:
   const Job &J;
   std::string Program;
   std::string Version; ///< What `rustc -vV` prints.
+  std::string SupportKey;
   CacheEntry Sysroot{""};
   CacheEntry Support{""}; ///< The device crate, and the defaults.
 };

@@ -1,12 +1,17 @@
 // A .rs file is the root of a crate, which rustc compiles in a scratch folder.
+//
+// Only rustc can tell whether the crate needs std, or has a `main`. So the text
+// gives a guess, and where rustc says that it was wrong, there is a second run.
 
 #include "driver/rust/RustFrontend.h"
 #include "driver/rust/RustOptions.h"
+#include "driver/rust/StdLibrary.h"
 #include "support/Diagnostics.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -16,6 +21,68 @@ static std::string crateName(StringRef Path) {
   std::string Name = sys::path::stem(Path).str();
   std::ranges::replace_if(Name, [](char C) { return !isAlnum(C); }, '_');
   return Name;
+}
+
+/// All of the command but for the kind of crate, and std.
+static Expected<Command> rustcCommand(const std::string &Path, StringRef Source,
+                                      CrateIdentity Identity,
+                                      const std::string &Folder,
+                                      const RustToolchain &Rust, const Job &J) {
+  Command Cmd = Rust.rustc(Rust.sysroot());
+  SmallString<128> Here;
+  if (std::error_code Code = sys::fs::real_path(".", Here))
+    return failure("cannot find the working folder: " + Code.message());
+  append_values(Cmd.Args, Path.starts_with('-') ? "./" + Path : Path,
+                "--emit=llvm-bc,dep-info", "-Zbinary-dep-depinfo",
+                "-Ccodegen-units=1", "--out-dir=" + Folder,
+                "--edition=" + J.ForRust.Edition,
+                "--extern=ptxforge=" + Rust.deviceCrate(),
+                // Symbols and debug info must not depend on the folder.
+                "-Cmetadata=" + digest({Identity.ByText ? Source.str() : "",
+                                        utostr(Identity.Place)}),
+                "--remap-path-prefix=" + std::string(Here) + "=");
+  std::vector<std::string> Flags = userFlags(J);
+  if (!Source.contains("#![crate_name") &&
+      !StringRef(join(Flags, " ")).contains("--crate-name"))
+    Cmd.Args.push_back("--crate-name=" + crateName(Path));
+  append_range(Cmd.Args, Flags);
+  return Cmd;
+}
+
+/// Returns whether the crate was compiled with std.
+static Expected<bool> runRustc(const Command &Common, const std::string &Path,
+                               StringRef Source, const RustToolchain &Rust,
+                               const Job &J) {
+  StdLibrary Std(Rust, J);
+  bool IsTest = J.ForRust.Test;
+  bool UsesStd = IsTest || (!Source.contains("no_std") && Std.isBuilt());
+  bool MayHaveMain = Regex("main[[:space:]]*[(!;]").match(Source);
+  while (true) {
+    Command Cmd = Common;
+    bool IsProgram = UsesStd && MayHaveMain && !IsTest;
+    if (IsTest)
+      Cmd.Args.emplace_back("--test");
+    else
+      Cmd.Args.emplace_back(IsProgram ? "--crate-type=bin"
+                                      : "--crate-type=rlib");
+    if (UsesStd) {
+      if (Error E = Std.ensure())
+        return E;
+      append_range(Cmd.Args, Std.flags());
+    }
+    bool IsWrongGuess = false;
+    Expected<Outcome> Done = Rust.compile(Cmd, Path, [&](StringRef Errors) {
+      // The code says that there is no `main`.
+      return IsWrongGuess = UsesStd ? IsProgram && Errors.contains("E0601")
+                                    : missesStd(Errors);
+    });
+    if (!Done)
+      return Done.takeError();
+    if (!IsWrongGuess)
+      return UsesStd;
+    MayHaveMain &= !IsProgram;
+    UsesStd = true;
+  }
 }
 
 Expected<Compiled> compileRustFile(const std::string &Path,
@@ -29,30 +96,17 @@ Expected<Compiled> compileRustFile(const std::string &Path,
     Expected<ScratchFolder> Scratch = ScratchFolder::create();
     if (!Scratch)
       return Scratch.takeError();
-    Command Cmd = Rust.rustc(Rust.sysroot());
-    SmallString<128> Here;
-    if (std::error_code Code = sys::fs::real_path(".", Here))
-      return failure("cannot find the working folder: " + Code.message());
-    append_values(Cmd.Args, Path.starts_with('-') ? "./" + Path : Path,
-                  "--crate-type=rlib", "--emit=llvm-bc,dep-info",
-                  "-Zbinary-dep-depinfo", "-Ccodegen-units=1",
-                  "--out-dir=" + Scratch->path(),
-                  "--edition=" + J.ForRust.Edition,
-                  "--extern=ptxforge=" + Rust.deviceCrate(),
-                  // Symbols and debug info must not depend on the folder.
-                  "-Cmetadata=" +
-                      digest({Identity.ByText ? Source->getBuffer().str() : "",
-                              utostr(Identity.Place)}),
-                  "--remap-path-prefix=" + std::string(Here) + "=");
-    std::vector<std::string> Flags = userFlags(J);
-    if (!Source->getBuffer().contains("#![crate_name") &&
-        !StringRef(join(Flags, " ")).contains("--crate-name"))
-      Cmd.Args.push_back("--crate-name=" + crateName(Path));
-    append_range(Cmd.Args, Flags);
-    if (Error E = Rust.compile(Cmd, Path).takeError())
+    Expected<Command> Cmd = rustcCommand(Path, Source->getBuffer(), Identity,
+                                         Scratch->path(), Rust, J);
+    if (!Cmd)
+      return Cmd.takeError();
+    if (Error E = runRustc(*Cmd, Path, Source->getBuffer(), Rust, J)
+                      .moveInto(Result.UsesStd))
       return E;
-    if (J.DryRun)
-      return Compiled{{{Path}}, {}};
+    if (J.DryRun) {
+      Result.Modules.push_back({Path});
+      return Result;
+    }
     for (const std::string &Product : listFolder(Scratch->path())) {
       if (Product.ends_with(".d"))
         Result.FilesRead = readDepInfo(Product);

@@ -1,0 +1,9 @@
+ptxforge_add_sources(ptxrun
+  Fields.cpp
+  Image.cpp
+  RunOptions.cpp
+  RunTests.cpp
+  Session.cpp
+  TestOptions.cpp
+  Together.cpp
+  Worker.cpp)

@@ -1,0 +1,21 @@
+//! Brings into the link what the linker itself may come to call. It knows these
+//! by their names, in `passes/utils/StdNames.h`, and drops the table.
+
+use crate::{alloc, frames, panic, thread, tls};
+
+struct Table(#[allow(dead_code)] [*const (); 8]);
+
+unsafe impl Sync for Table {}
+
+#[used(compiler)]
+#[unsafe(export_name = "__ptxforge_hooks")]
+static HOOKS: Table = Table([
+    panic::handle as _,
+    alloc::out_of_memory as _,
+    frames::allocate as _,
+    frames::release as _,
+    frames::push as _,
+    frames::pop as _,
+    thread::start as _,
+    tls::drop_locals as _,
+]);

@@ -1,0 +1,188 @@
+//! The crate `test`, as far as rustc's `#[test]` and `#[bench]` need it.
+//!
+//! A test may hang or fault, so it is ptxrun that chooses, judges and reports.
+//! It starts this program with no argument to learn the tests, and then once for
+//! each, with its index. To run many side by side, it passes how many at a time,
+//! a file for their progress, and the indices.
+
+#![feature(process_exitcode_internals, used_with_arg)]
+#![allow(internal_features)]
+
+use std::fs::File;
+use std::io::{Write, stdout};
+use std::process::{ExitCode, Termination, exit};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread::{self, JoinHandle};
+
+pub use std::hint::black_box;
+
+/// rustc reaches its types by either path.
+pub mod test {
+    pub use crate::{
+        Bencher, ShouldPanic, StaticBenchFn, StaticTestFn, StaticTestName, TestDesc, TestDescAndFn,
+        TestType, assert_test_result,
+    };
+}
+
+pub use TestFn::*;
+
+pub struct StaticTestName(pub &'static str);
+
+pub enum TestType {
+    UnitTest,
+    IntegrationTest,
+    DocTest,
+    Unknown,
+}
+
+pub enum ShouldPanic {
+    No,
+    Yes,
+    YesWithMessage(&'static str),
+}
+
+pub struct TestDesc {
+    pub name: StaticTestName,
+    pub ignore: bool,
+    pub ignore_message: Option<&'static str>,
+    pub source_file: &'static str,
+    pub start_line: usize,
+    pub start_col: usize,
+    pub end_line: usize,
+    pub end_col: usize,
+    pub should_panic: ShouldPanic,
+    pub compile_fail: bool,
+    pub no_run: bool,
+    pub test_type: TestType,
+}
+
+#[derive(Clone, Copy)]
+pub enum TestFn {
+    StaticTestFn(fn() -> Result<(), String>),
+    StaticBenchFn(fn(&mut Bencher) -> Result<(), String>),
+}
+
+pub struct TestDescAndFn {
+    pub desc: TestDesc,
+    pub testfn: TestFn,
+}
+
+/// Runs a benchmark once, as `cargo test` does.
+pub struct Bencher {
+    pub bytes: u64,
+}
+
+impl Bencher {
+    pub fn iter<T>(&mut self, mut work: impl FnMut() -> T) {
+        black_box(work());
+    }
+}
+
+/// A test that returned an error has printed it by then.
+pub fn assert_test_result<T: Termination>(result: T) -> Result<(), String> {
+    if result.report().to_i32() == ExitCode::SUCCESS.to_i32() {
+        Ok(())
+    } else {
+        Err(String::new())
+    }
+}
+
+/// Tells ptxrun that the module holds tests, and in which form it lists them.
+#[used(linker)]
+#[unsafe(export_name = "__ptxforge_tests")]
+static LISTING_VERSION: u32 = 1;
+
+/// Each field is its length, in four bytes, and its bytes.
+fn list(tests: &[&TestDescAndFn]) {
+    let mut listing = Vec::new();
+    for TestDescAndFn { desc, testfn } in tests {
+        let (panics, expected) = match desc.should_panic {
+            ShouldPanic::No => (false, ""),
+            ShouldPanic::Yes => (true, ""),
+            ShouldPanic::YesWithMessage(text) => (true, text),
+        };
+        let flags = [desc.ignore, panics, matches!(testfn, StaticBenchFn(_))].map(u8::from);
+        let place = [desc.start_line, desc.start_col].map(|number| (number as u32).to_le_bytes());
+        let fields: [&[u8]; _] = [
+            desc.name.0.as_bytes(),
+            &flags,
+            desc.ignore_message.unwrap_or("").as_bytes(),
+            expected.as_bytes(),
+            desc.source_file.as_bytes(),
+            place.as_flattened(),
+        ];
+        for field in fields {
+            listing.extend_from_slice(&(field.len() as u32).to_le_bytes());
+            listing.extend_from_slice(field);
+        }
+    }
+    if stdout().write_all(&listing).is_err() {
+        exit(1);
+    }
+}
+
+/// Starts a thread of the test's name, which a panic's message shows. It ends the
+/// program if the test fails, and else calls `then`.
+fn start(test: &TestDescAndFn, then: Box<dyn FnOnce() + Send>) -> JoinHandle<()> {
+    let function = test.testfn;
+    let thread = thread::Builder::new().name(test.desc.name.0.into());
+    let thread = thread.spawn(move || {
+        let result = match function {
+            StaticTestFn(test) => test(),
+            StaticBenchFn(bench) => bench(&mut Bencher { bytes: 0 }),
+        };
+        if result.is_err() {
+            exit(FAILED);
+        }
+        then();
+    });
+    thread.unwrap_or_else(|_| exit(1))
+}
+
+fn number(word: &str) -> usize {
+    word.parse().unwrap_or_else(|_| exit(1))
+}
+
+/// Writes each test's index to `progress` when it starts, and again when it has
+/// passed.
+fn run_together(tests: &[&TestDescAndFn], width: usize, progress: &str, indices: &[String]) {
+    static RUNNING: AtomicUsize = AtomicUsize::new(0);
+    let Ok(progress) = File::options().append(true).open(progress) else {
+        exit(1);
+    };
+    let progress: &File = Box::leak(Box::new(progress));
+    let note = move |index: usize| {
+        let _ = { progress }.write(&(index as u32).to_le_bytes());
+    };
+    let wait_for = |most| {
+        while RUNNING.load(Ordering::Acquire) > most {
+            thread::yield_now();
+        }
+    };
+    // The other half is for the threads that tests spawn.
+    let half = thread::available_parallelism().map_or(1, |all| all.get() / 2);
+    for index in indices.iter().map(|word| number(word)) {
+        wait_for(width.min(half).saturating_sub(1));
+        RUNNING.fetch_add(1, Ordering::Relaxed);
+        note(index);
+        let passed = move || {
+            note(index);
+            RUNNING.fetch_sub(1, Ordering::Release);
+        };
+        start(tests[index], Box::new(passed));
+    }
+    wait_for(0);
+}
+
+pub fn test_main_static_abort(tests: &[&TestDescAndFn]) {
+    match &*std::env::args().collect::<Vec<_>>() {
+        [_, index] => drop(start(tests[number(index)], Box::new(|| ())).join()),
+        [_, width, progress, indices @ ..] => run_together(tests, number(width), progress, indices),
+        _ => list(tests),
+    }
+}
+
+pub use test_main_static_abort as test_main_static;
+
+/// The status with which a test that returned an error ends.
+const FAILED: i32 = 101;
