@@ -6,11 +6,10 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 #include <chrono>
+#include <getopt.h>
 #include <optional>
 #include <string>
 #include <vector>
-
-struct option;
 
 namespace ptxforge {
 

@@ -7,7 +7,7 @@ namespace ptxforge {
 
 /// Runs the tests that the arguments choose, reports as Rust's own harness
 /// does, and returns the exit status.
-llvm::Expected<int> runTests(Worker &W, const RunOptions &Options);
+llvm::Expected<int> runTests(Worker &W, const RunOptions &ForRun);
 
 } // namespace ptxforge
 

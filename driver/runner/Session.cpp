@@ -104,9 +104,7 @@ Error Session::setLimits() {
                    note("the driver reserves one for each of " + Twine(Holds) +
                         " threads") +
                    help("lower --stack"));
-  // The driver would take this, and fail only when the module is loaded.
-  if (Heap > Free - std::min(Free, Stack * Holds) ||
-      Cuda.CtxSetLimit(cuda::HeapLimit, Heap))
+  if (Cuda.MemAlloc(&HeapMemory, Heap))
     return failure(
         "cannot have a heap of " + formatSize(Heap) + Left +
         note("the stacks take " + Twine(Stack * Holds >> 20) + " MiB") +
@@ -270,7 +268,7 @@ Expected<Finish> Session::run(ArrayRef<std::string> Arguments, Seconds Timeout,
   if (!Host)
     return failure(TheImage.Name + ": " + ptxforge_host_error());
   ++Runs;
-  void *Parameters[] = {&Runs};
+  void *Parameters[] = {&Runs, &HeapMemory, &Heap};
   cuda::Result State = Cuda.LaunchKernel(Start, Blocks, 1, 1, 1, 1, 1, 0,
                                          nullptr, Parameters, nullptr);
   if (State != cuda::Success)
@@ -302,9 +300,7 @@ Expected<Finish> Session::run(ArrayRef<std::string> Arguments, Seconds Timeout,
   if (State == cuda::Success)
     Cuda.CtxSynchronize();
   logStep("ran it");
-  // What it has leaked stays in the context's heap.
-  Result.MayRunAgain = MayFollow && State == cuda::Success &&
-                       Ending.kind != PTXFORGE_OUT_OF_MEMORY;
+  Result.MayRunAgain = MayFollow && State == cuda::Success;
   if (!Result.MayRunAgain)
     return Result;
   ptxforge_host_detach(Host);

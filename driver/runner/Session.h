@@ -62,6 +62,8 @@ private:
   /// Such as "GPU 0 (NVIDIA H100, sm_90)".
   std::string DeviceName;
   uint64_t Stack = 0, Heap = 0;
+  /// The program divides it, and starts afresh when it is loaded anew.
+  cuda::Address HeapMemory = 0;
   /// Null while it has to be loaded anew.
   cuda::Handle Module = nullptr;
   cuda::Handle Start = nullptr;

@@ -6,6 +6,7 @@
 #include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/RuntimeNames.h"
+#include "passes/utils/StdNames.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
@@ -40,9 +41,12 @@ static GlobalSet hotReferences(GlobalValue &GV) {
 void markCold(Module &M, PassContext &Ctx) {
   OptLevel Level = Ctx.Options.Level;
   SetVector<GlobalValue *> Hot;
+  // A program's kernel never returns after `main`, which is no panic for that.
+  GlobalValue *Main =
+      M.getFunction(std_name::Start) ? M.getFunction("main") : nullptr;
   if (Level != OptLevel::Os && Level != OptLevel::Oz)
     for (GlobalValue &GV : M.global_values())
-      if (!GV.hasLocalLinkage())
+      if (!GV.hasLocalLinkage() || &GV == Main)
         Hot.insert(&GV);
   for (size_t Next = 0; Next < Hot.size(); ++Next)
     for (GlobalValue *GV : hotReferences(*Hot[Next]))

@@ -2,4 +2,5 @@ ptxforge_add_sources(ptxforge_passes
   Channels.cpp
   ConnectStd.cpp
   LowerThreadLocals.cpp
+  ShareCopies.cpp
   ShareStacks.cpp)

@@ -6,10 +6,11 @@
 // the others. What they share with other roots is copied first, so those
 // compile as they would without std.
 //
-// A module with a `main` gets the kernel that runs it.
+// A module with a `main` gets the kernel that runs it, and a heap of its own.
 
 #include "passes/Passes.h"
 #include "passes/std/Channels.h"
+#include "passes/std/Program.h"
 #include "passes/utils/Atomics.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/RuntimeNames.h"
@@ -107,18 +108,20 @@ static void separate(ArrayRef<GlobalValue *> Roots, const GlobalSet &Taken) {
   }
 }
 
-/// Has the functions among \p Users call \p Ours in place of rustc's \p Hook.
-static void redirect(Module &M, StringRef Hook, StringRef Ours,
-                     const GlobalSet &Users) {
-  Function *New = M.getFunction(Ours);
-  auto Old = find_if(M, [&](Function &F) {
-    return isRustHook(F.getName(), Hook) && Users.contains(&F);
-  });
-  if (New && Old != M.end())
+/// Has the other functions among \p Users call \p Ours in place of \p Old.
+static void redirect(Function *Old, StringRef Ours, const GlobalSet &Users) {
+  if (Function *New = Old ? Old->getParent()->getFunction(Ours) : nullptr)
     Old->replaceUsesWithIf(New, [&](Use &U) {
       auto *I = dyn_cast<Instruction>(U.getUser());
-      return I && Users.contains(I->getFunction());
+      return I && I->getFunction() != New && Users.contains(I->getFunction());
     });
+}
+
+static Function *findHook(StringRef Hook, const GlobalSet &Among) {
+  for (GlobalValue *GV : Among)
+    if (isRustHook(GV->getName(), Hook))
+      return dyn_cast<Function>(GV);
+  return nullptr;
 }
 
 static SmallVector<GlobalValue *> named(Module &M,
@@ -188,22 +191,26 @@ void connectStd(Module &M, PassContext &) {
     append_range(Kept, named(M, {std_name::RunThread}));
   if (!Hosted.empty()) {
     append_range(Hosted, named(M, {std_name::Panic, std_name::OutOfMemory}));
+    if (Start)
+      append_range(Hosted, named(M, {std_name::Malloc, std_name::Free}));
     GlobalSet Taken = reachableFrom(Hosted);
     erase_if(Plain, [&](GlobalValue *Root) { return Taken.contains(Root); });
     separate(Plain, Taken);
+    if (Start) {
+      redirect(M.getFunction("malloc"), std_name::Malloc, Taken);
+      redirect(M.getFunction("free"), std_name::Free, Taken);
+    }
     if (!Sharers.empty())
       markSharedStacks(M, Sharers);
-    redirect(M, std_name::RustPanic, std_name::Panic, Taken);
-    redirect(M, std_name::RustOutOfMemory, std_name::OutOfMemory, Taken);
+    redirect(findHook(std_name::RustPanic, Taken), std_name::Panic, Taken);
+    redirect(findHook(std_name::RustOutOfMemory, Taken), std_name::OutOfMemory,
+             Taken);
     Host->setExternallyInitialized(true);
     Kept.push_back(Host);
   }
 
   // Nothing but its own threads can see a program's memory.
-  bool IsProgram = Start && none_of(M, [&](const Function &F) {
-                     return isKernel(F) && &F != Start;
-                   });
-  if (IsProgram)
+  if (Start && isProgram(M))
     for_each(M, narrowToDevice);
   else
     narrowChannels(Channels);

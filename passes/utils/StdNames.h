@@ -25,6 +25,10 @@ inline constexpr llvm::StringLiteral PopFrame = "__ptxforge_pop_frame";
 inline constexpr llvm::StringLiteral StackFunctions[] = {Allocate, Release,
                                                          PushFrame, PopFrame};
 
+/// A program's, in the place of the driver's.
+inline constexpr llvm::StringLiteral Malloc = "__ptxforge_malloc";
+inline constexpr llvm::StringLiteral Free = "__ptxforge_free";
+
 inline constexpr llvm::StringLiteral Panic = "__ptxforge_panic";
 inline constexpr llvm::StringLiteral StdPanic = "__ptxforge_std_panic";
 inline constexpr llvm::StringLiteral UseStdPanic = "__ptxforge_use_std_panic";

@@ -66,8 +66,8 @@ static bool connect(ptxforge_host &Host, size_t Size,
   return true;
 }
 
-ptxforge_host *ptxforge_host_attach(void *module,
-                                    const char *const *arguments) {
+ptxforge_host *ptxforge_host_attach(void *Module,
+                                    const char *const *Arguments) {
   const cuda::Driver &Cuda = cuda::driver();
   if (!Cuda.Problem.empty()) {
     LastError = "cannot load the CUDA driver: " + Cuda.Problem;
@@ -76,9 +76,9 @@ ptxforge_host *ptxforge_host_attach(void *module,
   auto *Host = new ptxforge_host;
   size_t Size = 0;
   cuda::Result Found =
-      Cuda.ModuleGetGlobal(&Host->Address, &Size, module, LinkName);
+      Cuda.ModuleGetGlobal(&Host->Address, &Size, Module, LinkName);
   if (Found == cuda::NotFound ||
-      (succeeded(Found, "read the module") && connect(*Host, Size, arguments)))
+      (succeeded(Found, "read the module") && connect(*Host, Size, Arguments)))
     return Host;
   ptxforge_host_detach(Host);
   return nullptr;
@@ -86,18 +86,18 @@ ptxforge_host *ptxforge_host_attach(void *module,
 
 const char *ptxforge_host_error() { return LastError.c_str(); }
 
-void ptxforge_host_detach(ptxforge_host *host) {
-  if (host && host->Memory) {
-    host->Serving.reset();
+void ptxforge_host_detach(ptxforge_host *Host) {
+  if (Host && Host->Memory) {
+    Host->Serving.reset();
     // After a fault these fail, and the memory goes with the context.
     Link Withdrawn = {ProtocolVersion, 0};
-    cuda::driver().MemcpyHtoD(host->Address, &Withdrawn, sizeof Withdrawn);
-    cuda::driver().MemFreeHost(host->Memory);
+    cuda::driver().MemcpyHtoD(Host->Address, &Withdrawn, sizeof Withdrawn);
+    cuda::driver().MemFreeHost(Host->Memory);
   }
-  delete host;
+  delete Host;
 }
 
-ptxforge_ending ptxforge_host_ending(const ptxforge_host *host) {
-  return host->Serving ? host->Serving->ending()
+ptxforge_ending ptxforge_host_ending(const ptxforge_host *Host) {
+  return Host->Serving ? Host->Serving->ending()
                        : ptxforge_ending{PTXFORGE_RUNNING, 0, "", 0};
 }

@@ -50,6 +50,7 @@ using Address = uint64_t;
   X(LinkComplete, , Handle, void **, size_t *)                                 \
   X(LinkCreate, _v2, unsigned, int *, void **, Handle *)                       \
   X(LinkDestroy, , Handle)                                                     \
+  X(MemAlloc, _v2, Address *, size_t)                                          \
   X(MemFreeHost, , void *)                                                     \
   X(MemGetInfo, _v2, size_t *, size_t *)                                       \
   X(MemHostAlloc, , void **, size_t, unsigned)                                 \

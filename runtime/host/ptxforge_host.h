@@ -16,22 +16,22 @@ extern "C" {
 
 struct ptxforge_host;
 
-/* Starts serving `module`, a CUmodule of the current context, which must have
- * no kernel running. `arguments` ends with a null pointer, and is what
+/* Starts serving `Module`, a CUmodule of the current context, which must have
+ * no kernel running. `Arguments` ends with a null pointer, and is what
  * std::env::args gives; it may be null. The module gets a copy of the
  * environment. The context's stack limit is raised if it is too low for std.
  *
  * A module that needs no host may be attached too, at no cost. On failure the
  * result is null, and ptxforge_host_error says why. */
-struct ptxforge_host *ptxforge_host_attach(void *module,
-                                           const char *const *arguments);
+struct ptxforge_host *ptxforge_host_attach(void *Module,
+                                           const char *const *Arguments);
 
 /* Why this thread's last ptxforge_host_attach failed. */
 const char *ptxforge_host_error(void);
 
 /* Stops serving, and closes the module's files. Call it with the same context
  * current, once no kernel of the module runs, and before unloading it. */
-void ptxforge_host_detach(struct ptxforge_host *host);
+void ptxforge_host_detach(struct ptxforge_host *Host);
 
 enum ptxforge_ending_kind {
   PTXFORGE_RUNNING,
@@ -56,7 +56,7 @@ struct ptxforge_ending {
 
 /* How the module's code has ended, if it has. That fails a kernel's launch, and
  * no further call is served. Any thread may ask at any time. */
-struct ptxforge_ending ptxforge_host_ending(const struct ptxforge_host *host);
+struct ptxforge_ending ptxforge_host_ending(const struct ptxforge_host *Host);
 
 #pragma GCC visibility pop
 

@@ -130,6 +130,11 @@ class Program(unittest.TestCase):
             ">>> help: raise it with --heap\n",
         )
         program("allocate", 50_000_000)
+        program("allocate", 1, options=["--heap=8"], status=134)
+        program("churn", 14 << 20, options=["--heap=16M"])
+
+    def test_copies(self):
+        program("copies")
 
     def test_timeout(self):
         done = program("spin", status=124, PTXRUN_OPTIONS="--timeout=0.5")

@@ -226,6 +226,48 @@ fn crowd() {
     spawn().unwrap().join().unwrap();
 }
 
+/// Threads allocate, check and free blocks of all sizes, and each other's. If the
+/// heap joins what is freed, nearly all of it can then be had in one piece.
+fn churn(bytes: usize) {
+    let shared = Mutex::new(vec![Vec::<u8>::new(); 61]);
+    thread::scope(|scope| {
+        for seed in 1..5u32 {
+            let shared = &shared;
+            scope.spawn(move || {
+                let mut random = seed;
+                for _ in 0..2000 {
+                    random = random.wrapping_mul(1664525).wrapping_add(1013904223);
+                    let length = (random >> 20) as usize >> (random >> 8) % 8;
+                    let mut block = vec![length as u8; length];
+                    let place = (random >> 11) as usize % 61;
+                    std::mem::swap(&mut shared.lock().unwrap()[place], &mut block);
+                    assert!(block.iter().all(|&byte| byte == block.len() as u8));
+                }
+            });
+        }
+    });
+    drop(shared);
+    let pieces: Vec<_> = (0..64)
+        .map(|_| black_box(Vec::<u8>::with_capacity(bytes / 64)))
+        .collect();
+    drop(pieces);
+    black_box(Vec::<u8>::with_capacity(bytes));
+}
+
+/// Overlapping moves and fills, at each pair of alignments.
+fn copies() {
+    for (from, to, length) in (0..17 * 17 * 3).map(|i| (i % 17, i / 17 % 17, [0, 7, 150][i / 289]))
+    {
+        let mut bytes: Vec<u8> = (0..170).collect();
+        let (from, to, length) = black_box((from, to, length));
+        let inside = |i| (to..to + length).contains(&i);
+        bytes.copy_within(from..from + length, to);
+        assert!((0..170).all(|i| bytes[i] as usize == if inside(i) { i - to + from } else { i }));
+        bytes[to..to + length].fill(255);
+        assert!((0..170).all(|i| bytes[i] as usize == if inside(i) { 255 } else { i }));
+    }
+}
+
 #[inline(never)]
 fn descend(depth: u64) -> u64 {
     if depth == 0 {
@@ -251,6 +293,8 @@ fn main() -> io::Result<ExitCode> {
         "scoped" => scoped(),
         "threads" => threads(),
         "crowd" => crowd(),
+        "churn" => churn(number() as usize),
+        "copies" => copies(),
         "return" => return Ok(ExitCode::from(number() as u8)),
         "error" => return Err(io::Error::other("it went wrong")),
         "exit" => thread::spawn(move || process::exit(number() as i32))

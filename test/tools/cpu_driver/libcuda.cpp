@@ -217,6 +217,14 @@ Result cuMemGetInfo_v2(size_t *Free, size_t *Total) {
   return Success;
 }
 
+Result cuMemAlloc_v2(void **Memory, size_t Size) {
+  if (Size > MemoryBytes)
+    return OutOfMemory;
+  *Memory = mmap(nullptr, Size, PROT_READ | PROT_WRITE,
+                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return *Memory == MAP_FAILED ? OutOfMemory : Success;
+}
+
 Result cuMemHostAlloc(void **Memory, size_t Size, unsigned) {
   return posix_memalign(Memory, 4096, Size) ? OutOfMemory : Success;
 }

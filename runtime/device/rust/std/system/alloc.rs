@@ -1,5 +1,5 @@
 //! The driver's device heap, as `no_std` code uses it, so that a kernel of either
-//! kind can free what the other has allocated.
+//! kind can free what the other has allocated. A program's calls go to `heap.rs`.
 
 #[path = "../../ptxforge/src/heap.rs"]
 mod heap;

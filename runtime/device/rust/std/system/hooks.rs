@@ -1,9 +1,9 @@
 //! Brings into the link what the linker itself may come to call. It knows these
 //! by their names, in `passes/utils/StdNames.h`, and drops the table.
 
-use crate::{alloc, frames, panic, thread, tls};
+use crate::{alloc, frames, heap, panic, thread, tls};
 
-struct Table(#[allow(dead_code)] [*const (); 8]);
+struct Table(#[allow(dead_code)] [*const (); 10]);
 
 unsafe impl Sync for Table {}
 
@@ -16,6 +16,8 @@ static HOOKS: Table = Table([
     frames::release as _,
     frames::push as _,
     frames::pop as _,
+    heap::malloc as _,
+    heap::free as _,
     thread::start as _,
     tls::drop_locals as _,
 ]);

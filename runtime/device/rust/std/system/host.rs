@@ -42,7 +42,7 @@ unsafe fn copy(to: *mut u8, from: *const u8, length: usize) {
     #[derive(Clone, Copy)]
     #[repr(C, align(16))]
     struct Wide(u64, u64);
-    type Burst = [Wide; 8];
+    type Burst = [Wide; 16];
 
     let mut done = 0;
     while done < length {
@@ -54,8 +54,10 @@ unsafe fn copy(to: *mut u8, from: *const u8, length: usize) {
         };
         done += unsafe {
             if aligned >= size_of::<Burst>() {
-                let [a, b, c, d, e, f, g, h] = from.cast::<Burst>().read();
-                to.cast::<Burst>().write([a, b, c, d, e, f, g, h]);
+                // Named one by one, or they would be copied in a loop.
+                let [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p] = from.cast::<Burst>().read();
+                to.cast::<Burst>()
+                    .write([a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p]);
                 size_of::<Burst>()
             } else if aligned >= size_of::<Wide>() {
                 to.cast::<Wide>().write(from.cast::<Wide>().read());

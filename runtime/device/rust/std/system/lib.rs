@@ -18,6 +18,7 @@ mod frames;
 pub mod fs;
 pub mod futex;
 mod gpu;
+mod heap;
 mod hooks;
 mod host;
 pub mod net;

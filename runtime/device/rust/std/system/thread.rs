@@ -7,7 +7,7 @@
 use crate::futex::{Patience, deadline};
 use crate::protocol::Ending;
 use crate::time::Instant;
-use crate::{Error, Result, gpu, process};
+use crate::{Error, Result, gpu, heap, process};
 use core::cell::Cell;
 use core::ptr::NonNull;
 use core::sync::atomic::{AtomicU32, Ordering::*};
@@ -28,7 +28,7 @@ struct Slot {
 // The turn says who may touch the work.
 unsafe impl Sync for Slot {}
 
-const MAX_THREADS: usize = 1024;
+pub(crate) const MAX_THREADS: usize = 1024;
 
 static SLOTS: [Slot; MAX_THREADS] = [const {
     Slot {
@@ -91,9 +91,10 @@ extern "C" fn run_main(_: u64) {
 static STATUS: AtomicU32 = AtomicU32::new(0);
 
 #[unsafe(export_name = "__ptxforge_start")]
-pub(crate) extern "ptx-kernel" fn start(run: u32) {
+pub(crate) unsafe extern "ptx-kernel" fn start(run: u32, memory: *mut u8, bytes: usize) {
     if gpu::block() == 0 {
         RUN.store(run, Relaxed);
+        unsafe { heap::set_up(memory, bytes) };
         run_thread(run_main, 0);
         let ending = match SPAWNED.load(Acquire) {
             0 => Ending::Returned,
