@@ -24,6 +24,8 @@ static constexpr size_t TypicalPart = 750, LargestPart = 2 * TypicalPart;
 static constexpr size_t BytesPerInstruction = 128;
 /// The inliner would not take a larger function, or a larger cold one.
 static constexpr size_t MaxBorrowed = 1000, MaxBorrowedCold = 25;
+/// Nothing is gained by inlining a larger cold function into its only user.
+static constexpr size_t LargestColdMember = 200;
 /// Without these, each part would read a large table, or a long list, again.
 static constexpr size_t MaxBorrowedBytes = 64 << 10, MaxConstantDepth = 16;
 
@@ -67,6 +69,7 @@ static void deal(ArrayRef<Group> Groups, std::vector<Part> &Parts) {
     }
     append_range(Parts.back().Owned, G.Members);
     Size += G.Size;
+    Parts.back().Weight = Size / LargestPart;
     if (Size >= LargestPart ||
         xxh3_64bits(G.Members.front()->getName()) % TypicalPart < G.Size)
       Size = 0;
@@ -105,6 +108,17 @@ std::vector<Part> partitionForBackend(Module &M) {
   return Parts;
 }
 
+/// What is left of \p F once its variables are in registers, at the least.
+/// Most of what rustc has not optimized is traffic to the stack.
+static size_t sizeWithoutStack(const Function &F) {
+  return count_if(instructions(F), [](const Instruction &I) {
+    const Value *Pointer = getPointerOperand(&I);
+    return !isa<AllocaInst>(I) && !I.isLifetimeStartOrEnd() &&
+           !(Pointer &&
+             isa<AllocaInst>(Pointer->stripInBoundsConstantOffsets()));
+  });
+}
+
 /// Gives each function the head of its group: the head of all its users if they
 /// have the same one, else itself. Functions in a cycle head their own groups.
 static DenseMap<Function *, Function *> findHeads(ArrayRef<Function *> Defined,
@@ -113,7 +127,8 @@ static DenseMap<Function *, Function *> findHeads(ArrayRef<Function *> Defined,
   DenseMap<Function *, size_t> UsersLeft;
   DenseMap<Function *, SmallVector<Function *>> Callees;
   for (Function *F : Defined) {
-    if (!F->hasLocalLinkage() || F->hasAddressTaken())
+    if (!F->hasLocalLinkage() || F->hasAddressTaken() ||
+        (F->hasMinSize() && sizeWithoutStack(*F) > LargestColdMember))
       Heads[F] = F;
     for (GlobalValue *GV : Named.of(*F))
       if (auto *Callee = dyn_cast<Function>(GV);
@@ -157,17 +172,6 @@ static Group gather(Function &Head, DenseMap<Function *, Function *> &Heads,
         G.Members.push_back(F);
   }
   return G;
-}
-
-/// What is left of \p F once its variables are in registers, at the least.
-/// Most of what rustc has not optimized is traffic to the stack.
-static size_t sizeWithoutStack(const Function &F) {
-  return count_if(instructions(F), [](const Instruction &I) {
-    const Value *Pointer = getPointerOperand(&I);
-    return !isa<AllocaInst>(I) && !I.isLifetimeStartOrEnd() &&
-           !(Pointer &&
-             isa<AllocaInst>(Pointer->stripInBoundsConstantOffsets()));
-  });
 }
 
 static bool mayBorrow(const GlobalValue &GV) {

@@ -4,6 +4,7 @@
 #ifndef PTXFORGE_LINKER_PARTS_PARTITION_H
 #define PTXFORGE_LINKER_PARTS_PARTITION_H
 
+#include <cstddef>
 #include <vector>
 
 namespace llvm {
@@ -18,6 +19,8 @@ struct Part {
   /// Others' functions that this part may inline, and constants that it may
   /// read.
   std::vector<llvm::GlobalObject *> Borrowed;
+  /// How many usual parts it would fill; 0 for most.
+  size_t Weight = 0;
 };
 
 /// Whether \p M is large enough to gain from a split.

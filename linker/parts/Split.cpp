@@ -312,7 +312,12 @@ size_t Split::run(const Task &Job, LinkCache &Cache,
   {
     TimeTraceScope Timer("Hand out parts");
     Extractor Parts(*this);
-    for (Piece &P : Pieces) {
+    // A heavy part that began last would leave the other threads waiting.
+    SmallVector<Piece *> Queue(make_pointer_range(Pieces));
+    sort(Queue, [](const Piece *A, const Piece *B) {
+      return std::pair(B->Weight, A) < std::pair(A->Weight, B);
+    });
+    for (Piece &P : make_pointee_range(Queue)) {
       if (Cache.isOn() && P.Key.empty()) {
         P.Bitcode = Parts.write(P);
         P.Key = LinkCache::keyOf({Job.Settings, P.Bitcode});
