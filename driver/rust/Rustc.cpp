@@ -45,6 +45,9 @@ static Expected<Command> rustcCommand(const std::string &Path, StringRef Source,
   if (!Source.contains("#![crate_name") &&
       !StringRef(join(Flags, " ")).contains("--crate-name"))
     Cmd.Args.push_back("--crate-name=" + crateName(Path));
+  // Only people read the names of values.
+  if (!J.C.emitsIR() && !J.C.SaveTemps)
+    Cmd.Args.emplace_back("-Zfewer-names");
   append_range(Cmd.Args, Flags);
   return Cmd;
 }

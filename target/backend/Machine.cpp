@@ -113,16 +113,19 @@ static std::string respellQuotes(StringRef Ptx) {
 
 namespace {
 /// Leaves out two passes that would take a fifth of the backend's time, for
-/// work that ptxas does anyway. LLVM has no option for them.
+/// work that ptxas does anyway, and what would only clean up after them and
+/// after strength reduction. LLVM has no option for that.
 struct BackendPasses : legacy::PassManager {
   void add(Pass *P) override {
     const PassInfo *Info = Pass::lookupPassInfo(P->getPassID());
-    if (Info && is_contained<StringRef>({"slsr", "nary-reassociate"},
-                                        Info->getPassArgument()))
+    StringRef Name = Info ? Info->getPassArgument() : "";
+    if (Name == "slsr" || Name == "nary-reassociate" ||
+        (Name == "early-cse" && std::exchange(HasCleanUp, true)))
       delete P;
     else
       PassManager::add(P);
   }
+  bool HasCleanUp = false;
 };
 } // namespace
 
