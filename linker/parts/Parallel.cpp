@@ -33,20 +33,24 @@ Split ParallelSteps::split(std::vector<Part> Parts) {
 
 void ParallelSteps::run(Split &Whole, const Split::Task &Job,
                         PassContext &Ctx) {
-  size_t Hits = Whole.run(Job, Cache, Errors);
-  if (Cache.isOn())
+  LinkCache None("");
+  LinkCache &Used = IsHalved ? None : Cache;
+  size_t Hits = Whole.run(Job, Used, Errors);
+  if (Used.isOn())
     Ctx.Diag.log(Job.Doing + (": " + Twine(Hits)) + " of " +
                  Twine(Whole.size()) + " parts were in the cache");
 }
 
-static FinishedPart optimizePart(Split::Reader Read,
+static FinishedPart optimizePart(Split::Reader Read, bool IsInlined,
                                  const PartSettings &Settings,
                                  PassControl &Control) {
   std::unique_ptr<Module> Part = Read();
   StringSet<> Known;
   for (const GlobalObject &GO : Part->global_objects())
     Known.insert(GO.getName());
-  optimize(*Part, Settings.Spec, Settings.Passes, Control);
+  if (!IsInlined)
+    optimizeCalls(*Part, Settings.Spec, Settings.Passes, Control);
+  optimizeFunctions(*Part, Settings.Spec, Settings.Passes, Control);
   if (!Settings.MayFinish)
     return {handBack(*Part)};
   if (auto Result = finishKernels(*Part, Known, Settings, Control))
@@ -54,7 +58,7 @@ static FinishedPart optimizePart(Split::Reader Read,
   // Only the whole module can tell what the message should be, if any.
   PartSettings Plain = Settings;
   Plain.MayFinish = false;
-  return optimizePart(Read, Plain, Control);
+  return optimizePart(Read, IsInlined, Plain, Control);
 }
 
 /// Leaves the functions that variables name, as declarations.
@@ -103,11 +107,20 @@ void ParallelSteps::optimize(PassContext Ctx) {
   std::vector<Part> Parts;
   if (C.Passes.optimizes() && isWorthSplitting(M))
     Parts = partitionForOptimizer(M);
+  if (Parts.empty()) {
+    optimizeCalls(M, Ctx.machine(), C.Passes, Control);
+    // What the inliner has made needs a name, for a part to refer to it.
+    if (C.Passes.optimizes() &&
+        all_of(M.global_values(), std::mem_fn(&Value::hasName)))
+      Parts = halveForOptimizer(M);
+    IsHalved = !Parts.empty();
+  }
   if (Parts.empty())
-    return ptxforge::optimize(M, Ctx.machine(), C.Passes, Control);
+    return optimizeFunctions(M, Ctx.machine(), C.Passes, Control);
 
   PartSettings Settings(C, Ctx.machine());
-  Settings.MayFinish = !C.emitsIR() && canMergeText(M);
+  // A half may name what the inliner has made, whose name is not yet legal.
+  Settings.MayFinish = !C.emitsIR() && canMergeText(M) && !IsHalved;
   markEntangled(M);
   std::vector<std::string> Order;
   for (const Function &F : M)
@@ -118,7 +131,7 @@ void ParallelSteps::optimize(PassContext Ctx) {
       {"optimizing", "optimize " + Settings.spell(),
        [&](Split::Reader Read) -> Split::Product {
          auto [Bitcode, Ptx, Version, Cause] =
-             optimizePart(Read, Settings, Control);
+             optimizePart(Read, IsHalved, Settings, Control);
          return {Bitcode, Ptx, Version.str(), Cause};
        },
        [&] {
@@ -141,11 +154,12 @@ std::string ParallelSteps::emit(PassContext Ctx) {
   TimeTraceScope Timer("Emit");
   Progress::begin("lowering");
   MachineSpec Spec = Ctx.machine();
-  if (Finished.empty() && !(canMergeText(M) && isWorthSplitting(M)))
+  bool IsLarge = isWorthSplitting(M);
+  if (Finished.empty() && !(canMergeText(M) && (IsLarge || IsHalved)))
     return lowerToPtx(M, Spec, Control);
 
   verifyOutlines(M);
-  std::vector<Part> Parts = partitionForBackend(M);
+  std::vector<Part> Parts = partitionForBackend(M, IsHalved && !IsLarge);
   if (Parts.empty())
     Parts.emplace_back(); // For the header.
   Split Whole = split(std::move(Parts));

@@ -33,6 +33,9 @@ private:
   PassControl &Control;
   LinkCache &Cache;
   std::vector<std::string> &Errors;
+  /// Whether the module is split only to keep two threads busy. Its parts then
+  /// stay out of the cache.
+  bool IsHalved = false;
   /// The PTX of the kernels that optimize() has finished.
   std::vector<std::string> Finished;
 };

@@ -20,6 +20,7 @@ namespace ptxforge {
 // Sizes are in instructions. A part costs about two milliseconds to set up.
 static constexpr size_t SmallestModule = 3000;
 static constexpr size_t TypicalPart = 750, LargestPart = 2 * TypicalPart;
+static constexpr size_t SmallestHalf = 250;
 /// The backend takes as long for an instruction as for this much data.
 static constexpr size_t BytesPerInstruction = 128;
 /// The inliner would not take a larger function, or a larger cold one.
@@ -87,13 +88,37 @@ static std::vector<Part> dealFunctions(std::vector<Group> Groups) {
   return Parts;
 }
 
+/// Gives each group, from the largest down, to the part that has less so far.
+/// Returns one part if the lesser would be too small.
+static std::vector<Part> halve(ArrayRef<Group> Groups) {
+  SmallVector<const Group *> Queue(make_pointer_range(Groups));
+  sort(Queue, [](const Group *A, const Group *B) {
+    return std::pair(B->Size, A) < std::pair(A->Size, B);
+  });
+  size_t Sizes[2] = {};
+  SmallPtrSet<const Group *, 16> Second;
+  for (const Group *G : Queue) {
+    if (Sizes[1] < Sizes[0])
+      Second.insert(G);
+    Sizes[Second.contains(G)] += G->Size;
+  }
+  if (std::min(Sizes[0], Sizes[1]) < SmallestHalf)
+    Second.clear();
+  // The backend declares only what comes later in its part, so the order stays.
+  std::vector<Part> Parts(2);
+  for (const Group &G : Groups)
+    append_range(Parts[Second.contains(&G)].Owned, G.Members);
+  erase_if(Parts, [](const Part &P) { return P.Owned.empty(); });
+  return Parts;
+}
+
 static uint64_t initializedBytes(const GlobalVariable &GV) {
   return isa<ConstantAggregateZero, UndefValue>(GV.getInitializer())
              ? 0
              : GV.getDataLayout().getTypeAllocSize(GV.getValueType());
 }
 
-std::vector<Part> partitionForBackend(Module &M) {
+std::vector<Part> partitionForBackend(Module &M, bool Halves) {
   std::vector<Group> Functions, Variables;
   for (Function &F : M)
     if (!F.isDeclaration() && !isFinished(F))
@@ -104,7 +129,8 @@ std::vector<Part> partitionForBackend(Module &M) {
           {{&GV}, 1 + (initializedBytes(GV) / BytesPerInstruction)});
   std::vector<Part> Parts;
   deal(Variables, Parts);
-  append_range(Parts, dealFunctions(std::move(Functions)));
+  append_range(Parts,
+               Halves ? halve(Functions) : dealFunctions(std::move(Functions)));
   return Parts;
 }
 
@@ -210,6 +236,23 @@ static void borrow(Part &P, References &Named,
       Queue.emplace_back(GV, isa<Function>(GV) ? 0 : Depth + 1);
     }
   }
+}
+
+std::vector<Part> halveForOptimizer(Module &M) {
+  std::vector<Group> Groups;
+  DenseMap<const GlobalValue *, bool> Verdicts;
+  for (Function &F : M) {
+    Verdicts[&F] = false; // Only constants are still of use to other parts.
+    if (!F.isDeclaration())
+      Groups.push_back({{&F}, F.getInstructionCount()});
+  }
+  std::vector<Part> Parts = halve(Groups);
+  if (Parts.size() < 2)
+    return {};
+  References Named;
+  for (Part &P : Parts)
+    borrow(P, Named, Verdicts);
+  return Parts;
 }
 
 std::vector<Part> partitionForOptimizer(Module &M) {

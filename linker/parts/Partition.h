@@ -27,11 +27,17 @@ struct Part {
 bool isWorthSplitting(const llvm::Module &M);
 
 /// Keeps each function with its only user, so that inlining goes as it would in
-/// the whole module. No part owns a variable. Empty if all would be one part.
+/// the whole module; only a large cold one goes apart. No part owns a variable.
+/// Empty if all would be one part.
 std::vector<Part> partitionForOptimizer(llvm::Module &M);
 
-/// Deals out the variables, and the functions that are yet to be lowered.
-std::vector<Part> partitionForBackend(llvm::Module &M);
+/// For a module that stays out of the cache, once its calls are inlined: two
+/// parts that are as even as can be. Empty if a second thread would not pay.
+std::vector<Part> halveForOptimizer(llvm::Module &M);
+
+/// Deals out the variables, and the functions that are yet to be lowered; those
+/// into two even parts if \p Halves.
+std::vector<Part> partitionForBackend(llvm::Module &M, bool Halves);
 
 } // namespace ptxforge
 

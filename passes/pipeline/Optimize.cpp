@@ -319,8 +319,8 @@ void optimizeGlobals(Module &M, const MachineSpec &Spec, PassControl &Control) {
     run("Find constants", M, Spec, Control, Own<findConstants>());
 }
 
-void optimize(Module &M, const MachineSpec &Spec, const PassOptions &Options,
-              PassControl &Control) {
+void optimizeCalls(Module &M, const MachineSpec &Spec,
+                   const PassOptions &Options, PassControl &Control) {
   if (!Options.optimizes()) {
     if (any_of(M, [](const Function &F) {
           return F.hasFnAttribute(Attribute::AlwaysInline);
@@ -338,7 +338,14 @@ void optimize(Module &M, const MachineSpec &Spec, const PassOptions &Options,
   optimizeGlobals(M, Spec, Control);
   // It is no optimization, and so cannot be turned off.
   shareStacks(M);
-  run("Optimize functions", M, Spec, Control, Own<readParamsInPlace>(),
+  run("Read parameters", M, Spec, Control, Own<readParamsInPlace>());
+}
+
+void optimizeFunctions(Module &M, const MachineSpec &Spec,
+                       const PassOptions &Options, PassControl &Control) {
+  if (!Options.optimizes())
+    return;
+  run("Optimize functions", M, Spec, Control,
       createModuleToFunctionPassAdaptor(When(isHot, optimizeFunction(Options)),
                                         /*EagerlyInvalidate=*/true));
   dropDead(M);

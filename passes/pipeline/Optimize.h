@@ -11,10 +11,14 @@ class PassControl;
 void optimizeGlobals(llvm::Module &M, const MachineSpec &Spec,
                      PassControl &Control);
 
-/// The rest, for a whole program or a part of one. At -O0 it only honours
-/// `alwaysinline`.
-void optimize(llvm::Module &M, const MachineSpec &Spec,
-              const PassOptions &Options, PassControl &Control);
+/// What works across functions, for a whole program or a part of one. At -O0 it
+/// only honours `alwaysinline`.
+void optimizeCalls(llvm::Module &M, const MachineSpec &Spec,
+                   const PassOptions &Options, PassControl &Control);
+
+/// The rest, which needs no function's body but the one that it works on.
+void optimizeFunctions(llvm::Module &M, const MachineSpec &Spec,
+                       const PassOptions &Options, PassControl &Control);
 
 } // namespace ptxforge
 
