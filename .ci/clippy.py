@@ -34,7 +34,7 @@ def ptxcc(*args: str | Path) -> str:
 
 
 def package_command(manifest: Path) -> list[str]:
-    command = ["cargo", "clippy", "--quiet", "--offline", f"--manifest-path={manifest}"]
+    command = ["cargo", "clippy", "--quiet", f"--manifest-path={manifest}"]
     library = manifest.parent / "src/lib.rs"
     if library.exists() and FOR_GPU.search(library.read_text()):
         flags = [f"--sysroot={ptxcc('--print=sysroot').splitlines()[-1]}"]

@@ -15,6 +15,7 @@ PROFILES = {
     "dev": ["-Copt-level=0", "-Cdebuginfo=2"],
 }
 ENV = {**os.environ, "RUSTC_BOOTSTRAP": "1"}
+NO_THREADING = "-Zmir-enable-passes=-JumpThreading"
 
 MANIFEST = """
 [package]
@@ -89,7 +90,31 @@ def build_crate(gpu: str, scratch: Path) -> list[str]:
     rustc(
         gpu, "release", "--crate-type=rlib", "--crate-name=ptxforge", source, "-o", rlib
     )
-    return [f"--extern=ptxforge={rlib}", "-Zmir-enable-passes=-JumpThreading"]
+    return [f"--extern=ptxforge={rlib}", NO_THREADING]
+
+
+def write_recorder(scratch: Path) -> Path:
+    recorder = scratch / "recorder"
+    recorder.write_text(RECORDER)
+    recorder.chmod(0o755)
+    return recorder
+
+
+def package_link_line(manifest: Path, gpu: str, scratch: Path) -> list[str]:
+    """Builds a package with cargo, and returns its link line without `-o`."""
+    flags = [
+        *(f"--sysroot={sysroot(gpu, 'release')}", f"-Ctarget-cpu={gpu}"),
+        *(f"-Clinker={write_recorder(scratch)}", "-Csave-temps", NO_THREADING),
+    ]
+    subprocess.run(
+        [
+            *("cargo", "build", "--quiet", "--release", f"--target={TARGET}"),
+            *(f"--manifest-path={manifest}", f"--target-dir={scratch}"),
+        ],
+        env={**ENV, "CARGO_ENCODED_RUSTFLAGS": "\x1f".join(flags)},
+        check=True,
+    )
+    return next(scratch.glob(f"{TARGET}/release/*.ptx")).read_text().split("\n")
 
 
 def link_line(
@@ -101,14 +126,11 @@ def link_line(
     case: Path | None = None,
 ) -> list[str]:
     """Compiles a cdylib, and returns its link line without `-o`."""
-    recorder = scratch / "recorder"
-    recorder.write_text(RECORDER)
-    recorder.chmod(0o755)
     line = scratch / f"{(case or source).stem}-{profile}" / "line"
     line.parent.mkdir()
     rustc(
         *(gpu, profile, source, "--crate-type=cdylib", "-Csave-temps"),
-        *(f"-Clinker={recorder}", "-o", line, *(flags or [])),
+        *(f"-Clinker={write_recorder(scratch)}", "-o", line, *(flags or [])),
         case=case,
     )
     return line.read_text().split("\n")
