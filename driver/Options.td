@@ -91,8 +91,10 @@ let Group = Meaning in {
 defm fp_contract : Valued<"fp-contract", "fast|off",
   "Fuse multiplications and additions (default: off)">;
 def ftz : Switch<"ftz", "Flush float subnormals to zero">;
+def replace_libm : Switch<"replace-libm",
+  "Use the link's math library for the inexact functions of Rust's libm crate">;
 def fast_math : Switch<"fast-math",
-  "Approximate float division, roots and math; implies --ftz and --fp-contract=fast">;
+  "Approximate float division, roots and math; implies --ftz, --fp-contract=fast and --replace-libm">;
 def restrict : Switch<"restrict",
   "Assume that the pointers of a kernel's parameters do not alias">;
 defm atomic_scope : Valued<"atomic-scope", "device|system",

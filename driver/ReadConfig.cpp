@@ -150,6 +150,7 @@ static void readCodeOptions(const Tool &T, const Reader &R, PassOptions &P) {
   P.StripDebug = R.Args.hasArg(OPT_strip_debug);
   P.AllowUndefined = R.Args.hasArg(OPT_allow_undefined);
   P.FastMath = R.Args.hasArg(OPT_fast_math);
+  P.ReplaceLibm = P.FastMath || R.Args.hasArg(OPT_replace_libm);
   P.FlushToZero = P.FastMath || R.Args.hasArg(OPT_ftz);
   P.Contract = R.choice<bool>(OPT_fp_contract, P.FastMath,
                               {{"fast", true}, {"off", false}});

@@ -3,6 +3,6 @@ target_link_libraries(ptxforge_passes PUBLIC
   ptxforge_target LLVMInstCombine LLVMScalarOpts LLVMipo)
 
 foreach(family utils prepare std legalize atomics workarounds diagnose kernel
-    bounds loops pipeline)
+    bounds loops branches memory pipeline)
   add_subdirectory(${family})
 endforeach()

@@ -29,6 +29,7 @@ struct PassOptions {
   bool Contract = false;
   bool FlushToZero = false;
   bool FastMath = false;
+  bool ReplaceLibm = false;
   bool Restrict = false;
   bool DeviceScopeAtomics = false;
 

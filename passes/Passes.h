@@ -33,6 +33,9 @@ inline constexpr llvm::StringLiteral DividedAttribute = "ptxforge-divided";
 inline constexpr llvm::StringLiteral SharedStackAttribute =
     "ptxforge-shared-stack";
 
+/// On a call of software math whose result is used only if it is a NaN.
+inline constexpr llvm::StringLiteral ForNansAttribute = "ptxforge-for-nans";
+
 /// What a module pass may know and affect beside its module.
 struct PassContext {
   const PassOptions &Options;

@@ -23,6 +23,8 @@ static void writePlace(json::OStream &J, const SourcePlace &Place) {
     return;
   writeText(J, "file", Place.File);
   J.attribute("line", Place.Line);
+  if (!Place.Crate.empty())
+    writeText(J, "crate", Place.Crate);
 }
 
 static void writeReport(json::OStream &J, const KernelReport &Report) {
@@ -42,6 +44,13 @@ static void writeReport(json::OStream &J, const KernelReport &Report) {
       J.object([&] {
         J.attribute("bytes", Array.Bytes);
         writePlace(J, Array.Place);
+      });
+  });
+  J.attributeArray("software_math", [&] {
+    for (const SoftwareCall &Call : Report.Found.SoftwareCalls)
+      J.object([&] {
+        writeText(J, "callee", Call.Callee);
+        writePlace(J, Call.Place);
       });
   });
 }

@@ -2,6 +2,8 @@
 #include "support/Demangle.h"
 #include "support/Diagnostics.h"
 #include "target/toolkit/Occupancy.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -28,7 +30,8 @@ static std::string describe(const SourcePlace &Place) {
   if (Place.File.empty())
     return "in " + Place.Function;
   return "at " + printable(Place.File) + ":" + std::to_string(Place.Line) +
-         " in " + Place.Function;
+         " in " + Place.Function +
+         (Place.Crate.empty() ? "" : " (crate " + printable(Place.Crate) + ")");
 }
 
 void printReport(const LinkedProgram &Linked, raw_ostream &OS) {
@@ -45,8 +48,10 @@ void printReport(const LinkedProgram &Linked, raw_ostream &OS) {
 
   Row(Title, "registers", "spills", "stack", "shared", "occupancy",
       "loop checks", "local arrays");
-  std::string Details;
-  bool LacksLines = false;
+  // Kernels that share code share its findings.
+  MapVector<std::string, SmallVector<std::string, 1>, StringMap<unsigned>>
+      Details;
+  bool LacksLines = false, CallsLibm = false;
   for (const PtxItem &Kernel : Kernels) {
     KernelReport R(Linked, Kernel.Name);
     std::string Name = displayName(Kernel.Name);
@@ -54,16 +59,25 @@ void printReport(const LinkedProgram &Linked, raw_ostream &OS) {
         R.Usage.Shared, formatv("{0:P0} at {1}", R.Occupancy, R.Threads).str(),
         R.Found.ChecksInLoops.size(), R.Found.LocalArrays.size());
     auto Detail = [&](const Twine &What, const SourcePlace &Place) {
-      Details += (Name + ": " + What + " " + describe(Place) + "\n").str();
+      Details[(What + " " + describe(Place)).str()].push_back(Name);
       LacksLines |= Place.File.empty();
     };
     for (const SourcePlace &Place : R.Found.ChecksInLoops)
       Detail("bounds check in a loop", Place);
     for (const LocalArray &Array : R.Found.LocalArrays)
       Detail(Twine(Array.Bytes) + " bytes in local memory", Array.Place);
+    for (const SoftwareCall &Call : R.Found.SoftwareCalls) {
+      Detail(printable(Call.Callee) + " in software", Call.Place);
+      CallsLibm |= Call.Callee.starts_with("libm::");
+    }
   }
   if (!Details.empty())
-    OS << "\n" << Details;
+    OS << "\n";
+  for (const auto &[Finding, Names] : Details)
+    OS << join(Names, ", ") << ": " << Finding << "\n";
+  if (CallsLibm)
+    OS << "--replace-libm takes the libm crate's functions from the GPU's math "
+          "library, which rounds differently.\n";
   if (LacksLines)
     OS << "For source lines, compile with line info (-lineinfo, or cargo's "
           "debug = \"line-tables-only\").\n";

@@ -14,5 +14,6 @@ ptxforge_add_sources(ptxforge_passes
   MergeChecks.cpp
   MergeHalts.cpp
   SinkBelowChecks.cpp
+  SmallBranches.cpp
   VersionLoops.cpp
   WideCounts.cpp)

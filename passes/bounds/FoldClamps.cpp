@@ -1,9 +1,10 @@
-// LLVM leaves Rust's `i.clamp(0, n)` as `i < 0 ? 0 : min(i, n)`. As a maximum
+// Rust's `i.clamp(low, high)` is `i < low ? low : min(i, high)`. As a maximum
 // and a minimum it takes half the instructions, and its range is plain to see.
 
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"
 #include "llvm/Analysis/LazyValueInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
@@ -13,28 +14,54 @@ using namespace llvm::PatternMatch;
 
 namespace ptxforge {
 
+/// `x < 0 ? 0 : min(x, high)`, wherever the bound is known not to be negative.
+static Value *foldFromZero(Value *X, MinMaxIntrinsic &Min, Value *High,
+                           IRBuilder<> &B, FunctionAnalysisManager &FAM) {
+  if (Min.isSigned() &&
+      !FAM.getResult<LazyValueAnalysis>(*Min.getFunction())
+           .getConstantRange(High, &*B.GetInsertPoint(), /*UndefAllowed=*/false)
+           .isAllNonNegative())
+    return nullptr;
+  Value *Raised = B.CreateBinaryIntrinsic(Intrinsic::smax, X,
+                                          Constant::getNullValue(X->getType()));
+  // The choice hid whether the bound is poison.
+  return B.CreateBinaryIntrinsic(Intrinsic::umin, Raised, B.CreateFreeze(High));
+}
+
+static Value *foldClamp(Instruction &I, FunctionAnalysisManager &FAM) {
+  CmpPredicate Less;
+  Value *X = nullptr, *Low = nullptr, *Other = nullptr;
+  if (!match(&I, m_Select(m_ICmp(Less, m_Value(X), m_Value(Low)),
+                          m_Deferred(Low), m_Value(Other))) ||
+      !ICmpInst::isLT(Less))
+    return nullptr;
+  auto *Min = dyn_cast<MinMaxIntrinsic>(Other);
+  if (!Min || !Min->isMin() || !is_contained(Min->args(), X))
+    return nullptr;
+  Value *High = Min->getArgOperand(Min->getLHS() == X);
+  IRBuilder<> B(&I);
+  // `clamp` has just asserted that its bounds are in order.
+  if (Min->getPredicate() == CmpInst::Predicate(Less) &&
+      isImpliedByDomCondition(CmpInst::getNonStrictPredicate(Less), Low, High,
+                              &I, I.getDataLayout()) == true) {
+    Intrinsic::ID Lesser = Min->getIntrinsicID();
+    return B.CreateBinaryIntrinsic(
+        Lesser,
+        B.CreateBinaryIntrinsic(getInverseMinMaxIntrinsic(Lesser), X, Low),
+        High);
+  }
+  return Less == CmpInst::ICMP_SLT && match(Low, m_Zero())
+             ? foldFromZero(X, *Min, High, B, FAM)
+             : nullptr;
+}
+
 bool foldClamps(Function &F, FunctionAnalysisManager &FAM) {
   bool Changed = false;
   for (Instruction &I : make_early_inc_range(instructions(F))) {
-    Value *X = nullptr, *Min = nullptr, *High = nullptr;
-    if (!match(&I,
-               m_Select(m_SpecificICmp(CmpInst::ICMP_SLT, m_Value(X), m_Zero()),
-                        m_Zero(), m_Value(Min))))
-      continue;
-    // `clamp` asserts that its bounds are in order.
-    if (!match(Min, m_c_UMin(m_Specific(X), m_Value(High))) &&
-        !(match(Min, m_c_SMin(m_Specific(X), m_Value(High))) &&
-          FAM.getResult<LazyValueAnalysis>(F)
-              .getConstantRange(High, &I, /*UndefAllowed=*/false)
-              .isAllNonNegative()))
-      continue;
-    IRBuilder<> B(&I);
-    Value *Low = B.CreateBinaryIntrinsic(Intrinsic::smax, X,
-                                         Constant::getNullValue(I.getType()));
-    // The choice hid whether the bound is poison.
-    replaceAndErase(
-        I, B.CreateBinaryIntrinsic(Intrinsic::umin, Low, B.CreateFreeze(High)));
-    Changed = true;
+    if (Value *Folded = foldClamp(I, FAM)) {
+      replaceAndErase(I, Folded);
+      Changed = true;
+    }
   }
   return Changed;
 }

@@ -11,6 +11,7 @@
 #include "target/backend/Compat.h"
 #include "llvm/Analysis/InstSimplifyFolder.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionDivision.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
@@ -228,6 +229,24 @@ std::optional<Range> GuardWriter::rangeByCount(const SCEVAddRecExpr &Counter,
   return Range{B.CreateSub(Start->Low, Distance), Start->High, Plain};
 }
 
+/// How many times as fast as \p Counter the value \p S advances. It is a guess,
+/// for the caller to verify.
+static const SCEV *factorOf(const SCEV *S, const SCEV *Counter,
+                            ScalarEvolution &SE) {
+  const SCEV *Factor = SE.getOne(S->getType()), *Rest = nullptr;
+  const auto *Fast = dyn_cast<SCEVAddRecExpr>(S),
+             *Slow = dyn_cast<SCEVAddRecExpr>(Counter);
+  // A factor is spread over the terms of a sum.
+  auto FirstTerm = [&](const SCEVAddRecExpr *Of) -> const SCEV * {
+    const SCEV *Step = Of->getStepRecurrence(SE);
+    return isa<SCEVAddExpr>(Step) ? cast<SCEVAddExpr>(Step)->getOperand(0)
+                                  : Step;
+  };
+  if (Fast && Slow)
+    SCEVDivision::divide(SE, FirstTerm(Fast), FirstTerm(Slow), &Factor, &Rest);
+  return Factor;
+}
+
 /// In `while i < n { ...; i += stride }`, i is below n however it advances, and
 /// counting the iterations would take a division.
 std::optional<Range> GuardWriter::rangeByLatch(const SCEV *S,
@@ -246,24 +265,20 @@ std::optional<Range> GuardWriter::rangeByLatch(const SCEV *S,
     if (Phi.getType() != S->getType() ||
         Phi.getIncomingValueForBlock(Latch) != Goes->Left)
       continue;
-    for (uint64_t Scale : {1, 2, 3, 4, 8, 16}) {
-      const SCEV *Factor = SE.getConstant(S->getType(), Scale);
-      const SCEV *Offset =
-          SE.getMinusSCEV(S, SE.getMulExpr(Factor, SE.getSCEV(&Phi)));
-      if (!SE.isLoopInvariant(Offset, &Inner) || SE.isKnownNegative(Offset))
-        continue;
-      auto Start = rangeOf(
-          SE.getSCEV(Phi.getIncomingValueForBlock(Inner.getLoopPreheader())));
-      auto Shift = rangeOf(Offset);
-      Value *End = fixedValue(SE.getSCEV(Goes->Right));
-      if (!Start || !Shift || !End)
-        return std::nullopt;
-      Value *High = B.CreateBinaryIntrinsic(
-          Intrinsic::umax, Start->High,
-          B.CreateSub(End, ConstantInt::get(End->getType(), 1)));
-      return Range{Shift->Low,
-                   add(multiply(High, fixedValue(Factor)), Shift->High)};
-    }
+    const SCEV *Counter = SE.getSCEV(&Phi), *Factor = factorOf(S, Counter, SE);
+    const SCEV *Offset = SE.getMinusSCEV(S, SE.getMulExpr(Factor, Counter));
+    if (!SE.isLoopInvariant(Offset, &Inner) || SE.isKnownNegative(Offset))
+      continue;
+    auto Start = rangeOf(
+        SE.getSCEV(Phi.getIncomingValueForBlock(Inner.getLoopPreheader())));
+    auto Shift = rangeOf(Offset);
+    Value *End = fixedValue(SE.getSCEV(Goes->Right)), *By = fixedValue(Factor);
+    if (!Start || !Shift || !End || !By)
+      return std::nullopt;
+    Value *High = B.CreateBinaryIntrinsic(
+        Intrinsic::umax, Start->High,
+        B.CreateSub(End, ConstantInt::get(End->getType(), 1)));
+    return Range{Shift->Low, add(multiply(High, By), Shift->High)};
   }
   return std::nullopt;
 }

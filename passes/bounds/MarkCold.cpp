@@ -7,6 +7,7 @@
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/RuntimeNames.h"
 #include "passes/utils/StdNames.h"
+#include "support/Demangle.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
@@ -14,8 +15,22 @@ using namespace llvm;
 
 namespace ptxforge {
 
+/// Whether \p GV is part of core::fmt, or implements one of its traits.
 static bool formatsText(const GlobalValue &GV) {
-  return GV.hasLocalLinkage() && isRustFormatter(GV.getName());
+  // Demangling is slow.
+  if (!GV.hasLocalLinkage() || !isRustFormatter(GV.getName()))
+    return false;
+  std::string Name = displayName(GV.getName());
+  int Depth = 0;
+  for (size_t At = 0; At < Name.size(); ++At) {
+    StringRef Before(Name.data(), At);
+    Depth += (Name[At] == '<') - (Name[At] == '>' && !Before.ends_with("-"));
+    if (StringRef(Name).substr(At).starts_with("core::fmt::") && Depth <= 1 &&
+        (Before.empty() || Before == "<" || Before.ends_with(" as ") ||
+         Before.ends_with("<impl ")))
+      return true;
+  }
+  return false;
 }
 
 static GlobalSet hotReferences(GlobalValue &GV) {

@@ -4,17 +4,18 @@
 // together.
 
 #include "passes/Passes.h"
+#include "passes/bounds/SmallBranches.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
 #include "llvm/ADT/PostOrderIterator.h"
-#include "llvm/IR/Dominators.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Instructions.h"
 
 using namespace llvm;
 
 namespace ptxforge {
 
-static void sinkBelow(const Check &C, const DominatorTree &DT) {
+static void sinkBelow(const Check &C) {
   BasicBlock *Above = C.Branch->getParent(), *Below = C.passed();
   if (Below->getSinglePredecessor() != Above)
     return;
@@ -24,24 +25,27 @@ static void sinkBelow(const Check &C, const DominatorTree &DT) {
     if (isa<PHINode, AllocaInst>(I) || I.mayHaveSideEffects() ||
         isConvergent(I) || (WritesFollow && I.mayReadFromMemory()))
       continue;
-    if (all_of(I.uses(), [&](const Use &U) {
-          auto *User = cast<Instruction>(U.getUser());
-          auto *Phi = dyn_cast<PHINode>(User);
-          return DT.dominates(Below, Phi ? Phi->getIncomingBlock(U)
-                                         : User->getParent());
-        }))
+    if (C.precedesAllUses(I))
       I.moveBefore(*Below, Below->getFirstInsertionPt());
   }
 }
 
 bool sinkBelowChecks(Function &F, FunctionAnalysisManager &FAM) {
-  // Each check moves all that the ones before it did.
-  constexpr unsigned MaxChecks = 512;
-  unsigned Checks = 0;
+  // Each check moves all that the ones before it did, and passes the branches
+  // that they have left behind.
+  constexpr size_t MaxChecks = 512, MaxLifts = 32;
+  SmallVector<std::pair<Check, bool>> Checks;
   for (BasicBlock *BB : ReversePostOrderTraversal<Function *>(&F))
-    if (std::optional<Check> C = findCheck(*BB); C && ++Checks <= MaxChecks)
-      sinkBelow(*C, FAM.getResult<DominatorTreeAnalysis>(F));
-  return Checks != 0;
+    if (std::optional<Check> C = findCheck(*BB); C && Checks.size() < MaxChecks)
+      Checks.emplace_back(
+          *C, !isFallback(FAM.getResult<LoopAnalysis>(F).getLoopFor(BB)));
+  for (auto &[C, IsHot] : Checks) {
+    sinkBelow(C);
+    for (size_t Lifts = 0; IsHot && Lifts < MaxLifts && liftAboveBranch(C);
+         ++Lifts)
+      sinkBelow(C);
+  }
+  return !Checks.empty();
 }
 
 } // namespace ptxforge

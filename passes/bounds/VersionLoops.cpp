@@ -19,10 +19,10 @@
 #include "passes/bounds/WideCounts.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
+#include "passes/utils/Scev.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
@@ -33,17 +33,6 @@ namespace ptxforge {
 
 /// In a loop larger than this, the checks are not where the time goes.
 static constexpr size_t MaxInstructions = 2000;
-
-/// SCEV will not expand a division that may be by zero, though the program has
-/// already made it. Frozen, the quotient is just a number.
-static void hideDivisions(Function &F) {
-  for (Instruction &I : instructions(F)) {
-    if (!I.isIntDivRem() || isa<Constant>(I.getOperand(1)))
-      continue;
-    Value *Frozen = IRBuilder<>(I.getNextNode()).CreateFreeze(&I);
-    I.replaceUsesWithIf(Frozen, [&](Use &U) { return U.getUser() != Frozen; });
-  }
-}
 
 static bool holdsCheck(const Loop &L) {
   return any_of(L.blocks(), [](BasicBlock *BB) {
@@ -83,7 +72,7 @@ static void version(const LoopContext &Ctx, LoopInfo &Loops, AAResults &AA) {
   Ctx.Expander.disableCanonicalMode();
   usePlainIndices(Ctx, All);
   removeChecks(All);
-  for_each(Counts, countDown);
+  for_each(Counts, countIn32Bits);
   if (Sums.Test)
     markApart(Sums, Ctx.L);
 }
@@ -95,7 +84,7 @@ bool versionLoops(Function &F, FunctionAnalysisManager &FAM) {
   auto Candidates = Loops.getLoopsInPreorder();
   if (none_of(Candidates, [](Loop *L) { return isWorthCopying(*L); }))
     return false;
-  hideDivisions(F);
+  hideDivisions(F, Loops, DT);
   // Outermost first: one test may cover a whole nest.
   for (Loop *L : Candidates) {
     if (!isWorthCopying(*L))

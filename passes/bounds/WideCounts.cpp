@@ -1,4 +1,5 @@
 #include "passes/bounds/WideCounts.h"
+#include "passes/utils/Branches.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/Scev.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -28,21 +29,9 @@ SmallVector<WideCount> findWideCounts(const LoopContext &Ctx) {
   return All;
 }
 
-void countDown(const WideCount &C) {
-  assert(C.Inner->getLoopPreheader() &&
-         C.Inner->isLoopExiting(C.Inner->getLoopLatch()) &&
-         "the latch must be what counts the loop");
-  BasicBlock *Header = C.Inner->getHeader(), *Latch = C.Inner->getLoopLatch();
+void countIn32Bits(const WideCount &C) {
   IRBuilder<> B(C.Inner->getLoopPreheader()->getTerminator());
-  Value *Rounds = B.CreateTrunc(C.Rounds, B.getInt32Ty());
-  B.SetInsertPoint(Header, Header->begin());
-  PHINode *Left = B.CreatePHI(B.getInt32Ty(), 2, "left");
-  auto *Exit = cast<BranchInst>(Latch->getTerminator());
-  B.SetInsertPoint(Exit);
-  Left->addIncoming(Rounds, C.Inner->getLoopPreheader());
-  Left->addIncoming(B.CreateSub(Left, B.getInt32(1)), Latch);
-  Exit->setCondition(Exit->getSuccessor(0) == Header ? B.CreateIsNotNull(Left)
-                                                     : B.CreateIsNull(Left));
+  countDown(*C.Inner, B.CreateTrunc(C.Rounds, B.getInt32Ty()));
 }
 
 } // namespace ptxforge

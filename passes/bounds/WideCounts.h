@@ -20,7 +20,7 @@ struct WideCount {
 llvm::SmallVector<WideCount> findWideCounts(const LoopContext &Ctx);
 
 /// Ends the inner loop by a 32-bit counter of its own.
-void countDown(const WideCount &C);
+void countIn32Bits(const WideCount &C);
 
 } // namespace ptxforge
 

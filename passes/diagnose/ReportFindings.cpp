@@ -1,12 +1,16 @@
 #include "passes/diagnose/ReportFindings.h"
+#include "passes/Passes.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/PointerUses.h"
+#include "passes/utils/RuntimeNames.h"
 #include "support/Demangle.h"
 #include "support/Diagnostics.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
@@ -14,20 +18,41 @@ using namespace llvm;
 
 namespace ptxforge {
 
+template <typename T> static void addOnce(std::vector<T> &All, T New) {
+  if (!is_contained(All, New))
+    All.push_back(std::move(New));
+}
+
+/// rustc puts each function into the namespaces of its path.
+static StringRef crateOf(const DILocation &At) {
+  const DISubprogram &Owner = *At.getScope()->getSubprogram();
+  if (!Owner.getUnit() ||
+      Owner.getUnit()->getSourceLanguage().getName() != dwarf::DW_LANG_Rust)
+    return "";
+  StringRef Name;
+  for (const DIScope *Scope = &Owner; Scope; Scope = Scope->getScope())
+    if (isa<DINamespace>(Scope))
+      Name = Scope->getName();
+  return Name;
+}
+
 /// The innermost place, through inlining, that is not in Rust's own library.
-static SourcePlace placeOf(const Instruction &I) {
-  const DILocation *At = I.getDebugLoc();
+static SourcePlace placeOf(const DILocation *At, const Function &F) {
   auto InLibrary = [](StringRef File) {
     return File.contains("core/src/") || File.contains("alloc/src/");
   };
   while (At && At->getInlinedAt() && InLibrary(At->getFilename()))
     At = At->getInlinedAt();
   if (!At || !At->getLine())
-    return {displayName(I.getFunction()->getName()), "", 0};
+    return {displayName(F.getName()), "", 0, ""};
   const DISubprogram &Owner = *At->getScope()->getSubprogram();
   StringRef Name = Owner.getLinkageName();
   return {displayName(Name.empty() ? Owner.getName() : Name),
-          At->getFilename().str(), At->getLine()};
+          At->getFilename().str(), At->getLine(), crateOf(*At).str()};
+}
+
+static SourcePlace placeOf(const Instruction &I) {
+  return placeOf(I.getDebugLoc(), *I.getFunction());
 }
 
 static void findChecks(Function &F, std::vector<SourcePlace> &Places) {
@@ -45,8 +70,7 @@ static void findChecks(Function &F, std::vector<SourcePlace> &Places) {
       SourcePlace Place = placeOf(*Compare);
       if (!Place.Line)
         Place = placeOf(*C->Branch);
-      if (!is_contained(Places, Place))
-        Places.push_back(Place);
+      addOnce(Places, Place);
     }
   }
 }
@@ -70,7 +94,34 @@ static void findArrays(Function &F, std::vector<LocalArray> &Arrays) {
     if (std::optional<TypeSize> Size =
             Slot->getAllocationSize(F.getDataLayout());
         First && Size)
-      Arrays.push_back({*First, *Size});
+      addOnce(Arrays, {*First, *Size});
+  }
+}
+
+/// Only line tables tell what has been inlined. Of the half crate, just the
+/// conversions from a double are left to software.
+static void findSoftwareMath(Function &F, std::vector<SoftwareCall> &Calls) {
+  for (Instruction &I : instructions(F)) {
+    const auto *Call = dyn_cast<CallInst>(&I);
+    if (Call && Call->hasFnAttr(ForNansAttribute))
+      continue;
+    std::string Callee;
+    const DILocation *From = I.getDebugLoc();
+    auto Consider = [&](StringRef Crate, StringRef Name, const DILocation *At) {
+      if (Crate != "libm" && (Crate != "half" || !Name.contains("from_f64")))
+        return;
+      Callee = (Crate + "::" + Name).str();
+      From = At;
+    };
+    if (auto Known = Call ? asSoftwareMath(Call->getCalledOperand()->getName())
+                          : std::nullopt)
+      Consider(Known->IsLibm ? "libm" : "half", Known->Name, From);
+    for (const DILocation *At = I.getDebugLoc(); At && At->getInlinedAt();
+         At = At->getInlinedAt())
+      Consider(crateOf(*At), At->getScope()->getSubprogram()->getName(),
+               At->getInlinedAt());
+    if (!Callee.empty())
+      addOnce(Calls, {placeOf(From, F), Callee});
   }
 }
 
@@ -86,6 +137,10 @@ ReportFindings findForReport(Module &M) {
       // mark-cold has told what only formats text or panics.
       if (!F || F->isDeclaration() || (F->hasOptSize() && !Kernel.hasOptSize()))
         continue;
+      // Its callers name it, and its insides are not the user's to change.
+      if (StringRef(displayName(F->getName())).starts_with("libm::"))
+        continue;
+      findSoftwareMath(*F, Found.SoftwareCalls);
       findChecks(*F, Found.ChecksInLoops);
       findArrays(*F, Found.LocalArrays);
     }

@@ -17,18 +17,28 @@ struct SourcePlace {
   std::string Function; ///< Demangled.
   std::string File;     ///< Empty without debug info.
   unsigned Line = 0;
+  std::string Crate; ///< Empty unless it is Rust, with debug info.
   bool operator==(const SourcePlace &) const = default;
 };
 
 struct LocalArray {
   SourcePlace Place;
   uint64_t Bytes;
+  bool operator==(const LocalArray &) const = default;
+};
+
+/// A call of math that a crate works out in software.
+struct SoftwareCall {
+  SourcePlace Place;
+  std::string Callee; ///< With its crate.
+  bool operator==(const SoftwareCall &) const = default;
 };
 
 /// Covers the kernel and the functions that it calls.
 struct KernelFindings {
   std::vector<SourcePlace> ChecksInLoops;
   std::vector<LocalArray> LocalArrays;
+  std::vector<SoftwareCall> SoftwareCalls;
   unsigned MaxThreads = 0; ///< Its launch bound, or 0.
 };
 

@@ -51,8 +51,9 @@ std::optional<ParamOrigin> findParamOrigin(Value &V) {
       return ParamOrigin(Arg, Offset.getZExtValue());
     return std::nullopt;
   }
-  if (auto *Cast = dyn_cast<CastInst>(I); Cast && Cast->isNoopCast(DL))
-    return findParamOrigin(*Cast->getOperand(0));
+  if (auto *Cast = dyn_cast<CastInst>(I);
+      isa<FreezeInst>(I) || (Cast && Cast->isNoopCast(DL)))
+    return findParamOrigin(*I->getOperand(0));
 
   Value *Word = nullptr;
   uint64_t Shift = 0;

@@ -14,8 +14,12 @@ ptxforge_add_sources(ptxforge_passes
   LowerQuadFloats.cpp
   LowerSharedAddresses.cpp
   PackHalves.cpp
+  PairSines.cpp
   PassByAddress.cpp
+  ReplaceSoftwareMath.cpp
   ResolveAliases.cpp
+  SelectConversions.cpp
+  SettleNans.cpp
   SplitCalledKernels.cpp
   StaticCycles.cpp
   WrapDriverFunctions.cpp)

@@ -6,6 +6,7 @@
 // bfloat. Those become a comparison and a select.
 
 #include "passes/Passes.h"
+#include "passes/utils/Conversions.h"
 #include "passes/utils/IRUtils.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -83,9 +84,7 @@ static Value *saturate(IRBuilderBase &B, Value *X, Value *InRange,
 
 static bool isUnsupportedConversion(Instruction &I, const Gpu &G) {
   bool ToFloat = isa<SIToFPInst, UIToFPInst>(I);
-  if (!ToFloat && !isa<FPToSIInst, FPToUIInst>(I) &&
-      intrinsicOf(I) != Intrinsic::fptosi_sat &&
-      intrinsicOf(I) != Intrinsic::fptoui_sat)
+  if (!ToFloat && !isa<FPToSIInst, FPToUIInst>(I) && !isSaturatingConversion(I))
     return false;
   Type *Float = I.getType(), *Integer = I.getOperand(0)->getType();
   if (!ToFloat)

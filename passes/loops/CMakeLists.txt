@@ -1,6 +1,8 @@
 ptxforge_add_sources(ptxforge_passes
+  CountTakes.cpp
   JoinLoops.cpp
   NarrowIntegers.cpp
+  NestLoops.cpp
   OrientBackEdges.cpp
   ReverseCounters.cpp
   ShortenRemainders.cpp

@@ -103,8 +103,8 @@ static bool isAtMost(const SCEV *Count, const SCEV *Limit,
   return SE.isKnownPredicate(CmpInst::ICMP_ULE, Count, Limit);
 }
 
-/// A slice iterator stops at its end, but the loop may be counted by something
-/// else. If that ends the loop no later, the iterator never stops.
+/// A slice iterator or `a..=b` stops at its end, but the loop may be counted by
+/// something else. If that ends the loop no later, the iterator never stops.
 static void dropSaturation(Loop &L, PHINode &Phi, ScalarEvolution &SE) {
   BasicBlock *Latch = L.getLoopLatch(), *Entry = L.getLoopPredecessor();
   if (!Entry || !SE.isSCEVable(Phi.getType()) ||
@@ -114,15 +114,20 @@ static void dropSaturation(Loop &L, PHINode &Phi, ScalarEvolution &SE) {
     CmpPredicate Predicate;
     Value *End = nullptr;
     if (!match(U, m_c_ICmp(Predicate, m_Specific(&Phi), m_Value(End))) ||
-        !ICmpInst::isEquality(Predicate) || !L.isLoopInvariant(End))
+        !L.isLoopInvariant(End))
+      continue;
+    const SCEV *Start = SE.getSCEV(Phi.getIncomingValueForBlock(Entry));
+    if (!ICmpInst::isEquality(Predicate) &&
+        (Predicate != CmpInst::ICMP_ULT ||
+         !SE.isLoopEntryGuardedByCond(&L, CmpInst::ICMP_ULE, Start,
+                                      SE.getSCEV(End))))
       continue;
     Value *Next =
         assuming(Phi.getIncomingValueForBlock(Latch), U,
-                 Predicate == CmpInst::ICMP_NE, L, *Latch->getTerminator());
+                 Predicate != CmpInst::ICMP_EQ, L, *Latch->getTerminator());
     std::optional<APInt> Step =
         SE.computeConstantDifference(SE.getSCEV(Next), SE.getSCEV(&Phi));
-    const SCEV *Room = SE.getMinusSCEV(
-        SE.getSCEV(End), SE.getSCEV(Phi.getIncomingValueForBlock(Entry)));
+    const SCEV *Room = SE.getMinusSCEV(SE.getSCEV(End), Start);
     const SCEV *Count = SE.getSymbolicMaxBackedgeTakenCount(&L);
     if (!Step || !Step->isStrictlyPositive() ||
         isa<SCEVCouldNotCompute>(Room) || isa<SCEVCouldNotCompute>(Count) ||

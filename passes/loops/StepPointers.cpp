@@ -8,6 +8,7 @@
 
 #include "passes/Passes.h"
 #include "passes/utils/Checks.h"
+#include "passes/utils/Scev.h"
 #include "llvm/Analysis/LoopIterator.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -200,6 +201,10 @@ bool stepPointers(Function &F, FunctionAnalysisManager &FAM) {
   auto &DT = FAM.getResult<DominatorTreeAnalysis>(F);
   auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
   auto All = Loops.getLoopsInPreorder();
+  if (All.empty())
+    return false;
+  hideDivisions(F, Loops, DT);
+  SE.forgetAllLoops();
   for (Loop *L : All)
     if (!L->getLoopPreheader())
       InsertPreheaderForLoop(L, &DT, &Loops, nullptr, /*PreserveLCSSA=*/false);
@@ -215,7 +220,7 @@ bool stepPointers(Function &F, FunctionAnalysisManager &FAM) {
       if (Streams.size() <= MaxStreams && Accesses.size() <= MaxAccesses)
         Stream(*L, SE, Expander).rewrite(Accesses, Key.second);
   }
-  return !All.empty();
+  return true;
 }
 
 } // namespace ptxforge

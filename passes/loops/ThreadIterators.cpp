@@ -1,91 +1,51 @@
 // An iterator's `next` yields an Option, so a block merges "done" and "not
-// done" only to branch on which it was. Scalar evolution cannot count such a
-// loop, and LLVM does not thread jumps for a GPU. This threads those edges,
-// except in a loop that holds a barrier or a warp operation.
+// done" only to branch on which it was; so does any enum that is made and then
+// matched. Scalar evolution cannot count such a loop. LLVM's jump threading
+// mends that, but declines to run for a GPU. This runs it all the same: it
+// copies no barrier or warp operation, and gives no loop a second entry.
 
 #include "passes/Passes.h"
-#include "passes/utils/IRUtils.h"
+#include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/DomTreeUpdater.h"
-#include "llvm/Analysis/InstructionSimplify.h"
-#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/LazyValueInfo.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Scalar/JumpThreading.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace ptxforge {
 
-/// What the branches that lead from \p From to \p BB say of \p Condition.
-static std::optional<bool> impliedOnEdge(Value *Condition, BasicBlock &From,
-                                         BasicBlock &BB) {
-  if (auto *I = dyn_cast<Instruction>(Condition); I && I->getParent() == &BB)
-    return std::nullopt;
-  auto *Last = cast<BranchInst>(From.getTerminator());
-  if (!Last->isConditional())
-    return isImpliedByDomCondition(Condition, Last, BB.getDataLayout());
-  return isImpliedCondition(Last->getCondition(), Condition, BB.getDataLayout(),
-                            Last->getSuccessor(0) == &BB);
-}
-
-/// Where \p BB branches when it is entered from \p From, if that is known.
-static BasicBlock *knownTarget(BasicBlock &BB, BasicBlock &From) {
-  auto *Branch = dyn_cast<BranchInst>(BB.getTerminator());
-  if (!Branch || !Branch->isConditional() ||
-      !isa<BranchInst>(From.getTerminator()) ||
-      count(successors(&From), &BB) != 1)
+/// The pointer that \p I assumes not to be null. LLVM 22 writes a comparison,
+/// and LLVM 23 a bundle.
+static Value *assumedNotNull(Instruction &I) {
+  auto *Assume = dyn_cast<AssumeInst>(&I);
+  if (!Assume)
     return nullptr;
-  // InstCombine replaces a phi of true and false by the test that chose it.
-  if (std::optional<bool> Holds =
-          impliedOnEdge(Branch->getCondition(), From, BB))
-    return Branch->getSuccessor(!*Holds);
-  Value *Condition = Branch->getCondition()->DoPHITranslation(&BB, &From);
-  if (auto *Compare = dyn_cast<ICmpInst>(Branch->getCondition());
-      Compare && Compare->getParent() == &BB &&
-      isa<Constant>(Compare->getOperand(1)) &&
-      isa<PHINode>(Compare->getOperand(0)))
-    Condition =
-        simplifyICmpInst(Compare->getPredicate(),
-                         Compare->getOperand(0)->DoPHITranslation(&BB, &From),
-                         Compare->getOperand(1), BB.getDataLayout());
-  auto *Known = dyn_cast_or_null<ConstantInt>(Condition);
-  return Known ? Branch->getSuccessor(Known->isZero()) : nullptr;
-}
-
-static void threadEdge(BasicBlock &From, BasicBlock &BB, BasicBlock &To) {
-  assert(none_of(BB, isConvergent) && "the block is copied into one arm");
-  ValueToValueMapTy Copies;
-  DomTreeUpdater NoUpdates(DomTreeUpdater::UpdateStrategy::Lazy);
-  BasicBlock *Bypass = DuplicateInstructionsInSplitBetween(
-      &BB, &From, BB.getTerminator(), Copies, NoUpdates);
-  for (PHINode &Phi : To.phis()) {
-    Value *Incoming = Phi.getIncomingValueForBlock(&BB);
-    Phi.addIncoming(Copies.count(Incoming) ? Copies[Incoming]
-                                           : WeakTrackingVH(Incoming),
-                    Bypass);
-  }
-  BB.removePredecessor(Bypass, /*KeepOneInputPHIs=*/true);
-  Bypass->getTerminator()->setSuccessor(0, &To);
-
-  for (Instruction &I : drop_end(BB))
-    joinCopies(I, *Copies[&I], *Bypass);
+  if (Assume->getNumOperandBundles() == 1 &&
+      Assume->getOperandBundleAt(0).getTagName() == "nonnull")
+    return Assume->getOperandBundleAt(0).Inputs[0];
+  Value *Pointer = nullptr;
+  return match(Assume->getArgOperand(0),
+               m_SpecificICmp(CmpInst::ICMP_NE, m_Value(Pointer), m_Zero()))
+             ? Pointer
+             : nullptr;
 }
 
 /// The blocks that hand \p BB a null which it assumes to be none, as
-/// `next().unwrap_unchecked()` does. SimplifyCFG knows only the comparison that
-/// LLVM 22 writes for this.
+/// `next().unwrap_unchecked()` does. SimplifyCFG sees only some of them.
 static SmallVector<BasicBlock *> impossibleEntries(BasicBlock &BB) {
   SmallVector<BasicBlock *> Entries;
   for (Instruction &I : BB) {
     if (!isGuaranteedToTransferExecutionToSuccessor(&I))
       break;
-    auto *Assume = dyn_cast<AssumeInst>(&I);
-    if (!Assume || Assume->getNumOperandBundles() != 1 ||
-        Assume->getOperandBundleAt(0).getTagName() != "nonnull")
-      continue;
-    auto *Phi = dyn_cast<PHINode>(Assume->getOperandBundleAt(0).Inputs[0]);
+    auto *Phi = dyn_cast_or_null<PHINode>(assumedNotNull(I));
     if (Phi && Phi->getParent() == &BB)
       for (Use &U : Phi->incoming_values())
         if (isa<ConstantPointerNull>(U))
@@ -94,36 +54,37 @@ static SmallVector<BasicBlock *> impossibleEntries(BasicBlock &BB) {
   return Entries;
 }
 
-bool threadIterators(Function &F, FunctionAnalysisManager &FAM) {
-  constexpr size_t MaxCopied = 8;
-  LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
-  SmallVector<BasicBlock *> Candidates;
-  for (Loop *L : Loops.getLoopsInPreorder()) {
-    if (holdsConvergent(*L))
-      continue;
-    // Threading past a header would give its loop a second entry.
-    for (BasicBlock *BB : drop_begin(L->blocks()))
-      if (Loops.getLoopFor(BB) == L &&
-          !hasNItemsOrMore(BB->getFirstNonPHIIt(), BB->end(), MaxCopied))
-        Candidates.push_back(BB);
-  }
+static bool dropImpossibleEntries(Function &F) {
   bool Changed = false;
-  for (BasicBlock *BB : Candidates) {
-    for (BasicBlock *From : impossibleEntries(*BB)) {
-      if (count(successors(From), BB) != 1 || BB->getSinglePredecessor())
+  for (BasicBlock &BB : F) {
+    if (!isa<PHINode>(BB.front()))
+      continue;
+    for (BasicBlock *From : impossibleEntries(BB)) {
+      if (count(successors(From), &BB) != 1 || BB.getSinglePredecessor())
         continue;
       changeToUnreachable(
-          SplitBlockPredecessors(BB, From, "")->getTerminator());
-      Changed = true;
-    }
-    for (BasicBlock *From : SmallVector<BasicBlock *>(predecessors(BB))) {
-      BasicBlock *To = knownTarget(*BB, *From);
-      if (!To || BB->getSinglePredecessor())
-        continue;
-      threadEdge(*From, *BB, *To);
+          SplitBlockPredecessors(&BB, From, "")->getTerminator());
       Changed = true;
     }
   }
+  return Changed;
+}
+
+bool threadIterators(Function &F, FunctionAnalysisManager &FAM) {
+  if (none_of(F, [](const BasicBlock &BB) {
+        return BB.hasNPredecessorsOrMore(2) && !succ_empty(&BB);
+      }))
+    return false;
+  bool Changed = dropImpossibleEntries(F);
+  if (Changed)
+    FAM.invalidate(F, PreservedAnalyses::none());
+  Changed |= JumpThreadingPass().runImpl(
+      F, &FAM, &FAM.getResult<TargetLibraryAnalysis>(F),
+      &FAM.getResult<TargetIRAnalysis>(F), &FAM.getResult<LazyValueAnalysis>(F),
+      &FAM.getResult<AAManager>(F),
+      std::make_unique<DomTreeUpdater>(FAM.getResult<DominatorTreeAnalysis>(F),
+                                       DomTreeUpdater::UpdateStrategy::Lazy),
+      nullptr, nullptr);
   return Changed;
 }
 

@@ -188,6 +188,13 @@ static When toRegisters() {
   return {usesStack, sequence(SROAPass(SROAOptions::ModifyCFG))};
 }
 
+/// Brings into registers what SROA alone has to leave in local memory.
+static When emptyStack() {
+  return {usesStack, sequence(IfChanged(
+                         sequence(Own<splitLocals>(), Own<selectElements>()),
+                         sequence(toRegisters())))};
+}
+
 static FunctionPassManager cleanUp() {
   return sequence(toRegisters(), EarlyCSEPass(), combine(), simplifyCFG());
 }
@@ -199,8 +206,9 @@ static FunctionPassManager simplifyCallee() {
       // Array reads are told by their checks, which the next passes may remove.
       When(usesStack,
            sequence(SROAPass(SROAOptions::PreserveCFG), Own<markArrayReads>())),
-      Own<thinAssumptions>(), EarlyCSEPass(), tidyCFG(), combine(), tidyCFG(),
-      When(onlyComputesNumber, sequence(simplifyCFG())),
+      Own<thinAssumptions>(), EarlyCSEPass(), tidyCFG(), combine(),
+      When(isHot, sequence(Own<threadIterators>())), tidyCFG(),
+      When(onlyComputesNumber, sequence(simplifyCFG(), Own<foldClamps>())),
       // A thread's stack is small, and a loop takes none.
       When(callsItself, sequence(TailCallElimPass())));
 }
@@ -211,19 +219,22 @@ static FunctionPassManager untangleIterators() {
     return IfChanged(sequence(Own<threadIterators>()),
                      sequence(tidyCFG(), combine()));
   };
-  return sequence(Round(), Round(), Round(), Own<markArrayReads>());
+  return sequence(Round(), Round(), Own<markArrayReads>());
 }
 
 /// Gives loops the form in which scalar evolution can count them.
 static FunctionPassManager shapeLoops() {
   return sequence(
-      Own<foldClamps>(), Own<joinLoops>(), Own<threadIterators>(),
-      simplifyCFG(),
+      Own<foldClamps>(), Own<joinLoops>(),
+      IfChanged(sequence(Own<nestLoops>()),
+                sequence(combine(), CorrelatedValuePropagationPass())),
+      Own<threadIterators>(), simplifyCFG(), Own<joinLoops>(),
       createFunctionToLoopPassAdaptor(
           sequence<LoopPassManager>(LoopRotatePass(), LICMPass(LICMOptions()),
                                     SimpleLoopUnswitchPass()),
           /*UseMemorySSA=*/true),
-      Own<threadIterators>(), simplifyCFG(), Own<simplifySteps>(), combine());
+      Own<threadIterators>(), simplifyCFG(), Own<joinLoops>(),
+      Own<simplifySteps>(), combine());
 }
 
 /// Takes the checks out of loops, and unrolls those of a small, fixed length.
@@ -244,8 +255,10 @@ static FunctionPassManager simplifyLoops() {
 static FunctionPassManager speedUpLoops() {
   // LLVM's pass is left the loops with a pragma, or a small upper bound.
   return sequence(LoopUnrollPass(LoopUnrollOptions(3)), toRegisters(),
-                  Own<stepPointers>(), ADCEPass(), Own<unrollLoops>(),
-                  EarlyCSEPass(), simplifyCFG(), Own<narrowIntegers>());
+                  InferAlignmentPass(), Own<mergeLoads>(), Own<hoistLoads>(),
+                  Own<countTakes>(), Own<stepPointers>(), ADCEPass(),
+                  Own<unrollLoops>(), EarlyCSEPass(), simplifyCFG(),
+                  Own<narrowIntegers>());
 }
 
 /// Works each address out from the one before it, which takes fewer registers.
@@ -262,26 +275,37 @@ static FunctionPassManager optimizeFunction(const PassOptions &Options) {
     Passes.addPass(Own<restrictPointers>());
   // Only a generic pointer is known not to be null, which iterators rely on.
   Passes.addPass(sequence(
+      When(usesStack, sequence(IfChanged(sequence(Own<splitLocals>()),
+                                         sequence(toRegisters(), combine())))),
       When(hasLoops, untangleIterators()),
       // These learn from branches, so selects are made only after them.
       CorrelatedValuePropagationPass(), ConstraintEliminationPass(),
       simplifyCFG(), toRegisters(), combine(), When(hasLoops, shapeLoops()),
+      // The alignment of a local cannot be seen through a cast.
+      When(usesStack, sequence(InferAlignmentPass())),
       Own<markGlobalPointers>(), Own<hideNulls>(), Own<placeMatrices>(),
       InferAddressSpacesPass(NVPTXAS::ADDRESS_SPACE_GENERIC),
-      When(hasLoops, simplifyLoops()), GVNPass(),
+      When(hasLoops, simplifyLoops()),
+      // GVN may move a load above what bounds its index, or find what does.
+      Own<chooseValues>(), emptyStack(), GVNPass(),
       When(usesStack, sequence(IfChanged(sequence(MemCpyOptPass()),
                                          sequence(toRegisters())))),
-      Own<dropDeadStores>(), Own<dropAssumptions>(), ADCEPass(),
+      emptyStack(), Own<dropDeadStores>(), Own<dropAssumptions>(), ADCEPass(),
+      IfChanged(sequence(Own<flattenSwitches>(), Own<mergeConditions>()),
+                sequence(simplifyCFG(), combine())),
       When(hasLoopsToSpeedUp, speedUpLoops()),
       IfChanged(sequence(Own<sinkBelowChecks>()), sequence(Own<mergeHalts>())),
-      InferAlignmentPass(), combine(), DivRemPairsPass(),
+      InferAlignmentPass(), Own<mergeStores>(), Own<mergeLoads>(), combine(),
+      DivRemPairsPass(),
       SimplifyCFGPass(SimplifyCFGOptions()
                           .convertSwitchToArithmetic(true)
                           .convertSwitchToLookupTable(true)
                           .needCanonicalLoops(false)
                           .hoistCommonInsts(true)
                           .bonusInstThreshold(4)),
-      Own<mergeChecks>(), Own<shortenRemainders>(), Own<reverseCounters>(),
+      Own<mergeChecks>(), Own<guardCostly>(),
+      // SimplifyCFG has made defaults impossible again.
+      Own<flattenSwitches>(), Own<shortenRemainders>(), Own<reverseCounters>(),
       Own<packHalves>(),
       IfChanged(sequence(Own<foldInlineOffsets>()), sequence(ADCEPass())),
       IfChanged(sequence(Own<sinkInvariants>()), chainAddresses()),
@@ -333,7 +357,8 @@ void optimizeCalls(Module &M, const MachineSpec &Spec,
   if (hasInternal(M, /*Functions=*/true))
     run("Propagate", M, Spec, Control, IPSCCPPass(IPSCCPOptions(false)),
         DeadArgumentEliminationPass());
-  run("Inline", M, Spec, Control, Own<markStopsAsReads>(), inliner());
+  run("Inline", M, Spec, Control, Own<markStopsAsReads>(), inliner(),
+      Own<settleNans>());
   dropDead(M);
   optimizeGlobals(M, Spec, Control);
   // It is no optimization, and so cannot be turned off.

@@ -43,6 +43,8 @@ struct ModulePassInfo {
 static constexpr ModulePassFunction Lower[] = {
     // First, since a branch that it removes may hold what this GPU lacks.
     foldReflect,
+    // What it makes may need any of the others.
+    replaceSoftwareMath,
     // The optimizer would hang on these or break them, or the backend would.
     lowerOddFunnelShifts, lowerVectorAtomicLoads, lowerOddVectorCasts,
     lowerOddProducts, clampBeforeHalf, lowerVariadicReads, capParamAlignment,
@@ -50,7 +52,7 @@ static constexpr ModulePassFunction Lower[] = {
     // Constant arguments are lost sight of once an operation is a call.
     foldMath,
     // These add the calls.
-    lowerMath, lowerConversions, lowerQuadFloats};
+    lowerMath, pairSines, lowerConversions, lowerQuadFloats};
 
 /// Refuses what would take any later pass too long, or too deep.
 static constexpr ModulePassFunction Measure[] = {orderVariables, diagnoseSizes};
@@ -124,10 +126,10 @@ static constexpr ModulePassFunction Select[] = {
     // about, and whose alignment is the source's.
     exposeCopies, expandCopies,
     // Any optimization would undo these.
-    keepWideLoads, hideNullsAgain, splitWideShifts, maskShiftCounts,
-    dropSignShiftFlags, dropNoReturn, keepCallees, foldBitProducts,
-    passBitsAsBytes, packStoredBits, saturateDistances, lowerBFloatSigns,
-    keepSignedZeros, keepComparisons,
+    selectConversions, keepWideLoads, hideNullsAgain, splitWideShifts,
+    maskShiftCounts, dropSignShiftFlags, dropNoReturn, keepCallees,
+    foldBitProducts, passBitsAsBytes, packStoredBits, saturateDistances,
+    lowerBFloatSigns, keepSignedZeros, keepComparisons, touchMemoryEarly,
     // Once no pass adds instructions.
     cutLongBlocks,
     // Last, so that it sees what the backend will.

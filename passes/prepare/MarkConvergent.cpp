@@ -1,6 +1,10 @@
 // LLVM will not make a `convergent` call depend on a new condition, but front
 // ends do not always say so of inline PTX, or of a function that holds a
 // barrier in another module. This spreads the mark to all of those.
+//
+// libdevice has the mark on inline PTX that only does arithmetic. There it
+// would make every loop with a sine count as one with a barrier, so it is taken
+// off.
 
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"
@@ -16,6 +20,7 @@ namespace ptxforge {
 void markConvergent(Module &M, PassContext &) {
   SetVector<Function *> Holders;
   for (Function &F : M) {
+    bool IsMath = F.hasFnAttribute(MathLibraryAttribute);
     for (Instruction &I : instructions(F)) {
       auto *Call = dyn_cast<CallBase>(&I);
       if (!Call)
@@ -23,8 +28,10 @@ void markConvergent(Module &M, PassContext &) {
       // Inline PTX, calls through pointers and what is left to nvlink may do
       // anything.
       const Function *Callee = Call->getCalledFunction();
-      if (!Callee || (Callee->isDeclaration() && !Callee->isIntrinsic() &&
-                      !isSuppliedByDriver(Callee->getName())))
+      if (IsMath && Call->isInlineAsm() && Call->doesNotAccessMemory())
+        Call->setNotConvergent();
+      else if (!Callee || (Callee->isDeclaration() && !Callee->isIntrinsic() &&
+                           !isSuppliedByDriver(Callee->getName())))
         Call->setConvergent();
       if (Call->isConvergent())
         Holders.insert(&F);

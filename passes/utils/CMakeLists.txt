@@ -1,8 +1,10 @@
 ptxforge_add_sources(ptxforge_passes
   Atomics.cpp
   BackendFaults.cpp
+  Branches.cpp
   Checks.cpp
   Comparisons.cpp
+  Conversions.cpp
   Divergence.cpp
   IRUtils.cpp
   InlinePtx.cpp

@@ -34,12 +34,25 @@ bool isTrap(const Instruction &I) {
 }
 
 bool Check::traps() const {
-  const Instruction *Last =
-      endOf(*Branch->getSuccessor(PassesOn))->getPrevNode();
+  const Instruction *Last = endOf(*failed())->getPrevNode();
   return Last && isTrap(*Last);
 }
 
 BasicBlock *Check::passed() const { return Branch->getSuccessor(!PassesOn); }
+
+BasicBlock *Check::failed() const { return Branch->getSuccessor(PassesOn); }
+
+bool Check::precedesAllUses(const Instruction &I) const {
+  SmallVector<const BasicBlock *, 4> Others = {Branch->getParent()};
+  for (BasicBlock *BB = failed(); BB; BB = BB->getUniqueSuccessor())
+    Others.push_back(BB);
+  return none_of(I.uses(), [&](const Use &U) {
+    const auto *User = cast<Instruction>(U.getUser());
+    const auto *Phi = dyn_cast<PHINode>(User);
+    return is_contained(Others,
+                        Phi ? Phi->getIncomingBlock(U) : User->getParent());
+  });
+}
 
 std::optional<Check> findCheck(BasicBlock &BB) {
   auto *Branch = dyn_cast<BranchInst>(BB.getTerminator());

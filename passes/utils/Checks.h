@@ -43,6 +43,10 @@ struct Check {
   llvm::SmallVector<llvm::Value *, 2> Terms;
 
   llvm::BasicBlock *passed() const;
+  llvm::BasicBlock *failed() const;
+  /// Whether \p I, of the check's block, is used only once the check has
+  /// passed.
+  bool precedesAllUses(const llvm::Instruction &I) const;
   /// Whether to fail ends the launch. Anything else may be how a thread
   /// finishes.
   bool traps() const;

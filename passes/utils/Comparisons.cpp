@@ -1,11 +1,17 @@
 #include "passes/utils/Comparisons.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace ptxforge {
 
 std::optional<Comparison> asLess(Value *V, bool Holds) {
+  if (Value *Opposite = nullptr; match(V, m_Not(m_Value(Opposite)))) {
+    V = Opposite;
+    Holds = !Holds;
+  }
   auto *Compare = dyn_cast<ICmpInst>(V);
   if (!Compare)
     return std::nullopt;

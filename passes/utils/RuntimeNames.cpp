@@ -1,5 +1,7 @@
 #include "passes/utils/RuntimeNames.h"
+#include "support/Demangle.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVector.h"
 
 using namespace llvm;
 
@@ -36,6 +38,20 @@ bool isMathFunction(StringRef Name) {
 bool isRustHook(StringRef Name, StringRef Which) {
   return Name.starts_with("_RNvC") && Name.contains("7___rustc") &&
          Name.ends_with(Which);
+}
+
+std::optional<SoftwareMath> asSoftwareMath(StringRef Symbol) {
+  // Demangling is slow.
+  if (!isMangledRust(Symbol) ||
+      (!Symbol.contains("4libm") && !Symbol.contains("4half")))
+    return std::nullopt;
+  std::string Name = displayName(Symbol);
+  SmallVector<StringRef> Path;
+  StringRef(Name).split(Path, "::");
+  bool IsLibm = Path.front() == "libm" && Path.size() == 4 && Path[1] == "math";
+  if (!IsLibm && (Path.front() != "half" || !Path.back().contains("_to_")))
+    return std::nullopt;
+  return SoftwareMath{IsLibm, Path.back().str()};
 }
 
 bool isMangledRust(StringRef Name) {

@@ -4,6 +4,8 @@
 #define PTXFORGE_PASSES_UTILS_RUNTIMENAMES_H
 
 #include "llvm/ADT/StringRef.h"
+#include <optional>
+#include <string>
 
 namespace ptxforge {
 
@@ -22,6 +24,13 @@ bool isMangledRust(llvm::StringRef Name);
 
 /// Of a module or a method called `fmt`, in either of Rust's mangling schemes.
 bool isRustFormatter(llvm::StringRef Name);
+
+/// A function of the libm crate, or a conversion of the half crate.
+struct SoftwareMath {
+  bool IsLibm;
+  std::string Name; ///< Without its modules.
+};
+std::optional<SoftwareMath> asSoftwareMath(llvm::StringRef Symbol);
 
 } // namespace ptxforge
 

@@ -1,5 +1,9 @@
 #include "passes/utils/Scev.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
@@ -11,6 +15,38 @@ bool divides(const SCEV *S) {
            const auto *Division = dyn_cast<SCEVUDivExpr>(Part);
            return Division && !isa<SCEVConstant>(Division->getRHS());
          });
+}
+
+/// A divisor of zero becomes one: the program then makes no use of the result.
+static void hoistDivision(Instruction &I, const LoopInfo &Loops,
+                          const DominatorTree &DT) {
+  if (I.getOpcode() != Instruction::UDiv && I.getOpcode() != Instruction::URem)
+    return;
+  BasicBlock *Entry = nullptr, *From = I.getParent();
+  for (Loop *L = Loops.getLoopFor(From);
+       L && L->hasLoopInvariantOperands(&I) && L->getLoopPredecessor() &&
+       L->getLoopLatch() && DT.dominates(From, L->getLoopLatch());
+       L = L->getParentLoop())
+    From = Entry = L->getLoopPredecessor();
+  if (!Entry)
+    return;
+  I.moveBefore(Entry->getTerminator()->getIterator());
+  IRBuilder<> B(&I);
+  I.setOperand(1, B.CreateBinaryIntrinsic(Intrinsic::umax,
+                                          B.CreateFreeze(I.getOperand(1)),
+                                          ConstantInt::get(I.getType(), 1)));
+}
+
+void hideDivisions(Function &F, const LoopInfo &Loops,
+                   const DominatorTree &DT) {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (!I.isIntDivRem() || isa<Constant>(I.getOperand(1)) ||
+        all_of(I.users(), IsaPred<FreezeInst>))
+      continue;
+    hoistDivision(I, Loops, DT);
+    Value *Frozen = IRBuilder<>(I.getNextNode()).CreateFreeze(&I);
+    I.replaceUsesWithIf(Frozen, [&](Use &U) { return U.getUser() != Frozen; });
+  }
 }
 
 } // namespace ptxforge

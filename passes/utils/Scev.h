@@ -4,6 +4,9 @@
 #define PTXFORGE_PASSES_UTILS_SCEV_H
 
 namespace llvm {
+class DominatorTree;
+class Function;
+class LoopInfo;
 class SCEV;
 } // namespace llvm
 
@@ -11,6 +14,13 @@ namespace ptxforge {
 
 /// Whether working out \p S takes a division by a variable.
 bool divides(const llvm::SCEV *S);
+
+/// SCEV will not expand a division that may be by zero, though the program has
+/// already made it, and LLVM will not take one out of a loop past a check. This
+/// takes out those that each iteration repeats, and freezes all quotients,
+/// which are then just numbers.
+void hideDivisions(llvm::Function &F, const llvm::LoopInfo &Loops,
+                   const llvm::DominatorTree &DT);
 
 } // namespace ptxforge
 

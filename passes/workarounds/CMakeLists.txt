@@ -6,6 +6,7 @@ ptxforge_add_sources(ptxforge_passes
   Clamps.cpp
   Copysigns.cpp
   DeadCalls.cpp
+  Descriptors.cpp
   Distances.cpp
   DividedBarriers.cpp
   HalfOverflow.cpp

@@ -114,12 +114,14 @@ static std::string respellQuotes(StringRef Ptx) {
 namespace {
 /// Leaves out two passes that would take a fifth of the backend's time, for
 /// work that ptxas does anyway, and what would only clean up after them and
-/// after strength reduction. LLVM has no option for that.
+/// after strength reduction. Speculation would undo guard-costly. LLVM has no
+/// option for any of that.
 struct BackendPasses : legacy::PassManager {
   void add(Pass *P) override {
     const PassInfo *Info = Pass::lookupPassInfo(P->getPassID());
     StringRef Name = Info ? Info->getPassArgument() : "";
     if (Name == "slsr" || Name == "nary-reassociate" ||
+        Name == "speculative-execution" ||
         (Name == "early-cse" && std::exchange(HasCleanUp, true)))
       delete P;
     else

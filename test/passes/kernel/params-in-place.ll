@@ -23,7 +23,7 @@ define ptx_kernel void @indexed([3 x i64] %s, i64 %i, ptr %out) {
 
 ; A copy whose parts are in another order is no copy.
 ; CHECK-LABEL: .entry swapped(
-; CHECK:       ld.local
+; CHECK:       selp
 define ptx_kernel void @swapped([2 x i64] %s, i64 %i, ptr %out) {
   %copy = alloca [4 x i32], align 8
   %low = extractvalue [2 x i64] %s, 1
@@ -39,7 +39,7 @@ define ptx_kernel void @swapped([2 x i64] %s, i64 %i, ptr %out) {
 
 ; Nor is one that the kernel changes.
 ; CHECK-LABEL: .entry written(
-; CHECK:       ld.local
+; CHECK:       selp
 define ptx_kernel void @written([2 x i64] %s, i64 %i, i64 %j, ptr %out) {
   %copy = alloca [2 x i64], align 8
   store [2 x i64] %s, ptr %copy

@@ -59,10 +59,11 @@ define ptx_kernel void @clamps(ptr %p, i32 %i, i32 %j, i32 %n) {
   ret void
 }
 
-; A signed minimum will do only if the bound is known not to be negative.
+; A signed minimum will do only if the bounds are known to be in order.
 ; CLAMP-LABEL: @signed_clamps(
 ; CLAMP:       %unknown = select
-; CLAMP:       call i32 @llvm.umin.i32(
+; CLAMP:       [[LOW:%.*]] = call i32 @llvm.smax.i32(i32 %i, i32 0)
+; CLAMP-NEXT:  call i32 @llvm.smin.i32(i32 [[LOW]], i32 %n)
 ; CLAMP-NOT:   select
 ; CLAMP:       ret void
 define ptx_kernel void @signed_clamps(ptr %p, i32 %i, i32 %n) {

@@ -67,3 +67,24 @@ leave:
 stay:
   ret void
 }
+
+; The same, said by a comparison that is not the pointer's first use.
+; CHECK-LABEL: @compared(
+; CHECK-NOT:   [ null,
+; CHECK:       ret void
+define ptx_kernel void @compared(ptr %p, i1 %ended, ptr %out) {
+entry:
+  br i1 %ended, label %use, label %step
+step:
+  %after = load volatile ptr, ptr %p
+  br label %use
+use:
+  %item = phi ptr [null, %entry], [%after, %step]
+  %bits = ptrtoint ptr %item to i64
+  %there = icmp ne ptr %item, null
+  call void @llvm.assume(i1 %there)
+  store i64 %bits, ptr %out
+  br label %done
+done:
+  ret void
+}

@@ -56,7 +56,7 @@ done:
   ret void
 }
 
-; Not in a loop with a warp operation.
+; Not if that would copy a warp operation.
 ; THREAD-LABEL: @with_warp_sync(
 ; THREAD:       %some = phi i1
 define ptx_kernel void @with_warp_sync(ptr %p, i32 %n) {
@@ -72,9 +72,9 @@ advance:
 merge:
   %some = phi i1 [true, %advance], [false, %loop]
   %next = phi i32 [%loaded, %advance], [%i, %loop]
+  call void @llvm.nvvm.bar.warp.sync(i32 -1)
   br i1 %some, label %body, label %done
 body:
-  call void @llvm.nvvm.bar.warp.sync(i32 -1)
   br label %loop
 done:
   ret void
@@ -171,6 +171,36 @@ done:
   ret void
 }
 
+; So it does with an inclusive range, unless that may start past its end.
+; STEP-LABEL: @zipped(
+; STEP:       %i = phi i64 [ %narrow, %entry ], [ [[NEXT:%.*]], %loop ]
+; STEP:       %j = phi i64 [ %first, %entry ], [ %j.next, %loop ]
+; STEP:       [[NEXT]] = add i64 %i, 1
+define ptx_kernel void @zipped(ptr %p, i64 %first) {
+entry:
+  %narrow = and i64 %first, 255
+  %i.last = add i64 %narrow, 6
+  %j.last = add i64 %first, 6
+  br label %loop
+loop:
+  %i = phi i64 [%narrow, %entry], [%i.next, %loop]
+  %j = phi i64 [%first, %entry], [%j.next, %loop]
+  %k = phi i64 [0, %entry], [%k.next, %loop]
+  store volatile i64 %i, ptr %p
+  store volatile i64 %j, ptr %p
+  %i.more = icmp ult i64 %i, %i.last
+  %i.step = zext i1 %i.more to i64
+  %i.next = add i64 %i, %i.step
+  %j.more = icmp ult i64 %j, %j.last
+  %j.step = zext i1 %j.more to i64
+  %j.next = add i64 %j, %j.step
+  %k.next = add i64 %k, 1
+  %last = icmp eq i64 %k, 6
+  br i1 %last, label %done, label %loop
+done:
+  ret void
+}
+
 ; With another count it may stop.
 ; STEP-LABEL: @outlasted(
 ; STEP:       %ahead = phi ptr [ %p, %entry ], [ %further, %loop ]
@@ -236,6 +266,24 @@ test:
   %next = add i64 %j, 1
   %again = icmp ult i64 %j, %m
   br i1 %again, label %inner, label %outer
+done:
+  ret void
+}
+
+; A loop with `continue` gets one back edge, where its threads meet.
+; JOIN-LABEL: @continues(
+; JOIN:       loop: {{.*}} preds = %loop.next, %entry{{$}}
+define ptx_kernel void @continues(ptr %p) {
+entry:
+  br label %loop
+loop:
+  %v = load volatile i32, ptr %p
+  %skip = icmp eq i32 %v, 1
+  br i1 %skip, label %loop, label %work
+work:
+  store volatile i32 2, ptr %p
+  %end = icmp eq i32 %v, 0
+  br i1 %end, label %done, label %loop
 done:
   ret void
 }

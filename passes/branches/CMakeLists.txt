@@ -1,0 +1,5 @@
+ptxforge_add_sources(ptxforge_passes
+  FlattenSwitches.cpp
+  GuardCostly.cpp
+  MergeConditions.cpp
+  Speculation.cpp)

@@ -1,0 +1,73 @@
+// `x.get(i)?` twice, or `if a && b`, is a row of branches to one place. ptxas
+// predicates only a single branch over a short arm, and only then overlaps the
+// arm's loads with what follows. So cheap tests that guard such an arm are all
+// made, and branched on once.
+
+#include "passes/Passes.h"
+#include "passes/branches/Speculation.h"
+#include "passes/utils/IRUtils.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+
+static BranchInst *twoWayBranch(BasicBlock *BB) {
+  auto *Branch = BB ? dyn_cast<BranchInst>(BB->getTerminator()) : nullptr;
+  return Branch && Branch->isConditional() ? Branch : nullptr;
+}
+
+static bool canBePredicated(BasicBlock &Arm) {
+  constexpr size_t MaxSize = 16;
+  return Arm.getSinglePredecessor() && Arm.getSingleSuccessor() &&
+         !hasNItemsOrMore(Arm, MaxSize) && any_of(Arm, IsaPred<LoadInst>) &&
+         none_of(Arm, [](Instruction &I) {
+           return isCostly(I) || I.isIntDivRem() || isConvergent(I) ||
+                  (isa<CallBase>(I) && !isa<IntrinsicInst>(I));
+         });
+}
+
+/// Makes the test before \p Arm in the block before that, if both skip to the
+/// end of the arm. What it moves is taken from \p Budget.
+static bool mergeOnce(BasicBlock &Arm, unsigned &Budget) {
+  BasicBlock *Test = Arm.getSinglePredecessor(),
+             *Head = Test->getSinglePredecessor(),
+             *Join = Arm.getSingleSuccessor();
+  BranchInst *Outer = twoWayBranch(Head), *Inner = twoWayBranch(Test);
+  std::optional<unsigned> Cost = costOfSpeculating(*Test);
+  if (!Outer || !Inner || !Cost || *Cost > Budget ||
+      !is_contained(successors(Outer), Join) ||
+      !is_contained(successors(Inner), Join) ||
+      any_of(Join->phis(), [&](PHINode &Phi) {
+        return Phi.getIncomingValueForBlock(Head) !=
+               Phi.getIncomingValueForBlock(Test);
+      }))
+    return false;
+  Budget -= *Cost;
+  speculate(*Test);
+  IRBuilder<> B(Outer);
+  auto Enters = [&](BranchInst *Branch) {
+    return Branch->getSuccessor(0) == Join ? B.CreateNot(Branch->getCondition())
+                                           : Branch->getCondition();
+  };
+  Value *First = Enters(Outer);
+  B.CreateCondBr(B.CreateLogicalAnd(First, Enters(Inner)), &Arm, Join);
+  Outer->eraseFromParent();
+  Arm.replacePhiUsesWith(Test, Head);
+  DeleteDeadBlock(Test, nullptr, /*KeepOneInputPHIs=*/true);
+  return true;
+}
+
+bool mergeConditions(Function &F, FunctionAnalysisManager &) {
+  constexpr unsigned MaxSpeculated = 12;
+  bool Changed = false;
+  for (BasicBlock *Arm : SmallVector<BasicBlock *>(
+           make_pointer_range(make_filter_range(F, canBePredicated))))
+    for (unsigned Budget = MaxSpeculated; mergeOnce(*Arm, Budget);)
+      Changed = true;
+  return Changed;
+}
+
+} // namespace ptxforge

@@ -1,0 +1,9 @@
+ptxforge_add_sources(ptxforge_passes
+  AlignedChunks.cpp
+  ChooseValues.cpp
+  HoistLoads.cpp
+  LocalAccesses.cpp
+  MergeLoads.cpp
+  MergeStores.cpp
+  SelectElements.cpp
+  SplitLocals.cpp)

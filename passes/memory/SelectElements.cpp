@@ -1,0 +1,96 @@
+// Registers cannot be indexed, so an array whose index is not constant lives in
+// local memory, and every store to it goes through to the L2 cache. For a very
+// short array it is cheaper to hold all the elements, and to select among them.
+
+#include "passes/Passes.h"
+#include "passes/memory/LocalAccesses.h"
+#include "passes/utils/Checks.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/Utils/Local.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+
+/// A load takes two instructions for each element, and a store holds the old
+/// values and the new at once.
+static constexpr uint64_t MaxLoadChoices = 8, MaxStoreChoices = 4;
+
+/// The steps from \p Slot to \p Pointer, if it is made by nothing else.
+static std::optional<SmallVector<GEPOperator *>> stepsTo(Value *Pointer,
+                                                         AllocaInst &Slot) {
+  SmallVector<GEPOperator *> Steps;
+  while (auto *Step = dyn_cast<GEPOperator>(Pointer->stripPointerCasts())) {
+    Steps.push_back(Step);
+    Pointer = Step->getPointerOperand();
+  }
+  if (Pointer->stripPointerCasts() != &Slot)
+    return std::nullopt;
+  return Steps;
+}
+
+static uint64_t bytesOf(const Instruction &Access) {
+  return Access.getDataLayout().getTypeStoreSize(getLoadStoreType(&Access));
+}
+
+static bool canSelect(const LocalAccess &A, AllocaInst &Slot, LoopInfo &Loops) {
+  auto &I = *cast<Instruction>(A.Pointer->getUser());
+  if (!isa<LoadInst, StoreInst>(I) || !stepsTo(*A.Pointer, Slot))
+    return false;
+  // A pragma that keeps a loop rolled asks for small code, and few registers.
+  Loop *L = Loops.getLoopFor(I.getParent());
+  if (L && !isFallback(L) && hasUnrollTransformation(L) & TM_Disable)
+    return false;
+  // Aligned, the access is to a whole element.
+  uint64_t Bytes = bytesOf(I);
+  return isPowerOf2_64(Bytes) && Bytes <= 8 &&
+         std::min(getLoadStoreAlignment(&I), Slot.getAlign()) >= Bytes &&
+         (A.End - A.Begin) / Bytes <=
+             (isa<LoadInst>(I) ? MaxLoadChoices : MaxStoreChoices);
+}
+
+static void selectElement(const LocalAccess &A, AllocaInst &Slot) {
+  auto &I = *cast<Instruction>(A.Pointer->getUser());
+  IRBuilder<> B(&I);
+  Value *Offset = B.getInt64(0);
+  SmallVector<GEPOperator *> Steps = *stepsTo(*A.Pointer, Slot);
+  for (GEPOperator *Step : Steps)
+    Offset = B.CreateAdd(emitGEPOffset(&B, I.getDataLayout(), Step), Offset);
+  Offset = B.CreateTrunc(Offset, B.getInt32Ty());
+
+  Align Bytes(bytesOf(I));
+  Value *Chosen = nullptr;
+  for (uint64_t At = alignTo(A.Begin, Bytes); At + Bytes.value() <= A.End;
+       At += Bytes.value()) {
+    Value *Place = B.CreateInBoundsPtrAdd(&Slot, B.getInt64(At));
+    Value *Held = B.CreateAlignedLoad(getLoadStoreType(&I), Place, Bytes);
+    Value *IsHere = B.CreateICmpEQ(Offset, B.getInt32(At));
+    if (isa<StoreInst>(I))
+      B.CreateAlignedStore(B.CreateSelect(IsHere, I.getOperand(0), Held), Place,
+                           Bytes);
+    else
+      Chosen = Chosen ? B.CreateSelect(IsHere, Held, Chosen) : Held;
+  }
+  if (isa<LoadInst>(I))
+    I.replaceAllUsesWith(Chosen ? Chosen : PoisonValue::get(I.getType()));
+  I.eraseFromParent();
+}
+
+bool selectElements(Function &F, FunctionAnalysisManager &FAM) {
+  bool Changed = false;
+  for (IndexedLocal &Local : findIndexedLocals(F, FAM)) {
+    erase_if(Local.Accesses, std::mem_fn(&LocalAccess::IsFixed));
+    if (!all_of(Local.Accesses, [&](const LocalAccess &A) {
+          return canSelect(A, *Local.Slot, FAM.getResult<LoopAnalysis>(F));
+        }))
+      continue;
+    for (const LocalAccess &A : Local.Accesses)
+      selectElement(A, *Local.Slot);
+    Changed = true;
+  }
+  return Changed;
+}
+
+} // namespace ptxforge

@@ -1,0 +1,37 @@
+#include "passes/utils/Branches.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/IRBuilder.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+
+BasicBlock *joinOf(BasicBlock &Head) {
+  auto After = [&](BasicBlock *Arm) {
+    return Arm->getSinglePredecessor() ? Arm->getSingleSuccessor() : Arm;
+  };
+  if (!isa<BranchInst>(Head.getTerminator()) || succ_size(&Head) != 2)
+    return nullptr;
+  BasicBlock *Join = After(*succ_begin(&Head));
+  return Join && Join == After(*std::next(succ_begin(&Head))) &&
+                 Join->hasNPredecessors(2)
+             ? Join
+             : nullptr;
+}
+
+void countDown(Loop &L, Value *Rounds) {
+  assert(L.getLoopPreheader() && L.isLoopExiting(L.getLoopLatch()) &&
+         "the latch must be what counts the loop");
+  BasicBlock *Header = L.getHeader(), *Latch = L.getLoopLatch();
+  IRBuilder<> B(Header, Header->begin());
+  PHINode *Left = B.CreatePHI(Rounds->getType(), 2, "left");
+  auto *Exit = cast<BranchInst>(Latch->getTerminator());
+  B.SetInsertPoint(Exit);
+  Left->addIncoming(Rounds, L.getLoopPreheader());
+  Left->addIncoming(B.CreateSub(Left, ConstantInt::get(Left->getType(), 1)),
+                    Latch);
+  Exit->setCondition(Exit->getSuccessor(0) == Header ? B.CreateIsNotNull(Left)
+                                                     : B.CreateIsNull(Left));
+}
+
+} // namespace ptxforge

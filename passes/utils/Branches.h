@@ -1,0 +1,23 @@
+// Branches that several families look for, or write.
+
+#ifndef PTXFORGE_PASSES_UTILS_BRANCHES_H
+#define PTXFORGE_PASSES_UTILS_BRANCHES_H
+
+namespace llvm {
+class BasicBlock;
+class Loop;
+class Value;
+} // namespace llvm
+
+namespace ptxforge {
+
+/// Where the arms of \p Head's branch meet, if each is one block or none, and
+/// nothing else leads there.
+llvm::BasicBlock *joinOf(llvm::BasicBlock &Head);
+
+/// Makes the latch of \p L, which must be an exit, go round \p Rounds times.
+void countDown(llvm::Loop &L, llvm::Value *Rounds);
+
+} // namespace ptxforge
+
+#endif

@@ -1,0 +1,76 @@
+; RUN: ptxopt merge-conditions %s | FileCheck %s
+; RUN: %ptxld %s --target-cpu=sm_90 -O3 -o %t.ptx && %ptxas -arch=sm_90 %t.ptx
+
+target triple = "nvptx64-nvidia-cuda"
+
+; The second test is made early, and counts only if the first passes.
+; CHECK-LABEL: @both(
+; CHECK:       [[FIRST:%.*]] = xor i1 %outside, true
+; CHECK-NEXT:  [[BOTH:%.*]] = select i1 [[FIRST]], i1 %inside, i1 false
+; CHECK-NEXT:  br i1 [[BOTH]], label %arm, label %join
+; VALUES: both 1 a b -> b
+; VALUES: both 2 a b -> 9
+; VALUES: both ffffffff a b -> 9
+define ptx_kernel void @both(ptr %in, ptr %out) {
+entry:
+  %i = load i32, ptr %in
+  %outside = icmp uge i32 %i, 3
+  br i1 %outside, label %join, label %test
+test:
+  %j = add nuw i32 %i, 1
+  %inside = icmp ult i32 %j, 3
+  br i1 %inside, label %arm, label %join
+arm:
+  %at = getelementptr i32, ptr %in, i32 %j
+  %v = load i32, ptr %at
+  br label %join
+join:
+  %r = phi i32 [9, %entry], [9, %test], [%v, %arm]
+  store i32 %r, ptr %out
+  ret void
+}
+
+; Not if it loads what the first one guards.
+; CHECK-LABEL: @indirect(
+; CHECK:       br i1 %outside, label %join, label %test
+define ptx_kernel void @indirect(ptr %in, ptr %out) {
+entry:
+  %i = load i32, ptr %in
+  %outside = icmp uge i32 %i, 3
+  br i1 %outside, label %join, label %test
+test:
+  %p = getelementptr i32, ptr %in, i32 %i
+  %j = load i32, ptr %p
+  %inside = icmp ult i32 %j, 3
+  br i1 %inside, label %arm, label %join
+arm:
+  %at = getelementptr i32, ptr %in, i32 %j
+  %v = load i32, ptr %at
+  br label %join
+join:
+  %r = phi i32 [9, %entry], [9, %test], [%v, %arm]
+  store i32 %r, ptr %out
+  ret void
+}
+
+; Nor if it matters which of them failed.
+; CHECK-LABEL: @told_apart(
+; CHECK:       br i1 %outside, label %join, label %test
+define ptx_kernel void @told_apart(ptr %in, ptr %out) {
+entry:
+  %i = load i32, ptr %in
+  %outside = icmp uge i32 %i, 3
+  br i1 %outside, label %join, label %test
+test:
+  %j = add nuw i32 %i, 1
+  %inside = icmp ult i32 %j, 3
+  br i1 %inside, label %arm, label %join
+arm:
+  %at = getelementptr i32, ptr %in, i32 %j
+  %v = load i32, ptr %at
+  br label %join
+join:
+  %r = phi i32 [9, %entry], [8, %test], [%v, %arm]
+  store i32 %r, ptr %out
+  ret void
+}

@@ -1,0 +1,78 @@
+; RUN: ptxopt select-conversions %s | FileCheck %s
+; RUN: %ptxld %s --target-cpu=sm_90 -O3 -o %t.ptx && %ptxas -arch=sm_90 %t.ptx
+
+target triple = "nvptx64-nvidia-cuda"
+
+; From 32 bits to 32, the instruction does it all.
+; CHECK-LABEL: @word(
+; CHECK:       [[R:%.*]] = call i32 @llvm.nvvm.f2i.rz(float %x)
+; CHECK-NEXT:  store i32 [[R]]
+; VALUES: word 7fc00000 -> 0
+; VALUES: word 4f000000 -> 7fffffff
+; VALUES: word ff800000 -> 80000000
+; VALUES: word bfc00000 -> ffffffff
+define ptx_kernel void @word(ptr %in, ptr %out) {
+  %x = load float, ptr %in
+  %r = call i32 @llvm.fptosi.sat.i32.f32(float %x)
+  store i32 %r, ptr %out
+  ret void
+}
+
+; A narrower integer is clamped after it.
+; CHECK-LABEL: @byte(
+; CHECK:       call i32 @llvm.nvvm.f2ui.rz(
+; CHECK-NEXT:  call i32 @llvm.umin.i32(i32 %{{.*}}, i32 255)
+; VALUES: byte 43960000 -> ff
+; VALUES: byte bf800000 -> 0
+; VALUES: byte ffc00000 -> 0
+define ptx_kernel void @byte(ptr %in, ptr %out) {
+  %x = load float, ptr %in
+  %r = call i8 @llvm.fptoui.sat.i8.f32(float %x)
+  %wide = zext i8 %r to i32
+  store i32 %wide, ptr %out
+  ret void
+}
+
+; VALUES: short fc00 -> ffff8000
+; VALUES: short 7bff -> 7fff
+; VALUES: short 7e00 -> 0
+define ptx_kernel void @short(ptr %in, ptr %out) {
+  %x = load half, ptr %in
+  %r = call i16 @llvm.fptosi.sat.i16.f16(half %x)
+  %wide = sext i16 %r to i32
+  store i32 %wide, ptr %out
+  ret void
+}
+
+; With 64 bits on either side, a NaN has to be made zero.
+; CHECK-LABEL: @from_double(
+; CHECK:       fcmp uno double %x, %x
+; VALUES: from_double 0 7ff80000 -> 0
+; VALUES: from_double 0 41f00000 -> ffffffff
+define ptx_kernel void @from_double(ptr %in, ptr %out) {
+  %x = load double, ptr %in
+  %r = call i32 @llvm.fptoui.sat.i32.f64(double %x)
+  store i32 %r, ptr %out
+  ret void
+}
+
+; CHECK-LABEL: @to_long(
+; CHECK:       fcmp uno float %x, %x
+; VALUES: to_long 7fc00000 -> 0 0
+; VALUES: to_long 5f000000 -> ffffffff 7fffffff
+define ptx_kernel void @to_long(ptr %in, ptr %out) {
+  %x = load float, ptr %in
+  %r = call i64 @llvm.fptosi.sat.i64.f32(float %x)
+  store i64 %r, ptr %out
+  ret void
+}
+
+; There is no instruction for 128 bits.
+; CHECK-LABEL: @widest(
+; CHECK:       call i128 @llvm.fptosi.sat.i128.f32(
+define ptx_kernel void @widest(ptr %in, ptr %out) {
+  %x = load float, ptr %in
+  %r = call i128 @llvm.fptosi.sat.i128.f32(float %x)
+  store i128 %r, ptr %out
+  ret void
+}
