@@ -1,0 +1,9 @@
+// The twins of src/, as CUDA programmers write them: the same algorithms and
+// layouts, with int indices, no checks, and __restrict__.
+
+#include "../programs/common.cuh"
+
+#include "data.cuh"
+#include "learning.cuh"
+#include "media.cuh"
+#include "physics.cuh"

@@ -1,0 +1,13 @@
+//! Held-out kernels, written without a look at the optimizer or at what it makes of
+//! them. Each module has its twins in the header of its name.
+
+#![no_std]
+#![feature(abi_ptx)]
+#![allow(improper_ctypes_definitions, improper_gpu_kernel_arg, unknown_lints)]
+
+pub mod data;
+pub mod learning;
+pub mod media;
+pub mod physics;
+
+ptxforge::panic_handler!(trap);
