@@ -1,7 +1,7 @@
 // From sm_90 on, each access to global memory names a descriptor in a uniform
 // register. ptxas loads that just before the first access. If checks come
 // before it, ptxas may take the warp to be divided there: it then keeps the
-// descriptor in plain registers, and copies it back for every access. So a
+// descriptor in plain registers, and copies it back in every block. So a
 // kernel starts with a load that is never made.
 
 #include "passes/Passes.h"
@@ -24,26 +24,30 @@ static bool accessesGlobal(const Instruction &I) {
          getLoadStoreAddressSpace(&I) == NVPTXAS::ADDRESS_SPACE_GLOBAL;
 }
 
-static bool mayCopyDescriptor(Function &Kernel) {
-  // For fewer, the copies cost no more than the cure.
-  constexpr unsigned ManyAccesses = 8;
+/// The copies are made once for each block, so a long one does not feel them.
+static bool wouldCopyOften(Function &Kernel) {
+  constexpr unsigned ManyBlocks = 4;
   if (none_of(instructions(Kernel), isTrap) ||
       any_of(Kernel.front(), accessesGlobal))
     return false;
   DominatorTree DT(Kernel);
   LoopInfo Loops(DT);
-  unsigned Accesses = 0;
-  for (Instruction &I : instructions(Kernel))
-    if (accessesGlobal(I))
-      Accesses += Loops.getLoopFor(I.getParent()) ? ManyAccesses : 1;
-  return Accesses >= ManyAccesses;
+  unsigned Blocks = 0;
+  for (BasicBlock &BB : Kernel) {
+    const Loop *L = Loops.getLoopFor(&BB);
+    if (isFallback(L) || none_of(BB, accessesGlobal))
+      continue;
+    if (L ? L->getNumBlocks() > 1 : ++Blocks == ManyBlocks)
+      return true;
+  }
+  return false;
 }
 
 void touchMemoryEarly(Module &M, PassContext &Ctx) {
   if (!Ctx.Options.optimizes() || Ctx.TheTarget.gpu().number() < 90)
     return;
   for (Function &F : M) {
-    if (!isKernel(F) || F.isDeclaration() || !mayCopyDescriptor(F))
+    if (!isKernel(F) || F.isDeclaration() || !wouldCopyOften(F))
       continue;
     IRBuilder<> B(&*F.front().getFirstNonPHIOrDbgOrAlloca());
     B.CreateCall(InlineAsm::get(
