@@ -52,7 +52,8 @@ void Fingerprint::addType(const Type *T) {
     return;
   add(T->getTypeID());
   if (const auto *Struct = dyn_cast<StructType>(T)) {
-    addText(Struct->hasName() ? Struct->getName() : "");
+    if (Struct->hasName())
+      NamedStructs.push_back(const_cast<StructType *>(Struct));
     Words.append({Struct->isPacked(), Struct->isLiteral(), Struct->isOpaque()});
   } else if (T->isArrayTy()) {
     add(T->getArrayNumElements());

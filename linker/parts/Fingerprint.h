@@ -15,6 +15,7 @@ class DICompileUnit;
 class GlobalObject;
 class Instruction;
 class Metadata;
+class StructType;
 class Type;
 class Value;
 } // namespace llvm
@@ -38,6 +39,8 @@ public:
   /// What the walk has come upon, in that order. Whole after finish().
   llvm::SetVector<llvm::GlobalObject *> Globals;
   llvm::SetVector<llvm::DICompileUnit *> DebugUnits;
+  /// The hash leaves their names out.
+  llvm::SmallVector<llvm::StructType *, 0> NamedStructs;
 
 private:
   void add(uint64_t Number) { Words.push_back(Number); }

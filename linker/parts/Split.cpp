@@ -13,6 +13,7 @@
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/DerivedTypes.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/ThreadPool.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -42,7 +43,8 @@ std::unique_ptr<Module> fromBitcode(StringRef Bitcode, LLVMContext &Context) {
 struct Split::Piece : Part {
   std::vector<GlobalObject *> Declared = {};
   std::vector<DICompileUnit *> DebugUnits = {};
-  /// Of the definitions, if a fingerprint covers them.
+  SmallVector<StructType *, 0> NamedStructs = {};
+  /// Of the definitions, and then of all, if a fingerprint covers them.
   std::optional<std::string> Hash = {};
 
   std::string Key = {}, Bitcode = {};
@@ -192,6 +194,7 @@ void Split::survey(Piece &P) const {
   copy_if(Walk.Globals, std::back_inserter(P.Declared),
           [&](GlobalObject *GO) { return !Defined.contains(GO); });
   append_range(P.DebugUnits, Walk.DebugUnits);
+  P.NamedStructs = std::move(Walk.NamedStructs);
 }
 
 void Split::promote(GlobalValue &GV) {
@@ -241,14 +244,22 @@ Split::Split(Module &M, std::vector<Part> Parts, unsigned Threads,
           }))
         promote(*GO);
   }
+
+  for (Piece &P : Pieces) {
+    surveyHeaders(P);
+    // Clang numbers these through the file, so an edit would change them all.
+    if (DiscardNames)
+      for (StructType *Struct : P.NamedStructs)
+        Struct->setName("");
+  }
 }
 
 Split::~Split() = default;
 
 size_t Split::size() const { return Pieces.size(); }
 
-/// The rest of the fingerprint, now that linkages are settled; or empty.
-std::string Split::headersOf(const Piece &P) const {
+/// The rest of the fingerprint, now that linkages are settled.
+void Split::surveyHeaders(Piece &P) const {
   Fingerprint Walk;
   for (GlobalObject *GO : P.all()) {
     Walk.addHeader(*GO);
@@ -258,7 +269,9 @@ std::string Split::headersOf(const Piece &P) const {
   if (const NamedMDNode *Flags = M.getModuleFlagsMetadata())
     for (const MDNode *Flag : Flags->operands())
       Walk.addMetadata(Flag);
-  return Walk.finish().value_or("");
+  std::optional<std::string> Headers = Walk.finish();
+  P.Hash = P.Hash && Headers ? std::optional(*P.Hash + *Headers) : std::nullopt;
+  append_range(P.NamedStructs, Walk.NamedStructs);
 }
 
 std::unique_ptr<Module> Split::read(StringRef Bitcode,
@@ -303,9 +316,8 @@ size_t Split::run(const Task &Job, LinkCache &Cache,
   Progress::begin(Job.Doing, Pieces.size());
   for (Piece &P : Pieces)
     if (Cache.isOn() && P.Hash)
-      if (std::string Headers = headersOf(P); !Headers.empty())
-        P.Key = LinkCache::keyOf(
-            {Job.Settings, *P.Hash, Headers, std::to_string(P.Owned.size())});
+      P.Key = LinkCache::keyOf(
+          {Job.Settings, *P.Hash, std::to_string(P.Owned.size())});
 
   DefaultThreadPool Pool(hardware_concurrency(Threads));
   size_t Hits = 0;

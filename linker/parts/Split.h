@@ -64,7 +64,7 @@ private:
 
   void survey(Piece &P) const;
   void promote(llvm::GlobalValue &GV);
-  std::string headersOf(const Piece &P) const;
+  void surveyHeaders(Piece &P) const;
   std::unique_ptr<llvm::Module> read(llvm::StringRef Bitcode,
                                      llvm::LLVMContext &Context) const;
   void make(Piece &P, const Task &Job, LinkCache &Cache) const;

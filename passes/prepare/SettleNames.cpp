@@ -1,5 +1,5 @@
 // Front ends and the importer tell private globals apart by a counter, or by a
-// hash of the whole file: `.str.12`, `anon.HASH.7`, `helper.llvm.HASH`. One
+// hash of the whole file: `.str12`, `anon.HASH.7`, `helper.llvm.HASH`. One
 // edit renames all those after it, and the code that names them misses the
 // cache.
 //
@@ -17,10 +17,13 @@ using namespace llvm;
 
 namespace ptxforge {
 
-/// \p Name without its counter, which is the whole name if it has none.
-static StringRef stemOf(StringRef Name) {
-  Name = Name.take_front(Name.find(".llvm."));
+/// The name of \p GO without its counter, which is all of it if it has none.
+static StringRef stemOf(const GlobalObject &GO) {
+  StringRef Name = GO.getName().take_front(GO.getName().find(".llvm."));
   auto [Stem, Counter] = Name.rsplit('.');
+  // In a module for NVPTX, LLVM puts no dot before a counter of its own.
+  if (GO.hasPrivateLinkage() && !Counter.empty() && !all_of(Counter, isDigit))
+    return Name.rtrim("0123456789");
   if (Counter.empty() || !all_of(Counter, isDigit))
     return Name;
   return Stem.starts_with("anon.") ? "anon" : Stem;
@@ -53,7 +56,7 @@ static uint64_t hashOfContents(const Constant &Root) {
 void settleNames(Module &M, PassContext &) {
   SmallVector<std::pair<GlobalObject *, std::string>> Numbered;
   for (GlobalObject &GO : M.global_objects())
-    if (StringRef Stem = stemOf(GO.getName());
+    if (StringRef Stem = stemOf(GO);
         GO.hasLocalLinkage() && (Stem != GO.getName() || Stem.empty())) {
       Numbered.emplace_back(&GO, Stem.empty() ? "anon" : Stem);
       GO.setName("");

@@ -2,12 +2,12 @@
 ; RUN: %ptxld %s -O3 -o %t.ptx && %ptxas -arch=sm_80 %t.ptx
 
 ; A numbered constant is named after its contents, whatever its number was.
-; RUN: sed 's/str.7/str.8/; s/anon.0f/anon.1e/; s/llvm.123/llvm.456/' %s | %ptxld - -O3 -o - | cmp - %t.ptx
+; RUN: sed 's/str.7/str.8/; s/str2/str31/; s/anon.0f/anon.1e/; s/llvm.123/llvm.456/' %s | %ptxld - -O3 -o - | cmp - %t.ptx
 ; CHECK:      @.str.llvm.[[A:[0-9a-f]+]].0 = private constant [1 x i8] c"a"
 ; CHECK-NEXT: @.str.llvm.[[A]].1 = private constant [1 x i8] c"a"
 ; CHECK-NEXT: @anon.llvm.{{[0-9a-f]+}}.0 = private constant ptr @.str.llvm.[[A]].0
 @.str.7 = private constant [1 x i8] c"a"
-@.str.2 = private constant [1 x i8] c"a"
+@.str2 = private constant [1 x i8] c"a"
 @anon.0f.3 = private constant ptr @.str.7
 
 ; Others are counted among those of their stem.
@@ -25,7 +25,7 @@
 ; CHECK: define internal void @helper.llvm.0(
 define internal void @helper.llvm.123(ptr %p) noinline {
   store volatile ptr @anon.0f.3, ptr %p
-  store volatile ptr @.str.2, ptr %p
+  store volatile ptr @.str2, ptr %p
   store volatile ptr @count.12, ptr %p
   store volatile ptr @count.llvm.99, ptr %p
   store volatile ptr @plain, ptr %p
