@@ -135,7 +135,7 @@ void LinkCache::store(StringRef Key, const Entry &Fields) {
 
 void LinkCache::prune(const CachePruningPolicy &Policy) const {
   if (Grown)
-    pruneCache(Folder, Policy);
+    consumeError(Expected<bool>(pruneCache(Folder, Policy)).takeError());
 }
 
 } // namespace ptxforge
