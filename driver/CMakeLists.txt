@@ -28,6 +28,10 @@ add_subdirectory(runner)
 ptxforge_configure(ptxrun)
 ptxforge_link_to_libc(ptxrun)
 target_link_libraries(ptxrun PRIVATE ptxforge_support ptxforge_host_objects)
+if(LLVM_VERSION_MAJOR GREATER 22)
+  # The precompiled header holds dump() functions that no link may drop.
+  target_link_libraries(ptxrun PRIVATE LLVMAnalysis)
+endif()
 add_executable(ptxforge::ptxrun ALIAS ptxrun)
 
 if(NOT PTXFORGE_PTXCC)

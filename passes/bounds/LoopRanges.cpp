@@ -239,8 +239,9 @@ static const SCEV *factorOf(const SCEV *S, const SCEV *Counter,
   // A factor is spread over the terms of a sum.
   auto FirstTerm = [&](const SCEVAddRecExpr *Of) -> const SCEV * {
     const SCEV *Step = Of->getStepRecurrence(SE);
-    return isa<SCEVAddExpr>(Step) ? cast<SCEVAddExpr>(Step)->getOperand(0)
-                                  : Step;
+    if (const auto *Sum = dyn_cast<SCEVAddExpr>(Step))
+      return Sum->getOperand(0);
+    return Step;
   };
   if (Fast && Slow)
     SCEVDivision::divide(SE, FirstTerm(Fast), FirstTerm(Slow), &Factor, &Rest);
