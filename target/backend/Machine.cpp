@@ -27,7 +27,7 @@ static constexpr std::pair<StringLiteral, StringLiteral> LLVMOptions[] = {
     {"unroll-runtime", "false"},
     {"unroll-allow-partial", "false"},
     // Each question takes time in the square of the facts that are known.
-    {"constraint-elimination-max-rows", "128"},
+    {"constraint-elimination-max-rows", "64"},
     // ptxas unrolls a loop further only if what is left over comes after it.
     {"unroll-runtime-epilog", "true"},
 };
