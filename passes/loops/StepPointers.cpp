@@ -158,10 +158,24 @@ static const SCEV *addressOfAccess(Value *Pointer, const Loop &L,
                     SE.getSizeOfExpr(Wide, Element->getSourceElementType())));
 }
 
-static Use *pointerOperand(Instruction &I) {
-  if (isa<LoadInst, AtomicRMWInst>(I))
-    return &I.getOperandUse(0);
-  return isa<StoreInst>(I) ? &I.getOperandUse(1) : nullptr;
+/// The address of \p I, or else that of the row which it indexes by something
+/// uneven, if that would take a multiplication.
+static Use *steppingPointer(Instruction &I, const Loop &L,
+                            ScalarEvolution &SE) {
+  if (!isa<LoadInst, StoreInst, AtomicRMWInst>(I))
+    return nullptr;
+  Use *Whole = &I.getOperandUse(isa<StoreInst>(I));
+  for (Use *Part = Whole;;) {
+    const auto *Steps = dyn_cast<SCEVAddRecExpr>(addressOfAccess(*Part, L, SE));
+    if (Steps && Steps->getLoop() == &L)
+      return Part == Whole || !isa<SCEVConstant>(Steps->getOperand(1))
+                 ? Part
+                 : nullptr;
+    auto *Element = dyn_cast<GetElementPtrInst>(*Part);
+    if (!Element || !L.contains(Element))
+      return nullptr;
+    Part = &Element->getOperandUse(0);
+  }
 }
 
 /// The accesses of \p L itself that step evenly, by stream, in program order.
@@ -175,7 +189,8 @@ static auto findStreams(Loop &L, LoopInfo &Loops, DominatorTree &DT,
   Blocks.perform(&Loops);
   for (BasicBlock *BB : Blocks) {
     for (Instruction &I : *BB) {
-      Use *Pointer = Loops.getLoopFor(BB) == &L ? pointerOperand(I) : nullptr;
+      Use *Pointer =
+          Loops.getLoopFor(BB) == &L ? steppingPointer(I, L, SE) : nullptr;
       const auto *Address =
           Pointer ? dyn_cast<SCEVAddRecExpr>(addressOfAccess(*Pointer, L, SE))
                   : nullptr;

@@ -67,6 +67,49 @@ define ptx_kernel void @to_long(ptr %in, ptr %out) {
   ret void
 }
 
+; Without a sign, a maximum does that.
+; CHECK-LABEL: @to_size(
+; CHECK:       call float @llvm.nvvm.fmax.f(float %x, float 0.0
+; CHECK-NOT:   fcmp
+; VALUES: to_size 7f800001 -> 0 0
+; VALUES: to_size ffc00000 -> 0 0
+; VALUES: to_size c0000000 -> 0 0
+; VALUES: to_size 4f800000 -> 0 1
+define ptx_kernel void @to_size(ptr %in, ptr %out) {
+  %x = load float, ptr %in
+  %r = call i64 @llvm.fptoui.sat.i64.f32(float %x)
+  store i64 %r, ptr %out
+  ret void
+}
+
+; A small integer is widened first.
+; CHECK-LABEL: @from_small(
+; CHECK:       uitofp i32
+; CHECK:       sitofp i32
+; VALUES: from_small ffff -> 437e0000
+define ptx_kernel void @from_small(ptr %in, ptr %out) {
+  %short = load i16, ptr %in
+  %byte = trunc i16 %short to i8
+  %a = uitofp i8 %byte to float
+  %b = sitofp i16 %short to float
+  %sum = fadd float %a, %b
+  store float %sum, ptr %out
+  ret void
+}
+
+; A byte of a word is picked out by its number.
+; CHECK-LABEL: @channel(
+; CHECK:       call i32 @llvm.nvvm.prmt(i32 %word, i32 0, i32 30578)
+; VALUES: channel 81fe8384 -> 437e0000
+define ptx_kernel void @channel(ptr %in, ptr %out) {
+  %word = load volatile i32, ptr %in
+  %shifted = lshr i32 %word, 16
+  %byte = trunc i32 %shifted to i8
+  %r = uitofp i8 %byte to float
+  store float %r, ptr %out
+  ret void
+}
+
 ; There is no instruction for 128 bits.
 ; CHECK-LABEL: @widest(
 ; CHECK:       call i128 @llvm.fptosi.sat.i128.f32(

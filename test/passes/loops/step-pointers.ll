@@ -114,3 +114,32 @@ loop:
 done:
   ret void
 }
+
+; A row steps, though the place in it varies unevenly.
+; CHECK-LABEL: @gathered(
+; CHECK:       %pointer = phi ptr
+; CHECK:       %at = getelementptr i32, ptr %pointer, i32 %column
+; VALUES: gathered 1 2 0 4 1 6 -> c
+define ptx_kernel void @gathered(ptr %in, ptr %out) {
+entry:
+  %second = getelementptr i32, ptr %in, i64 1
+  %narrow = load i32, ptr %second
+  %width = zext i32 %narrow to i64
+  br label %loop
+loop:
+  %k = phi i64 [0, %entry], [%next, %loop]
+  %sum = phi i32 [0, %entry], [%new, %loop]
+  %odd = and i32 %sum, 1
+  %column = xor i32 %odd, 1
+  %start = mul i64 %k, %width
+  %row = getelementptr i32, ptr %in, i64 %start
+  %at = getelementptr i32, ptr %row, i32 %column
+  %v = load i32, ptr %at
+  %new = add i32 %sum, %v
+  %next = add i64 %k, 1
+  %more = icmp ult i64 %next, 3
+  br i1 %more, label %loop, label %done
+done:
+  store i32 %new, ptr %out
+  ret void
+}
