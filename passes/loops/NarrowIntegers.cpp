@@ -7,9 +7,13 @@
 #include "llvm/Analysis/LazyValueInfo.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace ptxforge {
 
@@ -75,23 +79,73 @@ static void narrow(Instruction &I) {
       replaceAndErase(*cast<Instruction>(U), Copy);
 }
 
+/// What the branches on the way to \p BB say of \p V. LazyValueInfo forgets it
+/// in an inner loop.
+static ConstantRange testedRange(Value &V, const BasicBlock &BB,
+                                 const DominatorTree &DT) {
+  ConstantRange Range = ConstantRange::getFull(64);
+  for (User *U : V.users()) {
+    CmpPredicate Predicate;
+    const APInt *Bound = nullptr;
+    if (!match(U, m_ICmp(Predicate, m_Specific(&V), m_APInt(Bound))))
+      continue;
+    ConstantRange Holds = ConstantRange::makeExactICmpRegion(Predicate, *Bound);
+    for (User *Test : U->users())
+      if (auto *Branch = dyn_cast<BranchInst>(Test))
+        for (unsigned Way : {0, 1})
+          if (DT.dominates(BasicBlockEdge(Branch->getParent(),
+                                          Branch->getSuccessor(Way)),
+                           &BB))
+            Range = Range.intersectWith(Way ? Holds.inverse() : Holds);
+  }
+  return Range;
+}
+
+/// Whether what a phi takes as \p U fits when it is taken. In
+/// `while d < n { d *= 2 }`, only the way round the loop bounds d. A stack's
+/// length is a constant away from what a check has bounded.
+static bool arrivesSmall(Use &U, LazyValueInfo &LVI, const DominatorTree &DT) {
+  auto &Phi = *cast<PHINode>(U.getUser());
+  BasicBlock *From = Phi.getIncomingBlock(U);
+  if (LVI.getConstantRangeOnEdge(U, From, Phi.getParent())
+          .getUnsignedMax()
+          .isIntN(32))
+    return true;
+  Value *Before = nullptr;
+  const APInt *Step = nullptr;
+  if (!match(U.get(), m_Add(m_Value(Before), m_APInt(Step))) ||
+      isa<Constant>(Before))
+    return false;
+  ConstantRange Range = testedRange(*Before, *From, DT);
+  if (isKnownNonZero(Before, Phi.getDataLayout()))
+    Range = Range.difference(APInt::getZero(64));
+  return Range.add(*Step).getUnsignedMax().isIntN(32);
+}
+
+static bool fits(Value *V, ScalarEvolution &SE, LazyValueInfo &LVI,
+                 const DominatorTree &DT) {
+  constexpr size_t MaxSources = 16;
+  SmallSetVector<Value *, 8> Sources;
+  Sources.insert(V);
+  for (size_t Next = 0; Next < Sources.size(); ++Next) {
+    if (SE.getUnsignedRangeMax(SE.getSCEV(Sources[Next])).isIntN(32))
+      continue;
+    auto *Phi = dyn_cast<PHINode>(Sources[Next]);
+    if (!Phi || Sources.size() > MaxSources)
+      return false;
+    for (Use &U : Phi->incoming_values())
+      if (!arrivesSmall(U, LVI, DT))
+        Sources.insert(U);
+  }
+  return true;
+}
+
 bool narrowIntegers(Function &F, FunctionAnalysisManager &FAM) {
   auto &Loops = FAM.getResult<LoopAnalysis>(F);
   auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
   auto &LVI = FAM.getResult<LazyValueAnalysis>(F);
-  auto Fits = [&](Value *V) {
-    if (SE.getUnsignedRangeMax(SE.getSCEV(V)).isIntN(32))
-      return true;
-    // In `while d < n { d *= 2 }`, only the way round the loop bounds d.
-    auto *Phi = dyn_cast<PHINode>(V);
-    return Phi && all_of(Phi->blocks(), [&](BasicBlock *From) {
-             return LVI
-                 .getConstantRangeOnEdge(Phi->getIncomingValueForBlock(From),
-                                         From, Phi->getParent())
-                 .getUnsignedMax()
-                 .isIntN(32);
-           });
-  };
+  auto &DT = FAM.getResult<DominatorTreeAnalysis>(F);
+  auto Fits = [&](Value *V) { return fits(V, SE, LVI, DT); };
   SmallVector<Instruction *> Found;
   for (BasicBlock &BB : F)
     if (Loop *L = Loops.getLoopFor(&BB); L && !isFallback(L))

@@ -1,0 +1,68 @@
+; RUN: ptxopt narrow-integers,dce %s | FileCheck %s
+; RUN: %ptxld %s --target-cpu=sm_90 -O3 -o %t.ptx && %ptxas -arch=sm_90 %t.ptx
+
+target triple = "nvptx64-nvidia-cuda"
+
+; A length that goes up and down between two tests has 32 bits.
+; CHECK-LABEL: @bounded(
+; CHECK:       loop:
+; CHECK-NEXT:  phi i32 [ 1, %entry ]
+; VALUES: bounded 1 1 -> 3 0
+; VALUES: bounded 1 0 0 -> 0 0
+define ptx_kernel void @bounded(ptr %in, ptr %out) {
+entry:
+  br label %loop
+loop:
+  %length = phi i64 [1, %entry], [%next, %latch]
+  %at = phi ptr [%in, %entry], [%rest, %latch]
+  %fits = icmp ult i64 %length, 3
+  br i1 %fits, label %pop, label %done
+pop:
+  %less = add i64 %length, -1
+  %rest = getelementptr i32, ptr %at, i64 1
+  %pushes = load i32, ptr %at
+  %branches = icmp ne i32 %pushes, 0
+  br i1 %branches, label %push, label %latch
+push:
+  %more = add i64 %length, 1
+  br label %latch
+latch:
+  %next = phi i64 [%less, %pop], [%more, %push]
+  %again = icmp ne i64 %next, 0
+  br i1 %again, label %loop, label %done
+done:
+  %last = phi i64 [%length, %loop], [%next, %latch]
+  store i64 %last, ptr %out
+  ret void
+}
+
+; Not if it may go below zero.
+; CHECK-LABEL: @unbounded(
+; CHECK:       %length = phi i64
+; VALUES: unbounded 0 0 -> ffffffff ffffffff
+define ptx_kernel void @unbounded(ptr %in, ptr %out) {
+entry:
+  br label %loop
+loop:
+  %length = phi i64 [1, %entry], [%next, %latch]
+  %at = phi ptr [%in, %entry], [%rest, %latch]
+  %fits = icmp ult i64 %length, 3
+  br i1 %fits, label %pop, label %done
+pop:
+  %less = add i64 %length, -1
+  %rest = getelementptr i32, ptr %at, i64 1
+  %pushes = load i32, ptr %at
+  %branches = icmp ne i32 %pushes, 0
+  br i1 %branches, label %push, label %latch
+push:
+  %more = add i64 %length, 1
+  br label %latch
+latch:
+  %next = phi i64 [%less, %pop], [%more, %push]
+  %again = icmp ne i32 %pushes, 7
+  br i1 %again, label %loop, label %done
+done:
+  %last = phi i64 [%length, %loop], [%next, %latch]
+  store i64 %last, ptr %out
+  ret void
+}
