@@ -1,6 +1,7 @@
 // Registers, labels and stack depots are local to a function, so functions can
 // simply be put one after another. What is shared is the declarations, each of
-// which must come once and before its uses, and the numbers of `.file`.
+// which must come once and before its uses, and what `.loc` refers to by
+// number: the files and, from LLVM 23 on, the names of inlined functions.
 
 #include "linker/parts/MergePtx.h"
 #include "target/PtxText.h"
@@ -14,6 +15,30 @@ using namespace llvm;
 namespace ptxforge {
 
 using Kind = PtxItem::Kind;
+
+static constexpr StringLiteral StringSection = ".section\t.debug_str";
+static constexpr StringLiteral StringLabel = "$L__info_string";
+
+/// From a part's numbers to those of the whole.
+using Renumbering = DenseMap<StringRef, size_t>;
+
+/// Replaces the number that follows each \p Marker.
+static void renumber(std::string &Text, StringRef Marker,
+                     const Renumbering &Numbers) {
+  if (Numbers.empty())
+    return;
+  std::string Result;
+  StringRef Rest = Text;
+  for (size_t At = 0; (At = Rest.find(Marker)) != StringRef::npos;) {
+    Result += Rest.take_front(At + Marker.size());
+    Rest = Rest.drop_front(At + Marker.size());
+    StringRef Number = Rest.take_while(isDigit);
+    auto Found = Numbers.find(Number);
+    Result += Found == Numbers.end() ? Number.str() : utostr(Found->second);
+    Rest = Rest.drop_front(Number.size());
+  }
+  Text = Result.append(Rest);
+}
 
 /// Splits off .visible, .weak or .extern, with the space after it.
 static std::pair<StringRef, StringRef> splitLinkage(StringRef Text) {
@@ -32,8 +57,9 @@ public:
   std::string finish(ArrayRef<StringRef> Order) const;
 
 private:
-  void addFunction(const PtxItem &Item,
-                   const DenseMap<StringRef, size_t> &Numbers);
+  void addFunction(const PtxItem &Item, const Renumbering &FileNumbers,
+                   const Renumbering &StringNumbers);
+  void addStrings(StringRef Section, Renumbering &Numbers);
   StringRef linkageOf(const PtxItem &Definition) const {
     return Internal.contains(Definition.Name)
                ? ""
@@ -46,38 +72,43 @@ private:
   MapVector<StringRef, StringRef> Prototypes;
   MapVector<StringRef, PtxItem> Variables;
   DenseMap<StringRef, StringRef> FunctionLinkages;
-  MapVector<StringRef, size_t> Files; ///< By the quoted path.
+  MapVector<StringRef, size_t> Files;   ///< By the quoted path.
+  MapVector<StringRef, size_t> Strings; ///< By the lines of their bytes.
   SetVector<StringRef> Trailers;
 };
 } // namespace
 
-void Merger::addFunction(const PtxItem &Item,
-                         const DenseMap<StringRef, size_t> &Numbers) {
+void Merger::addFunction(const PtxItem &Item, const Renumbering &FileNumbers,
+                         const Renumbering &StringNumbers) {
   FunctionLinkages[Item.Name] = linkageOf(Item);
   std::string &Text = Functions[Item.Name];
-  Text += linkageOf(Item);
-  constexpr StringLiteral Loc = "\n\t.loc\t";
-  StringRef Rest = splitLinkage(Item.Text).second;
-  for (size_t At = 0;
-       !Numbers.empty() && (At = Rest.find(Loc)) != StringRef::npos;) {
-    Text += Rest.take_front(At + Loc.size());
-    Rest = Rest.drop_front(At + Loc.size());
-    StringRef Number = Rest.take_while(isDigit);
-    Text += utostr(Numbers.lookup(Number));
-    Rest = Rest.drop_front(Number.size());
+  Text = (linkageOf(Item) + splitLinkage(Item.Text).second + "\n").str();
+  renumber(Text, "\n\t.loc\t", FileNumbers);
+  if (StringNumbers.empty())
+    return;
+  renumber(Text, ", inlined_at ", FileNumbers);
+  renumber(Text, (", function_name " + StringLabel).str(), StringNumbers);
+}
+
+void Merger::addStrings(StringRef Section, Renumbering &Numbers) {
+  for (StringRef Entry : drop_begin(split(Section.rtrim("}"), StringLabel))) {
+    auto [Number, Bytes] = Entry.split(':');
+    Numbers[Number] =
+        Strings.try_emplace(Bytes.trim(), Strings.size()).first->second;
   }
-  Text += Rest;
-  Text += "\n";
 }
 
 void Merger::add(StringRef Ptx, bool IsFirst) {
   std::vector<PtxItem> Items = splitPtx(Ptx);
-  DenseMap<StringRef, size_t> Numbers;
+  Renumbering FileNumbers, StringNumbers;
   for (const PtxItem &Item : Items) {
+    if (Item.Text.starts_with(StringSection))
+      addStrings(Item.Text, StringNumbers);
     if (Item.TheKind != Kind::File)
       continue;
     auto [Number, Path] = getToken(getToken(Item.Text).second);
-    Numbers[Number] = Files.try_emplace(Path, Files.size() + 1).first->second;
+    FileNumbers[Number] =
+        Files.try_emplace(Path, Files.size() + 1).first->second;
   }
   for (const PtxItem &Item : Items) {
     if (Item.TheKind == Kind::Prototype)
@@ -85,10 +116,11 @@ void Merger::add(StringRef Ptx, bool IsFirst) {
     else if (Item.TheKind == Kind::Variable)
       Variables.try_emplace(Item.Name, Item);
     else if (Item.TheKind == Kind::Function)
-      addFunction(Item, Numbers);
+      addFunction(Item, FileNumbers, StringNumbers);
     else if (Item.TheKind == Kind::Header && IsFirst)
       Header += Item.Text.str() + "\n";
-    else if (Item.TheKind == Kind::Other)
+    else if (Item.TheKind == Kind::Other &&
+             !Item.Text.starts_with(StringSection))
       Trailers.insert(Item.Text);
   }
 }
@@ -108,6 +140,12 @@ std::string Merger::finish(ArrayRef<StringRef> Order) const {
       OS << Found->second;
   for (auto [Path, Number] : Files)
     OS << "\t.file\t" << Number << Path << "\n";
+  if (!Strings.empty()) {
+    OS << StringSection << "\n\t{\n";
+    for (auto [Bytes, Number] : Strings)
+      OS << StringLabel << Number << ":\n" << Bytes << "\n";
+    OS << "\t}\n";
+  }
   for (StringRef Text : Trailers)
     OS << Text << "\n";
   return Ptx;
