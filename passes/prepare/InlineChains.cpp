@@ -56,7 +56,8 @@ void inlineChains(Module &M, PassContext &) {
       continue;
     size_t &Size = Added[Call->getCaller()];
     InlineFunctionInfo Info;
-    if (Size + F->getInstructionCount() > LongestPiece ||
+    if ((Size + F->getInstructionCount() > LongestPiece &&
+         !F->hasFnAttribute(Attribute::AlwaysInline)) ||
         !InlineFunction(*Call, Info, /*MergeAttributes=*/true).isSuccess())
       continue;
     Size += F->getInstructionCount();
