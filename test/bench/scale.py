@@ -85,17 +85,28 @@ def by_size(library: Path, folder: Path, only: str) -> None:
         ("statics in a chain", 1000000, lambda n: linked(chain(n, folder))),
         *((s.name, s.count, partial(compiled, s, folder=folder)) for s in SHAPES),
     ]
-    header("input", "count", "time", "peak MB", "each over that of a tenth as many")
+    header(
+        "input",
+        "count",
+        "processor time",
+        "peak MB",
+        "each over that of a tenth as many",
+    )
     for name, count, command in inputs:
         if not re.search(only, name):
             continue
         small, large = (
-            measure(*command(n), GPU, "-o", folder / "out.ptx")
+            measure(*command(n), GPU, "-o", folder / "out.ptx", runs=1)
             for n in (count // 10, count)
         )
         row(
-            *(name, f"{count:,}", duration(large.seconds), f"{large.megabytes:.0f}"),
-            f"{large.seconds / small.seconds:.1f}, "
+            *(
+                name,
+                f"{count:,}",
+                duration(large.processor_seconds),
+                f"{large.megabytes:.0f}",
+            ),
+            f"{large.processor_seconds / small.processor_seconds:.1f}, "
             f"{large.megabytes / small.megabytes:.1f}",
         )
 
