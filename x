@@ -17,8 +17,8 @@ usage: ./x COMMAND
   package               leave a tarball and a .deb, on LLVM 23, in build/packages
   sid COMMAND           run build, demo or test in Debian sid, on LLVM 23 and
                         the newest Rust; the programs go into build/sid/bin
-  bench [NAME] [ARG...] run the benchmark links (default), scale, kernels,
-                        compile or programs; needs micromamba to fetch
+  bench [NAME] [ARG...] run the benchmark links (default), relink, scale,
+                        kernels, compile or programs; needs micromamba to fetch
                         llvm-bitcode-linker
   lint [NAME...]        run format, includes, python, shell, rust and tidy
 
