@@ -53,6 +53,10 @@ static bool convertsSmallInteger(const Instruction &I) {
           I.getOperand(0)->getType()->isIntegerTy(16));
 }
 
+static bool isLoadedInPieces(const Value &Word) {
+  return isa<LoadInst>(Word) && cast<LoadInst>(Word).getAlign() < 4;
+}
+
 static Value *widenedOperand(Instruction &I) {
   IRBuilder<> B(&I);
   Value *Small = I.getOperand(0), *Word = nullptr;
@@ -61,7 +65,8 @@ static Value *widenedOperand(Instruction &I) {
   if (isa<UIToFPInst>(I) && Small->getType()->isIntegerTy(8) &&
       (match(Small, m_Trunc(m_LShr(m_Value(Word), m_ConstantInt(Shift)))) ||
        match(Small, m_Trunc(m_Value(Word)))) &&
-      Word->getType()->isIntegerTy(32) && Shift % 8 == 0 && Shift < 32)
+      Word->getType()->isIntegerTy(32) && Shift % 8 == 0 && Shift < 32 &&
+      !isLoadedInPieces(*Word))
     return B.CreateIntrinsic(
         Intrinsic::nvvm_prmt,
         {Word, B.getInt32(0), B.getInt32(0x7770 + Shift / 8)});

@@ -51,6 +51,7 @@ static Value *assuming(Value *V, Value *Fact, bool Holds, const Loop &L,
 }
 
 /// `a..=b` goes round if `i < b && i + (i < b) <= b`; the first part is enough.
+/// So it is in reverse.
 static void dropSecondTest(const Loop &L, BranchInst &Latch, bool GoesOn) {
   Value *First = nullptr, *Second = nullptr;
   if (GoesOn ? !match(Latch.getCondition(),
@@ -58,41 +59,81 @@ static void dropSecondTest(const Loop &L, BranchInst &Latch, bool GoesOn) {
              : !match(Latch.getCondition(),
                       m_LogicalOr(m_Value(First), m_Value(Second))))
     return;
+  // SimplifyCFG may have negated it twice.
+  if (Value *Plain = nullptr; match(First, m_Xor(m_Value(Plain), m_Zero())))
+    First = Plain;
   auto Strict = asLess(First, GoesOn);
   auto Loose = asLess(assuming(Second, First, GoesOn, L, Latch), GoesOn);
   if (!Strict || !Loose)
     return;
-  auto [Less, Counter, End] = *Strict;
-  auto [AtMost, Next, SameEnd] = *Loose;
+  auto [Less, Low, High] = *Strict;
+  auto [AtMost, NextLow, NextHigh] = *Loose;
+  // LLVM spells `x + 1 <= y` as `x < y`.
+  if (AtMost == Less &&
+      (ICmpInst::isSigned(Less)
+           ? match(Low, m_NSWAdd(m_Specific(NextLow), m_One()))
+           : match(Low, m_NUWAdd(m_Specific(NextLow), m_One())))) {
+    AtMost = CmpInst::getNonStrictPredicate(Less);
+    NextLow = Low;
+  }
   if (ICmpInst::isLT(Less) && AtMost == CmpInst::getNonStrictPredicate(Less) &&
-      End == SameEnd && match(Next, m_Add(m_Specific(Counter), m_One())))
+      (High == NextHigh
+           ? match(NextLow, m_Add(m_Specific(Low), m_One()))
+           : Low == NextLow &&
+                 match(NextHigh, m_Add(m_Specific(High), m_AllOnes()))))
     Latch.setCondition(First);
 }
 
+/// Whether \p Test passes for the next value of \p Phi, once \p Latch goes
+/// round.
+static bool passesNextTime(ICmpInst &Test, bool PassesOn, PHINode &Phi,
+                           BranchInst &Latch, bool GoesOn) {
+  const APInt *Step = nullptr, *Bound = nullptr, *Last = nullptr;
+  CmpPredicate Goes;
+  if (!match(Phi.getIncomingValueForBlock(Latch.getParent()),
+             m_Add(m_Specific(&Phi), m_APInt(Step))))
+    return false;
+  auto Region = [](CmpInst::Predicate Is, const APInt &Than, bool Holds) {
+    return ConstantRange::makeExactICmpRegion(
+        Holds ? Is : CmpInst::getInversePredicate(Is), Than);
+  };
+  if (match(&Test, m_ICmp(m_Specific(&Phi), m_APInt(Bound))) &&
+      match(Latch.getCondition(),
+            m_ICmp(Goes, m_Specific(&Phi), m_APInt(Last))))
+    return Region(Test.getPredicate(), *Bound, PassesOn)
+        .contains(Region(Goes, *Last, GoesOn).subtract(-*Step));
+
+  auto Strict = asLess(Latch.getCondition(), GoesOn);
+  return Strict && ICmpInst::isLT(Strict->Predicate) &&
+         asLess(&Test, PassesOn) ==
+             Comparison{CmpInst::getNonStrictPredicate(Strict->Predicate),
+                        Strict->Left, Strict->Right} &&
+         (Strict->Left == &Phi ? Step->isOne() : Step->isAllOnes());
+}
+
 /// `a..=b` may also test `i <= b` on top, which only the first iteration can
-/// fail if the loop goes round on `i < b`.
+/// fail if the loop goes round on `i < b`. So may its reverse.
 static void settleTopTest(const Loop &L, BranchInst &Latch, bool GoesOn) {
   auto *Top = dyn_cast<BranchInst>(L.getHeader()->getTerminator());
   BasicBlock *Entry = L.getLoopPredecessor();
   if (!Top || Top == &Latch || !Entry || !L.isLoopExiting(L.getHeader()))
     return;
-  auto Strict = asLess(Latch.getCondition(), GoesOn);
-  auto Loose = asLess(Top->getCondition(), L.contains(Top->getSuccessor(0)));
-  if (!Strict || !Loose)
+  auto *Test = dyn_cast<ICmpInst>(Top->getCondition());
+  if (!Test)
     return;
-  auto [Less, Counter, End] = *Strict;
-  auto *Phi = dyn_cast<PHINode>(Counter);
-  if (!ICmpInst::isLT(Less) || !Phi || Phi->getParent() != L.getHeader() ||
-      !L.isLoopInvariant(End) ||
-      *Loose !=
-          Comparison{CmpInst::getNonStrictPredicate(Less), Counter, End} ||
-      !match(Phi->getIncomingValueForBlock(Latch.getParent()),
-             m_Add(m_Specific(Phi), m_One())))
+  for (unsigned Side : {0, 1}) {
+    auto *Phi = dyn_cast<PHINode>(Test->getOperand(Side));
+    if (!Phi || Phi->getParent() != L.getHeader() ||
+        !L.isLoopInvariant(Test->getOperand(!Side)) ||
+        !passesNextTime(*Test, L.contains(Top->getSuccessor(0)), *Phi, Latch,
+                        GoesOn))
+      continue;
+    Instruction *Once = Test->clone();
+    Once->setOperand(Side, Phi->getIncomingValueForBlock(Entry));
+    Once->insertBefore(Entry->getTerminator()->getIterator());
+    Top->setCondition(Once);
     return;
-  Instruction *Once = cast<Instruction>(Top->getCondition())->clone();
-  Once->replaceUsesOfWith(Phi, Phi->getIncomingValueForBlock(Entry));
-  Once->insertBefore(Entry->getTerminator()->getIterator());
-  Top->setCondition(Once);
+  }
 }
 
 static bool isAtMost(const SCEV *Count, const SCEV *Limit,

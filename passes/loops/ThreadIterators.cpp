@@ -78,7 +78,9 @@ bool threadIterators(Function &F, FunctionAnalysisManager &FAM) {
   bool Changed = dropImpossibleEntries(F);
   if (Changed)
     FAM.invalidate(F, PreservedAnalyses::none());
-  Changed |= JumpThreadingPass().runImpl(
+  // A warp that divides runs each copy of a block in turn.
+  constexpr int MaxCopied = 2;
+  Changed |= JumpThreadingPass(MaxCopied).runImpl(
       F, &FAM, &FAM.getResult<TargetLibraryAnalysis>(F),
       &FAM.getResult<TargetIRAnalysis>(F), &FAM.getResult<LazyValueAnalysis>(F),
       &FAM.getResult<AAManager>(F),

@@ -234,6 +234,8 @@ static FunctionPassManager shapeLoops() {
                                     SimpleLoopUnswitchPass()),
           /*UseMemorySSA=*/true),
       Own<threadIterators>(), simplifyCFG(), Own<joinLoops>(),
+      IfChanged(sequence(Own<flattenSwitches>()),
+                sequence(simplifyCFG(), combine())),
       Own<simplifySteps>(), combine());
 }
 

@@ -24,7 +24,8 @@ static bool accessesGlobal(const Instruction &I) {
          getLoadStoreAddressSpace(&I) == NVPTXAS::ADDRESS_SPACE_GLOBAL;
 }
 
-/// The copies are made once for each block, so a long one does not feel them.
+/// The copies are made in each block, so a kernel that is one long block, or
+/// one loop that ptxas unrolls into such, does not feel them.
 static bool wouldCopyOften(Function &Kernel) {
   constexpr unsigned ManyBlocks = 4;
   if (none_of(instructions(Kernel), isTrap) ||
@@ -37,7 +38,7 @@ static bool wouldCopyOften(Function &Kernel) {
     const Loop *L = Loops.getLoopFor(&BB);
     if (isFallback(L) || none_of(BB, accessesGlobal))
       continue;
-    if (L ? L->getNumBlocks() > 1 : ++Blocks == ManyBlocks)
+    if (L ? L->getNumBlocks() > 1 || !L->isOutermost() : ++Blocks == ManyBlocks)
       return true;
   }
   return false;

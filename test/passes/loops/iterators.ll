@@ -144,6 +144,43 @@ done:
   ret void
 }
 
+; So it is on the way down, but not if a step can pass the end.
+; STEP-LABEL: @down(
+; STEP:       entry:
+; STEP-NEXT:    icmp eq i32 %first, 0
+; STEP-LABEL: @down_by_two(
+; STEP:       br i1 %empty,
+define ptx_kernel void @down(ptr %p, i32 %first) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [%first, %entry], [%next, %body]
+  %empty = icmp eq i32 %i, 0
+  br i1 %empty, label %done, label %body
+body:
+  store volatile i32 %i, ptr %p
+  %next = add i32 %i, -1
+  %last = icmp eq i32 %i, 1
+  br i1 %last, label %done, label %loop
+done:
+  ret void
+}
+define ptx_kernel void @down_by_two(ptr %p, i32 %first) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [%first, %entry], [%next, %body]
+  %empty = icmp eq i32 %i, 0
+  br i1 %empty, label %done, label %body
+body:
+  store volatile i32 %i, ptr %p
+  %next = add i32 %i, -2
+  %last = icmp eq i32 %i, 1
+  br i1 %last, label %done, label %loop
+done:
+  ret void
+}
+
 ; The counter ends the loop before the iterator can stop, and the iterator is
 ; not carried beside the element that it yielded.
 ; STEP-LABEL: @enumerated(

@@ -46,6 +46,10 @@ def by_index(term):
         "cast": f"for k in 0..n {{ let k = k as usize; s += {term} }} s",
         "while": f"let mut i: T = 0; while i < n {{ let k = i as usize; s += {term}; i += 1 }} s",
         "loop": f"let mut k = 0; loop {{ if k == m {{ break s }} s += {term}; k += 1 }}",
+        "inclusive": f"for k in 1..=m {{ let k = k - 1; s += {term} }} s",
+        "down": f"for k in (0..m).rev() {{ s += {term} }} s",
+        "down_to": f"for k in (1..=m).rev() {{ let k = k - 1; s += {term} }} s",
+        "between": f"for k in (t + 1..=t + m).rev() {{ let k = k - t - 1; s += {term} }} s",
         "fold": f"(0..m).fold(0, |s, k| s + {term})",
         "helper": f"total(m, |k| {term})",
     }
