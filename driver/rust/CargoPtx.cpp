@@ -49,6 +49,9 @@ Expected<Command> cargoForGpu(ArrayRef<std::string> Words,
     return E;
   if (Error E = rustflagsWithStd(Rust, J).moveInto(Ours))
     return E;
+  // That crate does not compile for a GPU unless it is told where to turn.
+  if (!StringRef(join(Config.RustFlags, " ")).contains("getrandom_backend"))
+    Ours.emplace_back("--cfg=getrandom_backend=\"custom\"");
   append_range(Config.RustFlags, Ours);
   // Each example of the documentation is a program: none can start another.
   std::vector<std::string> ForDocs = Config.RustFlags;

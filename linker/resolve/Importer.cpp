@@ -300,6 +300,15 @@ static bool isOfferedToHost(const GlobalValue &GV) {
          (isKernel(GV) || (Variable && Variable->isExternallyInitialized()));
 }
 
+/// rustc asks a cdylib to export all unmangled names, also those by which the
+/// parts of std find each other.
+static bool isStdsOwn(const GlobalValue *GV) {
+  if (const auto *F = dyn_cast_if_present<Function>(GV))
+    return F->hasFnAttribute(std_name::OwnAttribute);
+  const auto *Variable = dyn_cast_if_present<GlobalVariable>(GV);
+  return Variable && Variable->hasAttribute(std_name::OwnAttribute);
+}
+
 /// The roots that are defined, in the order in which the inputs define them.
 std::vector<GlobalValue *> Importer::Impl::findRoots(const Program &P,
                                                      const Config &C) {
@@ -313,7 +322,8 @@ std::vector<GlobalValue *> Importer::Impl::findRoots(const Program &P,
                  help("export a name that one of the inputs defines, as it is "
                       "mangled"));
   for (const std::string &Name : P.Exports)
-    Wanted.insert(Symbols.get(Name).Definition);
+    if (GlobalValue *GV = Symbols.get(Name).Definition; !isStdsOwn(GV))
+      Wanted.insert(GV);
 
   // rustc does not export a program's `main`, which std's system can start.
   if (GlobalValue *Main = Symbols.get("main").Definition;
@@ -348,6 +358,8 @@ StringSet<> Importer::Impl::importRoots(const Program &P, const Config &C) {
     bind(*GV);
   }
   for (const std::string &Name : P.Exports) {
+    if (isStdsOwn(Symbols.get(Name).Definition))
+      continue;
     Roots.insert(Name);
     // A runtime library may define it under another name.
     if (Symbol &S = Symbols.get(Name); S.Definition)

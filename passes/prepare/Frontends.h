@@ -27,7 +27,7 @@ bool prepareRust(llvm::Module &M);
 /// Fits a module of std, or of the system under it, to a GPU.
 void prepareStd(llvm::Module &M);
 /// Counts the changes to what that does, since its results are cached.
-constexpr unsigned PrepareStdVersion = 1;
+constexpr unsigned PrepareStdVersion = 2;
 
 /// Gives what Clang made of CUDA C++ the meaning that it has with nvcc. Runs
 /// before any inlining.

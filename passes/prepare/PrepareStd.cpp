@@ -9,6 +9,7 @@
 
 #include "passes/prepare/Frontends.h"
 #include "passes/utils/Atomics.h"
+#include "passes/utils/IRUtils.h"
 #include "passes/utils/RuntimeNames.h"
 #include "passes/utils/StdNames.h"
 #include "support/Demangle.h"
@@ -41,9 +42,17 @@ void prepareStd(Module &M) {
   removeFromUsedLists(M, [](Constant *Listed) {
     return isMangledRust(Listed->stripPointerCasts()->getName());
   });
+  auto IsNamed = [](const GlobalValue &GV) {
+    return !GV.isDeclaration() && !GV.hasLocalLinkage() && !isLLVMList(GV) &&
+           !isMangledRust(GV.getName());
+  };
+  for (GlobalVariable &GV : make_filter_range(M.globals(), IsNamed))
+    GV.addAttribute(std_name::OwnAttribute);
   for (Function &F : M) {
     if (F.isDeclaration())
       continue;
+    if (IsNamed(F))
+      F.addFnAttr(std_name::OwnAttribute);
     narrowToDevice(F);
     std::string Name = displayName(F.getName());
     if (isRustHook(F.getName(), std_name::RustPanic))

@@ -36,6 +36,9 @@ inline constexpr llvm::StringLiteral OutOfMemory = "__ptxforge_out_of_memory";
 inline constexpr llvm::StringLiteral Abort = "__ptxforge_abort";
 inline constexpr llvm::StringLiteral ProcessId = "__ptxforge_process_id";
 
+/// Marks what std and its system define under unmangled names.
+inline constexpr llvm::StringLiteral OwnAttribute = "ptxforge-std";
+
 /// rustc's names for two of its hooks, as isRustHook takes them.
 inline constexpr llvm::StringLiteral RustPanic = "rust_begin_unwind";
 inline constexpr llvm::StringLiteral RustOutOfMemory =

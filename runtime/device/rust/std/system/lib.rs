@@ -60,3 +60,18 @@ pub fn fill_random_bytes(bytes: &mut [u8]) {
         }
     }
 }
+
+/// The crate `getrandom`, and with it `rand`, calls this on a system that it does
+/// not know. A program may define its own.
+#[unsafe(no_mangle)]
+#[linkage = "weak"]
+unsafe fn __getrandom_v03_custom(
+    bytes: *mut u8,
+    length: usize,
+) -> core::result::Result<(), core::num::NonZeroI32> {
+    fill_random_bytes(unsafe {
+        bytes.write_bytes(0, length);
+        core::slice::from_raw_parts_mut(bytes, length)
+    });
+    Ok(())
+}
