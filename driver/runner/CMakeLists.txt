@@ -4,6 +4,7 @@ ptxforge_add_sources(ptxrun
   RunOptions.cpp
   RunTests.cpp
   Session.cpp
+  Statics.cpp
   TestOptions.cpp
   Together.cpp
   Worker.cpp)

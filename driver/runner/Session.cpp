@@ -181,7 +181,7 @@ Error Session::load() {
     Code = Cuda.OccupancyMaxActiveBlocksPerMultiprocessor(&Fit, Start, 1, 0);
   Blocks = std::clamp<unsigned>(Fit * attribute(cuda::MultiprocessorCount), 1,
                                 Options.Threads + 1);
-  return check(Code, "load " + TheImage.Name);
+  return check(Code ? Code : Initial.save(Module), "load " + TheImage.Name);
 }
 
 Expected<Session> Session::open(Image Module, const RunOptions &Options,
@@ -257,9 +257,6 @@ static bool waitUntil(function_ref<bool()> Over, Seconds Limit) {
 
 Expected<Finish> Session::run(ArrayRef<std::string> Arguments, Seconds Timeout,
                               bool MayFollow) {
-  if (!Module)
-    if (Error E = load())
-      return E;
   std::vector<const char *> List;
   for (const std::string &Argument : Arguments)
     List.push_back(Argument.c_str());
@@ -306,7 +303,7 @@ Expected<Finish> Session::run(ArrayRef<std::string> Arguments, Seconds Timeout,
   ptxforge_host_detach(Host);
   // Any other end may have left locks held.
   if (Ending.kind != PTXFORGE_RETURNED)
-    Cuda.ModuleUnload(std::exchange(Module, nullptr));
+    Result.MayRunAgain = Initial.restore() == cuda::Success;
   return Result;
 }
 

@@ -5,6 +5,7 @@
 
 #include "driver/runner/Image.h"
 #include "driver/runner/RunOptions.h"
+#include "driver/runner/Statics.h"
 #include "runtime/host/Cuda.h"
 
 namespace ptxforge {
@@ -62,11 +63,11 @@ private:
   /// Such as "GPU 0 (NVIDIA H100, sm_90)".
   std::string DeviceName;
   uint64_t Stack = 0, Heap = 0;
-  /// The program divides it, and starts afresh when it is loaded anew.
+  /// The program divides it, and starts afresh with its statics.
   cuda::Address HeapMemory = 0;
-  /// Null while it has to be loaded anew.
   cuda::Handle Module = nullptr;
   cuda::Handle Start = nullptr;
+  Statics Initial;
   unsigned Blocks = 0;
   uint32_t Runs = 0;
   std::chrono::steady_clock::time_point LastStep;

@@ -1,6 +1,7 @@
 ptxforge_add_sources(ptxforge_passes
   Channels.cpp
   ConnectStd.cpp
+  ListStatics.cpp
   LowerThreadLocals.cpp
   ShareCopies.cpp
   ShareStacks.cpp)

@@ -14,6 +14,9 @@ inline constexpr llvm::StringLiteral Hooks = "__ptxforge_hooks";
 inline constexpr llvm::StringLiteral Host = "__ptxforge_host";
 /// The kernel that runs `main`.
 inline constexpr llvm::StringLiteral Start = "__ptxforge_start";
+/// Defined in a module of tests, which then gets a list of its statics.
+inline constexpr llvm::StringLiteral Tests = "__ptxforge_tests";
+inline constexpr llvm::StringLiteral Statics = "__ptxforge_statics";
 /// Each call of it is a thread, as each thread of a kernel is.
 inline constexpr llvm::StringLiteral RunThread = "__ptxforge_run_thread";
 inline constexpr llvm::StringLiteral DropLocals = "__ptxforge_drop_locals";

@@ -60,7 +60,6 @@ using Address = uint64_t;
   X(ModuleGetFunction, , Handle *, Handle, const char *)                       \
   X(ModuleGetGlobal, _v2, Address *, size_t *, Handle, const char *)           \
   X(ModuleLoadDataEx, , Handle *, const void *, unsigned, int *, void **)      \
-  X(ModuleUnload, , Handle)                                                    \
   X(OccupancyMaxActiveBlocksPerMultiprocessor, , int *, Handle, int, size_t)   \
   X(StreamQuery, , Handle)
 

@@ -298,13 +298,6 @@ Result cuModuleLoadDataEx(Module **New, const void *Image, unsigned, int *,
   return (*New)->Library ? Success : InvalidImage;
 }
 
-Result cuModuleUnload(Module *M) {
-  dlclose(M->Library);
-  close(M->File);
-  delete M;
-  return Success;
-}
-
 Result cuModuleGetFunction(void **Function, Module *M, const char *Name) {
   *Function = dlsym(M->Library, (std::string("launch.") + Name).c_str());
   return *Function ? Success : NotFound;
