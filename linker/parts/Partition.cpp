@@ -21,6 +21,8 @@ namespace ptxforge {
 static constexpr size_t SmallestModule = 3000;
 static constexpr size_t TypicalPart = 750, LargestPart = 2 * TypicalPart;
 static constexpr size_t SmallestHalf = 250;
+/// Parts join if they borrow more than this in all, down to about so many.
+static constexpr size_t LeastWaste = 1'000'000, FewestParts = 32;
 /// The backend takes as long for an instruction as for this much data.
 static constexpr size_t BytesPerInstruction = 128;
 /// The inliner would not take a larger function, or a larger cold one.
@@ -255,6 +257,48 @@ std::vector<Part> halveForOptimizer(Module &M) {
   return Parts;
 }
 
+/// Each part optimizes all that it borrows. Where many small functions use much
+/// of the same code, as tests do, that is most of the work. Then neighbours
+/// join, until a part owns a fair share of what it holds.
+static void joinHeavyBorrowers(std::vector<Part> &Parts) {
+  DenseMap<const GlobalObject *, size_t> Sizes;
+  auto SizeOf = [&](ArrayRef<GlobalObject *> List) {
+    size_t Sum = 0;
+    for (GlobalObject *GO : List) {
+      auto [Known, IsNew] = Sizes.try_emplace(GO);
+      if (auto *F = dyn_cast<Function>(GO); F && IsNew)
+        Known->second = F->getInstructionCount();
+      Sum += Known->second;
+    }
+    return Sum;
+  };
+  size_t Owned = 0, Borrowed = 0;
+  for (const Part &P : Parts) {
+    Owned += SizeOf(P.Owned);
+    Borrowed += SizeOf(P.Borrowed);
+  }
+  if (Borrowed < std::max(LeastWaste, 2 * Owned))
+    return;
+
+  std::vector<Part> Joined;
+  for (size_t Next = 0; Next < Parts.size();) {
+    Part &Sum = Joined.emplace_back();
+    SetVector<GlobalObject *> Needed;
+    size_t Has = 0, Needs = 0;
+    do {
+      const Part &P = Parts[Next++];
+      append_range(Sum.Owned, P.Owned);
+      Has += SizeOf(P.Owned);
+      for (GlobalObject *GO : P.Borrowed)
+        Needs += Needed.insert(GO) ? SizeOf(GO) : 0;
+    } while (Next < Parts.size() && Has < Needs && Has < Owned / FewestParts);
+    DenseSet<GlobalObject *> Own(from_range, Sum.Owned);
+    copy_if(Needed, std::back_inserter(Sum.Borrowed),
+            [&](GlobalObject *GO) { return !Own.contains(GO); });
+  }
+  Parts = std::move(Joined);
+}
+
 std::vector<Part> partitionForOptimizer(Module &M) {
   std::vector<Function *> Defined;
   for (Function &F : M)
@@ -274,6 +318,7 @@ std::vector<Part> partitionForOptimizer(Module &M) {
   DenseMap<const GlobalValue *, bool> Verdicts;
   for (Part &P : Parts)
     borrow(P, Named, Verdicts);
+  joinHeavyBorrowers(Parts);
   return Parts;
 }
 
