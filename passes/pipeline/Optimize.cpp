@@ -286,8 +286,9 @@ static FunctionPassManager optimizeFunction(const PassOptions &Options) {
       // The alignment of a local cannot be seen through a cast.
       When(usesStack, sequence(InferAlignmentPass())),
       Own<markGlobalPointers>(), Own<hideNulls>(), Own<placeMatrices>(),
+      Own<hideCopiedLocals>(),
       InferAddressSpacesPass(NVPTXAS::ADDRESS_SPACE_GENERIC),
-      When(hasLoops, simplifyLoops()),
+      Own<showCopiedLocals>(), When(hasLoops, simplifyLoops()),
       // GVN may move a load above what bounds its index, or find what does.
       Own<chooseValues>(), emptyStack(), GVNPass(),
       When(usesStack, sequence(IfChanged(sequence(MemCpyOptPass()),

@@ -4,6 +4,7 @@ ptxforge_add_sources(ptxforge_passes
   BitProducts.cpp
   ByValBits.cpp
   Clamps.cpp
+  CopiedLocals.cpp
   Copysigns.cpp
   DeadCalls.cpp
   Descriptors.cpp
