@@ -105,7 +105,8 @@ static constexpr ModulePassFunction LowerAgain[] = {
 /// that PTX can declare.
 static constexpr ModulePassFunction Finalize[] = {
     // Late, so that a kernel sets up only what it still uses.
-    lowerThreadLocals, shareCopies, listStatics, trimDebugInfo,
+    lowerThreadLocals, shareCopies, shareIndirectCalls, listStatics,
+    trimDebugInfo,
     // Late, since the optimizer folds most tables away.
     lowerSharedAddresses, legalizeVariables, legalizeNames, orderVariables,
     // The optimizer has turned calls through pointers into direct ones.

@@ -4,4 +4,5 @@ ptxforge_add_sources(ptxforge_passes
   ListStatics.cpp
   LowerThreadLocals.cpp
   ShareCopies.cpp
+  ShareIndirectCalls.cpp
   ShareStacks.cpp)

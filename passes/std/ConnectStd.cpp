@@ -16,6 +16,7 @@
 #include "passes/utils/RuntimeNames.h"
 #include "passes/utils/StdNames.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -159,6 +160,16 @@ static void unguardUnwrittenFlags(Module &M) {
           Load->setAtomic(AtomicOrdering::NotAtomic);
 }
 
+static void requireHost(Module &M, const GlobalSet &Calling) {
+  Function *Check = M.getFunction(std_name::RequireHost);
+  for (Function &F : M)
+    if (Check && isKernel(F) && Calling.contains(&F)) {
+      IRBuilder<> B(&F.front(), F.front().getFirstNonPHIOrDbgOrAlloca());
+      B.SetCurrentDebugLocation(artificialLocation(F));
+      B.CreateCall(Check);
+    }
+}
+
 void connectStd(Module &M, PassContext &) {
   GlobalVariable *Hooks = M.getNamedGlobal(std_name::Hooks);
   GlobalVariable *Host = M.getNamedGlobal(std_name::Host);
@@ -173,6 +184,7 @@ void connectStd(Module &M, PassContext &) {
   if (Start)
     Sharing.insert(Start);
   GlobalSet Calling = reaching({Host});
+  requireHost(M, Calling);
   SmallVector<GlobalValue *> Hosted, Plain, Sharers;
   for (GlobalValue &GV : M.global_values()) {
     if (GV.isDeclaration() || GV.hasLocalLinkage() || isLLVMList(GV))

@@ -12,6 +12,7 @@ namespace ptxforge::std_name {
 inline constexpr llvm::StringLiteral Hooks = "__ptxforge_hooks";
 /// The variable through which the host offers its ports.
 inline constexpr llvm::StringLiteral Host = "__ptxforge_host";
+inline constexpr llvm::StringLiteral RequireHost = "__ptxforge_require_host";
 /// The kernel that runs `main`.
 inline constexpr llvm::StringLiteral Start = "__ptxforge_start";
 /// Defined in a module of tests, which then gets a list of its statics.

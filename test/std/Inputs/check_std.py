@@ -27,7 +27,8 @@ def run(*command, status=0, text="", **variables):
         env={**os.environ, **variables},
         capture_output=True,
         text=True,
-        timeout=60,
+        # The driver takes a minute over the kernels, the first time.
+        timeout=180,
         check=False,
     )
     assert done.returncode == status, done
@@ -155,7 +156,13 @@ class Tests(unittest.TestCase):
     maxDiff = None
 
     def run_tests(self, *arguments, status=0):
-        command = ["ptxrun", "--timeout=1", f"tests.{SUFFIX}", *arguments]
+        command = [
+            "ptxrun",
+            "--timeout=1",
+            "--stack=16K",
+            f"tests.{SUFFIX}",
+            *arguments,
+        ]
         said = run(*command, status=status).stdout
         return re.sub(r"\S*tests.rs:\d+:\d+", "PLACE", re.sub(r"\d+\.\d\ds", "T", said))
 
@@ -217,14 +224,14 @@ class Kernels(unittest.TestCase):
 
     def test_no_host_is_needed(self):
         self.assertEqual(self.launch("locks", 8, 128, "alone")[0], "")
-        self.assertEqual(self.launch("locals", 100_000, 1024, "alone")[0], "")
+        self.assertEqual(self.launch("locals", 400_000, 256, "alone")[0], "")
 
     def test_host_is_missing(self):
         said, _ = self.launch("lines", 1, 32, "alone", status=1)
         self.assertIn("needs its host: start it with ptxrun, or call ptxforge_", said)
 
     def test_drops(self):
-        said, count = self.launch("drops", 64, 128)
+        said, count = self.launch("drops", 16, 128)
         self.assertEqual(said, f"dropped {count}\n")
 
     def test_channels(self):

@@ -1,9 +1,9 @@
 //! Brings into the link what the linker itself may come to call. It knows these
 //! by their names, in `passes/utils/StdNames.h`, and drops the table.
 
-use crate::{alloc, frames, heap, panic, thread, tls};
+use crate::{alloc, frames, heap, host, panic, thread, tls};
 
-struct Table(#[allow(dead_code)] [*const (); 10]);
+struct Table(#[allow(dead_code)] [*const (); 11]);
 
 unsafe impl Sync for Table {}
 
@@ -18,6 +18,7 @@ static HOOKS: Table = Table([
     frames::pop as _,
     heap::malloc as _,
     heap::free as _,
+    host::ports as _,
     thread::start as _,
     tls::drop_locals as _,
 ]);

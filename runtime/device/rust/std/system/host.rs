@@ -39,9 +39,10 @@ fn take_port() -> (usize, u32) {
 /// microsecond, so many are issued before the first is used.
 #[inline(never)]
 unsafe fn copy(to: *mut u8, from: *const u8, length: usize) {
+    /// Volatile accesses of these stay whole, and are not made into a loop.
     #[derive(Clone, Copy)]
-    #[repr(C, align(16))]
-    struct Wide(u64, u64);
+    #[repr(simd)]
+    struct Wide([u64; 2]);
     type Burst = [Wide; 16];
 
     let mut done = 0;
@@ -54,10 +55,14 @@ unsafe fn copy(to: *mut u8, from: *const u8, length: usize) {
         };
         done += unsafe {
             if aligned >= size_of::<Burst>() {
-                // Named one by one, or they would be copied in a loop.
-                let [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p] = from.cast::<Burst>().read();
-                to.cast::<Burst>()
-                    .write([a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p]);
+                let (to, from) = (to.cast::<Wide>(), from.cast::<Wide>());
+                macro_rules! burst {
+                    ($($index:literal)*) => {
+                        let all: Burst = [$(from.add($index).read_volatile()),*];
+                        $(to.add($index).write_volatile(all[$index]);)*
+                    };
+                }
+                burst!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
                 size_of::<Burst>()
             } else if aligned >= size_of::<Wide>() {
                 to.cast::<Wide>().write(from.cast::<Wide>().read());
@@ -70,14 +75,22 @@ unsafe fn copy(to: *mut u8, from: *const u8, length: usize) {
     }
 }
 
-/// Sends as much of `sent` as a port holds, and fills `received` with as much as
-/// the host answers.
-#[inline(never)]
-fn exchange(call: Call, first: u64, second: u64, sent: &[u8], received: &mut [u8]) -> i64 {
+/// The linker has each kernel that needs the host call this first, since without
+/// the host the kernel's stack may be too small to get as far as a call.
+#[unsafe(export_name = "__ptxforge_require_host")]
+pub(crate) extern "C" fn ports() -> *mut Port {
     let ports = unsafe { (&raw const LINK.ports).read_volatile() };
     if ports.is_null() {
         gpu::fail(c"this module uses std and needs its host: start it with ptxrun, or call ptxforge_host_attach first");
     }
+    ports
+}
+
+/// Sends as much of `sent` as a port holds, and fills `received` with as much as
+/// the host answers.
+#[inline(never)]
+fn exchange(call: Call, first: u64, second: u64, sent: &[u8], received: &mut [u8]) -> i64 {
+    let ports = ports();
     let (index, number) = take_port();
     let length = sent.len().min(PORT_BYTES);
     let skews = [sent.as_ptr(), received.as_ptr()].map(|data| data.addr() & MAX_SKEW);

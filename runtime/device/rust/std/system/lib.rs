@@ -7,7 +7,7 @@
 
 #![no_std]
 #![feature(abi_ptx, link_llvm_intrinsics, linkage, stdarch_nvptx)]
-#![feature(rustc_attrs, thread_local, used_with_arg)]
+#![feature(repr_simd, rustc_attrs, thread_local, used_with_arg)]
 #![allow(internal_features, clippy::missing_safety_doc)]
 
 extern crate alloc as collections;
