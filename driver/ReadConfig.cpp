@@ -138,9 +138,11 @@ static void readPassSwitches(const Reader &R, PassOptions &Passes) {
 static void readCodeOptions(const Tool &T, const Reader &R, PassOptions &P) {
   using enum OptLevel;
   const Arg *Level = R.Args.getLastArg(OPT_O);
+  // Tests are much code that runs once, and link ten times faster for size.
+  OptLevel Compilers = R.Args.hasArg(OPT_test) ? Oz : O3;
   P.Level = Level && !*Level->getValue()
                 ? O3
-                : R.choice<OptLevel>(OPT_O, T.IsCompiler ? O3 : O0,
+                : R.choice<OptLevel>(OPT_O, T.IsCompiler ? Compilers : O0,
                                      {{"0", O0},
                                       {"1", O1},
                                       {"2", O2},

@@ -37,7 +37,7 @@ Expected<std::vector<std::string>> rustflagsWithStd(const RustToolchain &Rust,
 /// Unless the environment says otherwise. Unoptimized code takes ptxas minutes,
 /// and so does debug info. The linker does the work of LTO, and must see std.
 static constexpr const char *ProfileSettings[] = {
-    "CARGO_PROFILE_DEV_OPT_LEVEL=s", "CARGO_PROFILE_DEV_DEBUG=false",
+    "CARGO_PROFILE_DEV_OPT_LEVEL=z", "CARGO_PROFILE_DEV_DEBUG=false",
     "CARGO_PROFILE_DEV_LTO=off", "CARGO_PROFILE_RELEASE_LTO=off"};
 
 Expected<Command> cargoForGpu(ArrayRef<std::string> Words,
@@ -55,7 +55,7 @@ Expected<Command> cargoForGpu(ArrayRef<std::string> Words,
   append_range(Config.RustFlags, Ours);
   // Each example of the documentation is a program: none can start another.
   std::vector<std::string> ForDocs = Config.RustFlags;
-  append_values(ForDocs, "-Copt-level=s", "-Cdebug-assertions",
+  append_values(ForDocs, "-Copt-level=z", "-Cdebug-assertions",
                 "-Zunstable-options", "--merge-doctests=no");
 
   Command Cmd{
