@@ -39,7 +39,8 @@ fn take_port() -> (usize, u32) {
 /// microsecond, so many are issued before the first is used.
 #[inline(never)]
 unsafe fn copy(to: *mut u8, from: *const u8, length: usize) {
-    /// Volatile accesses of these stay whole, and are not made into a loop.
+    /// Volatile stores of these are not made into a loop. Volatile loads would
+    /// wait for each other.
     #[derive(Clone, Copy)]
     #[repr(simd)]
     struct Wide([u64; 2]);
@@ -58,7 +59,7 @@ unsafe fn copy(to: *mut u8, from: *const u8, length: usize) {
                 let (to, from) = (to.cast::<Wide>(), from.cast::<Wide>());
                 macro_rules! burst {
                     ($($index:literal)*) => {
-                        let all: Burst = [$(from.add($index).read_volatile()),*];
+                        let all: Burst = [$(from.add($index).read()),*];
                         $(to.add($index).write_volatile(all[$index]);)*
                     };
                 }
