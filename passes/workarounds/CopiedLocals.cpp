@@ -23,7 +23,7 @@ static bool isCopy(const User *U) {
                : isa<MemTransferInst>(U);
 }
 
-bool hideCopiedLocals(Function &F, FunctionAnalysisManager &) {
+bool hideCopiedLocals(Function &F, AnalysisManager<Function> &) {
   bool Changed = false;
   for (Instruction &Slot : instructions(F)) {
     if (!isa<AllocaInst>(Slot) || none_of(Slot.users(), isCopy))
@@ -37,7 +37,7 @@ bool hideCopiedLocals(Function &F, FunctionAnalysisManager &) {
   return Changed;
 }
 
-bool showCopiedLocals(Function &F, FunctionAnalysisManager &) {
+bool showCopiedLocals(Function &F, AnalysisManager<Function> &) {
   bool Changed = false;
   for (Instruction &I : make_early_inc_range(instructions(F)))
     if (isa<FreezeInst>(I) && isa<AllocaInst>(I.getOperand(0))) {
