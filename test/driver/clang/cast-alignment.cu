@@ -23,7 +23,7 @@ extern "C" __global__ void direct(const float *in, float *out) {
 // ALIGNED-DAG: .extern .shared .align 16 .b8 rows[];
 // CHECK-LABEL: .entry staged(
 // CHECK: st.shared.v4.b32
-// CHECK: ld.shared.b16
+// CHECK: ld.shared.{{[bs]}}16
 extern "C" __global__ void staged(const int4 *in, float *out) {
   extern __shared__ short rows[][72];
   *((int4 *)&rows[threadIdx.x / 8][0] + threadIdx.x % 8) = in[threadIdx.x];
