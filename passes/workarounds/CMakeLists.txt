@@ -11,6 +11,7 @@ ptxforge_add_sources(ptxforge_passes
   Distances.cpp
   DividedBarriers.cpp
   HalfOverflow.cpp
+  HighProducts.cpp
   InferredFlags.cpp
   KeepComparisons.cpp
   NanBits.cpp
@@ -22,6 +23,7 @@ ptxforge_add_sources(ptxforge_passes
   OddFunnelShifts.cpp
   OddProducts.cpp
   OddVectorCasts.cpp
+  PackedExtremes.cpp
   PrivateResults.cpp
   PtxText.cpp
   ShiftCounts.cpp
