@@ -1,6 +1,12 @@
 ; RUN: %ptxld %s --target-cpu=sm_80 -O3 -o %t.ptx && %ptxas -arch=sm_80 %t.ptx
 ; RUN: %ptxld %s --target-cpu=sm_90 -O3 -o %t.ptx && FileCheck %s < %t.ptx
 ; RUN: %ptxas -arch=sm_90 %t.ptx
+;
+; With the pass off, ptxas loses a maximum. Some versions crash instead, so
+; that is not run on a GPU.
+; DEFINE: %{maxima} = -o %t.cubin && nvdisasm %t.cubin | grep -c HMNMX2
+; RUN: %if cuda %{ %ptxld %s --target-cpu=sm_90 -O3 %{maxima} | grep -x 3 %}
+; RUN: %if cuda %{ (%ptxld %s --target-cpu=sm_90 -O3 --disable-pass=keep-packed-extremes %{maxima} || true) | not grep -x 3 %}
 
 target triple = "nvptx64-nvidia-cuda"
 
