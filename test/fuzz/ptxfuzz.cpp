@@ -51,7 +51,11 @@ static void fuzzPtx(StringRef Text) {
     for (const PtxParam &Param : kernelParams(Item, defaultGpu()))
       expect(Param.Alignment != 0, "a parameter has an alignment");
   }
-  std::string Merged = mergePtx({Text.str(), Text.str()}, {});
+  std::vector<StringRef> Order;
+  for (const PtxItem &Item : splitPtx(Text))
+    if (Item.TheKind == PtxItem::Kind::Function)
+      Order.push_back(Item.Name);
+  std::string Merged = mergePtx({Text.str(), Text.str()}, {}, Order);
   for (const PtxItem &Item : splitPtx(Text))
     expect(Item.TheKind != PtxItem::Kind::Function ||
                StringRef(Merged).contains(Item.Name),
