@@ -38,7 +38,10 @@ config.environment["PTXFORGE_CACHE"] = os.environ.get(
 )
 config.environment["PYTHONPATH"] = os.path.join(config.test_source_root, "tools")
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
-config.environment["ASAN_OPTIONS"] = "exitcode=86:detect_container_overflow=0"
+# LLVM may give a thread a signal stack, which the sanitizer would try to unmap.
+config.environment["ASAN_OPTIONS"] = (
+    "exitcode=86:detect_container_overflow=0:use_sigaltstack=0"
+)
 config.environment["UBSAN_OPTIONS"] = "exitcode=86:print_stacktrace=1"
 config.environment["TSAN_OPTIONS"] = "exitcode=86:halt_on_error=1"
 

@@ -27,7 +27,8 @@ int main(int Argc, char **Argv) {
     return 2;
   std::stringstream Image;
   Image << std::ifstream(Argv[1]).rdbuf();
-  cuda::Handle Context = nullptr, Module = nullptr, Kernel = nullptr;
+  // These last as long as the process, and are no leak.
+  static cuda::Handle Context = nullptr, Module = nullptr, Kernel = nullptr;
   check(Cuda.Init(0));
   check(Cuda.DevicePrimaryCtxRetain(&Context, 0));
   check(Cuda.CtxSetCurrent(Context));
