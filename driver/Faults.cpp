@@ -8,6 +8,7 @@
 #include "support/Diagnostics.h"
 #include "support/Process.h"
 #include "support/Progress.h"
+#include "support/Ticks.h"
 #include "target/backend/Probe.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/ErrorHandling.h"
@@ -134,18 +135,9 @@ static void onTick(int) {
 
 /// Ticks count processor time, so a busy machine or a slow disk costs nothing.
 static void startTicking() {
-  struct sigaction Action{};
-  Action.sa_handler = onTick;
-  Action.sa_flags = SA_ONSTACK | SA_RESTART;
-  sigaction(SIGVTALRM, &Action, nullptr);
-  sigevent Event{};
-  Event.sigev_notify = SIGEV_SIGNAL;
-  Event.sigev_signo = SIGVTALRM;
   constexpr timespec Tick{.tv_sec = 0, .tv_nsec = 100'000'000};
   constexpr itimerspec Schedule{.it_interval = Tick, .it_value = Tick};
-  timer_t Timer{};
-  if (timer_create(CLOCK_PROCESS_CPUTIME_ID, &Event, &Timer) == 0)
-    timer_settime(Timer, 0, &Schedule, nullptr);
+  startTicks(CLOCK_PROCESS_CPUTIME_ID, SIGVTALRM, Schedule, onTick);
 }
 
 void handleFaults(const Diagnostics &Diag) {

@@ -9,5 +9,6 @@ ptxforge_add_library(ptxforge_support
   LinkCache.cpp
   Process.cpp
   Progress.cpp
-  PruneCache.cpp)
+  PruneCache.cpp
+  Ticks.cpp)
 target_link_libraries(ptxforge_support PUBLIC LLVMSupport)

@@ -3,6 +3,7 @@
 // stays at the start of the line, so any terminal can do this.
 
 #include "support/Progress.h"
+#include "support/Ticks.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/raw_ostream.h"
@@ -71,18 +72,10 @@ Progress::Progress(StringRef Program) {
   Pause Quiet;
   TheLine.Program = Program;
   TheLine.Start = secondsNow();
-  struct sigaction Action{};
-  Action.sa_handler = drawLine;
-  Action.sa_flags = SA_ONSTACK | SA_RESTART;
-  sigaction(SIGRTMIN, &Action, nullptr);
-  sigevent Event{};
-  Event.sigev_notify = SIGEV_SIGNAL;
-  Event.sigev_signo = SIGRTMIN;
   constexpr itimerspec Schedule{
       .it_interval = {.tv_sec = 0, .tv_nsec = 250'000'000},
       .it_value = {.tv_sec = QuietSeconds, .tv_nsec = 0}};
-  if (timer_t New{}; timer_create(CLOCK_MONOTONIC, &Event, &New) == 0)
-    timer_settime(Timer.emplace(New), 0, &Schedule, nullptr);
+  Timer = startTicks(CLOCK_MONOTONIC, SIGRTMIN, Schedule, drawLine);
 }
 
 Progress::~Progress() {
