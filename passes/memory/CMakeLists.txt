@@ -1,6 +1,7 @@
 ptxforge_add_sources(ptxforge_passes
   AlignedChunks.cpp
   ChooseValues.cpp
+  Clobbers.cpp
   HoistLoads.cpp
   LocalAccesses.cpp
   MergeLoads.cpp

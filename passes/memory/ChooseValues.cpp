@@ -4,6 +4,7 @@
 // loaded: the same choices are made among their values.
 
 #include "passes/Passes.h"
+#include "passes/memory/Clobbers.h"
 #include "passes/utils/IRUtils.h"
 #include "llvm/Analysis/MemorySSA.h"
 #include "llvm/IR/Dominators.h"
@@ -30,10 +31,7 @@ static LoadInst *findEarlier(Value *Pointer, LoadInst &Later,
   for (User *U : Pointer->users()) {
     auto *Load = dyn_cast<LoadInst>(U);
     if (Load && Load->isSimple() && Load->getType() == Later.getType() &&
-        DT.dominates(Load, &Later) && Memory.getMemoryAccess(Load) &&
-        Memory.getMemoryAccess(&Later) &&
-        Memory.dominates(Memory.getWalker()->getClobberingMemoryAccess(&Later),
-                         Memory.getMemoryAccess(Load)))
+        DT.dominates(Load, &Later) && readsTheSameAt(Later, *Load, Memory))
       return Load;
   }
   return nullptr;

@@ -5,6 +5,7 @@
 
 #include "passes/Passes.h"
 #include "passes/memory/AlignedChunks.h"
+#include "passes/memory/Clobbers.h"
 #include "llvm/Analysis/MemorySSA.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
@@ -12,15 +13,6 @@
 using namespace llvm;
 
 namespace ptxforge {
-
-/// Whether nothing may write what \p Late reads once \p Early has run.
-static bool readsTheSameAt(Instruction &Late, Instruction &Early,
-                           MemorySSA &Memory) {
-  MemoryUseOrDef *Then = Memory.getMemoryAccess(&Early);
-  return Then && Memory.getMemoryAccess(&Late) &&
-         Memory.dominates(Memory.getWalker()->getClobberingMemoryAccess(&Late),
-                          Then);
-}
 
 bool mergeLoads(Function &F, FunctionAnalysisManager &FAM) {
   struct Move {
