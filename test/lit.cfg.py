@@ -43,7 +43,10 @@ config.environment["ASAN_OPTIONS"] = (
     "exitcode=86:detect_container_overflow=0:use_sigaltstack=0"
 )
 config.environment["UBSAN_OPTIONS"] = "exitcode=86:print_stacktrace=1"
-config.environment["TSAN_OPTIONS"] = "exitcode=86:halt_on_error=1"
+suppressions = os.path.join(config.test_source_root, "tools", "tsan.supp")
+config.environment["TSAN_OPTIONS"] = (
+    f"exitcode=86:halt_on_error=1:suppressions='{suppressions}'"
+)
 
 
 def output_of(*command):
