@@ -33,16 +33,21 @@ def ptxcc(*args: str | Path) -> str:
     )
 
 
-def package_command(manifest: Path) -> list[str]:
-    command = ["cargo", "clippy", "--quiet", f"--manifest-path={manifest}"]
+def package_commands(manifest: Path) -> list[list[str]]:
+    """For a GPU, for the host, or for both."""
     library = manifest.parent / "src/lib.rs"
-    if library.exists() and FOR_GPU.search(library.read_text()):
+    text = library.read_text() if library.exists() else ""
+    machines = []
+    if "#![no_std]" in text or "#![feature(abi_ptx" in text:
         flags = [f"--sysroot={ptxcc('--print=sysroot').splitlines()[-1]}"]
         flags.append(GPU.replace("--", "-C"))
-        command += [f"--target={TARGET}", f"--config=target.{TARGET}.rustflags={flags}"]
-    else:
-        command.append("--all-targets")
-    return [*command, "--", *lints(manifest)]
+        machines.append(
+            [f"--target={TARGET}", f"--config=target.{TARGET}.rustflags={flags}"]
+        )
+    if "#![feature(abi_ptx" not in text:
+        machines.append(["--all-targets"])
+    command = ["cargo", "clippy", "--quiet", f"--manifest-path={manifest}"]
+    return [[*command, *machine, "--", *lints(manifest)] for machine in machines]
 
 
 def file_command(root: Path, out: Path) -> list[str] | None:
@@ -60,6 +65,9 @@ def file_command(root: Path, out: Path) -> list[str] | None:
             for word in words[words.index(f"--target={TARGET}") :]
             if not word.startswith(("--emit=", "--out-dir="))
         ]
+        if "ptxforge_macros::" in text:
+            folder = Path(re.findall(r"--extern=ptxforge=(\S+)", line)[0]).parent
+            flags.append(f"--extern=ptxforge_macros={folder}/libptxforge_macros.so")
         if "moto_rt::" in text:
             flags += [
                 *re.findall(r"^-L.*", ptxcc("--print=rustflags"), re.MULTILINE),
@@ -84,10 +92,13 @@ def main(scratch: Path, files: list[Path]) -> int:
     os.chdir(scratch)
     out = scratch / "out"
     os.environ.update(RUSTC_BOOTSTRAP="1", CARGO_TARGET_DIR=str(out / "cargo"))
-    subprocess.run(["ptxcc", GPU, "--print=sysroot"], stdout=subprocess.DEVNULL)
+    # This builds the libraries that the commands name.
+    ptxcc("examples/tiled-matmul/kernel.rs", "-o", "/dev/null")
 
     manifests = [path for path in files if path.name == "Cargo.toml"]
-    failed = [path for path in manifests if subprocess.call(package_command(path))]
+    failed = [
+        path for path in manifests if any(map(subprocess.call, package_commands(path)))
+    ]
     packages = {path.parent for path in manifests}
     loose = [
         path

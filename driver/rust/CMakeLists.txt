@@ -7,6 +7,7 @@ ptxforge_add_sources(ptxcc
   CargoWorkspace.cpp
   Rustc.cpp
   CrateManifest.cpp
+  KernelAttribute.cpp
   RustFrontend.cpp
   RustModules.cpp
   RustToolchain.cpp

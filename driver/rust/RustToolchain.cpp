@@ -260,16 +260,18 @@ static void addSources(const std::string &Folder,
   }
 }
 
+Error RustToolchain::ensure(
+    const CacheEntry &Entry, ArrayRef<std::string> Files,
+    function_ref<Error(const std::string &)> Build) const {
+  if (J.DryRun)
+    return Entry.holds(Files) ? Error::success() : Build(Entry.path());
+  return Entry.ensure([&] { return Entry.holds(Files); }, Build);
+}
+
 Expected<RustToolchain> RustToolchain::prepare(const Job &J) {
   RustToolchain Rust(J);
   if (Error E = Rust.identify())
     return E;
-  auto Ensure = [&](const CacheEntry &Entry, ArrayRef<std::string> Files,
-                    function_ref<Error(const std::string &)> Build) {
-    if (J.DryRun)
-      return Entry.holds(Files) ? Error::success() : Build(Entry.path());
-    return Entry.ensure([&] { return Entry.holds(Files); }, Build);
-  };
 
   std::string Suffix =
       (Rust.versionField("release") + "-" + J.TheTarget.gpu().Name).str();
@@ -278,9 +280,10 @@ Expected<RustToolchain> RustToolchain::prepare(const Job &J) {
   for (const StandardCrate &Crate : StandardCrates)
     Key.emplace_back(Crate.Flags);
   Rust.Sysroot = CacheEntry(J.TheCache.folder("sysroot-" + Suffix, Key));
-  if (Error E = Ensure(Rust.Sysroot, sysrootFiles(), [&](const auto &Folder) {
-        return Rust.buildSysroot(Folder);
-      }))
+  if (Error E =
+          Rust.ensure(Rust.Sysroot, sysrootFiles(), [&](const auto &Folder) {
+            return Rust.buildSysroot(Folder);
+          }))
     return E;
 
   Expected<std::string> Source = findResource("rust");
@@ -291,10 +294,10 @@ Expected<RustToolchain> RustToolchain::prepare(const Job &J) {
   Key.push_back(checksumOfEntry(Rust.sysroot()));
   Rust.SupportKey = digest(Key);
   Rust.Support = CacheEntry(J.TheCache.folder("crate-" + Suffix, Key));
-  if (Error E = Ensure(Rust.Support, {DeviceCrateFile, DefaultsFile},
-                       [&](const auto &Folder) {
-                         return Rust.buildSupport(*Source, Folder);
-                       }))
+  if (Error E = Rust.ensure(Rust.Support, {DeviceCrateFile, DefaultsFile},
+                            [&](const auto &Folder) {
+                              return Rust.buildSupport(*Source, Folder);
+                            }))
     return E;
   return Rust;
 }

@@ -35,6 +35,10 @@ public:
 
   // For building further libraries.
 
+  /// Has \p Build fill the folder of \p Entry, unless that holds \p Files.
+  llvm::Error
+  ensure(const CacheEntry &Entry, llvm::ArrayRef<std::string> Files,
+         llvm::function_ref<llvm::Error(const std::string &)> Build) const;
   llvm::StringRef versionField(llvm::StringRef Name) const;
   llvm::Expected<std::string> findLibrarySource() const;
   /// The flag that names the files in \p Library as Rust's own builds do.

@@ -1,8 +1,10 @@
 // A .rs file is the root of a crate, which rustc compiles in a scratch folder.
 //
-// Only rustc can tell whether the crate needs std, or has a `main`. So the text
-// gives a guess, and where rustc says that it was wrong, there is a second run.
+// Only rustc can tell whether the crate needs std or #[kernel], or has a
+// `main`. So the text gives a guess, and where rustc says that it was wrong,
+// there is a second run.
 
+#include "driver/rust/KernelAttribute.h"
 #include "driver/rust/RustFrontend.h"
 #include "driver/rust/RustOptions.h"
 #include "driver/rust/StdLibrary.h"
@@ -23,7 +25,7 @@ static std::string crateName(StringRef Path) {
   return Name;
 }
 
-/// All of the command but for the kind of crate, and std.
+/// All of the command but for the kind of crate, and its libraries.
 static Expected<Command> rustcCommand(const std::string &Path, StringRef Source,
                                       CrateIdentity Identity,
                                       const std::string &Folder,
@@ -36,7 +38,6 @@ static Expected<Command> rustcCommand(const std::string &Path, StringRef Source,
                 "--emit=llvm-bc,dep-info", "-Zbinary-dep-depinfo",
                 "-Ccodegen-units=1", "--out-dir=" + Folder,
                 "--edition=" + J.ForRust.Edition,
-                "--extern=ptxforge=" + Rust.deviceCrate(),
                 // Symbols and debug info must not depend on the folder.
                 "-Cmetadata=" + digest({Identity.ByText ? Source.str() : "",
                                         utostr(Identity.Place)}),
@@ -60,8 +61,15 @@ static Expected<bool> runRustc(const Command &Common, const std::string &Path,
   bool IsTest = J.ForRust.Test;
   bool UsesStd = IsTest || (!Source.contains("no_std") && Std.isBuilt());
   bool MayHaveMain = Regex("main[[:space:]]*[(!;]").match(Source);
+  bool UsesAttribute = namesKernelAttribute(Source);
   while (true) {
     Command Cmd = Common;
+    std::vector<std::string> DeviceCrate = {"--extern=ptxforge=" +
+                                            Rust.deviceCrate()};
+    if (UsesAttribute)
+      if (Error E = flagsForKernelAttribute(Rust, J).moveInto(DeviceCrate))
+        return E;
+    append_range(Cmd.Args, DeviceCrate);
     bool IsProgram = UsesStd && MayHaveMain && !IsTest;
     if (IsTest)
       Cmd.Args.emplace_back("--test");
@@ -73,18 +81,23 @@ static Expected<bool> runRustc(const Command &Common, const std::string &Path,
         return E;
       append_range(Cmd.Args, Std.flags());
     }
-    bool IsWrongGuess = false;
+    bool LacksAttribute = false, IsWrongKind = false;
     Expected<Outcome> Done = Rust.compile(Cmd, Path, [&](StringRef Errors) {
+      LacksAttribute = !UsesAttribute && missesKernelAttribute(Errors);
       // The code says that there is no `main`.
-      return IsWrongGuess = UsesStd ? IsProgram && Errors.contains("E0601")
-                                    : missesStd(Errors);
+      IsWrongKind =
+          UsesStd ? IsProgram && Errors.contains("E0601") : missesStd(Errors);
+      return LacksAttribute || IsWrongKind;
     });
     if (!Done)
       return Done.takeError();
-    if (!IsWrongGuess)
+    if (!LacksAttribute && !IsWrongKind)
       return UsesStd;
-    MayHaveMain &= !IsProgram;
-    UsesStd = true;
+    UsesAttribute |= LacksAttribute;
+    if (IsWrongKind) {
+      MayHaveMain &= !IsProgram;
+      UsesStd = true;
+    }
   }
 }
 

@@ -87,10 +87,8 @@ StdLibrary::StdLibrary(const RustToolchain &Rust, const Job &J)
 bool StdLibrary::isBuilt() const { return Entry.holds(stdFiles()); }
 
 Error StdLibrary::ensure() const {
-  if (J.DryRun)
-    return isBuilt() ? Error::success() : build(Entry.path());
-  return Entry.ensure([&] { return isBuilt(); },
-                      [&](const std::string &Folder) { return build(Folder); });
+  return Rust.ensure(Entry, stdFiles(),
+                     [&](const std::string &Folder) { return build(Folder); });
 }
 
 /// What cargo would pass for the package in \p Folder, as a dependency of std.

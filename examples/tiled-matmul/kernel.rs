@@ -3,27 +3,24 @@
 //!     ptxcc kernel.rs --target-cpu=sm_90 -o kernel.ptx
 
 #![no_std]
-#![feature(abi_ptx)]
-#![allow(improper_ctypes_definitions, improper_gpu_kernel_arg, unknown_lints)]
 
-use ptxforge::shared;
-use ptxforge::thread::{block_idx, sync_block, thread_idx};
-
-ptxforge::panic_handler!(trap);
+use ptxforge::prelude::*;
 
 const TILE: usize = 16;
 
-/// `c = a * b` for `n` by `n` matrices. Launch with blocks of 16 by 16 threads.
-#[unsafe(no_mangle)]
-#[unsafe(link_section = ".kernel,max_threads=256")]
-pub extern "ptx-kernel" fn matmul(a: &[f32], b: &[f32], c: &mut [f32], n: usize) {
-    // SAFETY: a barrier parts the writes of each tile from its reads.
+/// `c = a * b` for square matrices. Launch with a thread for each element of `c`.
+#[kernel(max_threads = TILE * TILE)]
+pub fn matmul(a: &[f32], b: &[f32], c: OutGrid<f32>) {
+    // SAFETY: each thread writes its own element of a tile, and a barrier parts
+    // the writes from the reads.
     shared! {
         unsafe static A: [f32; TILE * TILE];
         unsafe static B: [f32; TILE * TILE];
     }
+    assert!(block_dim() == (TILE, TILE).into(), "a block is one tile");
+    let n = c.width();
     let (x, y) = (thread_idx().x, thread_idx().y);
-    let (column, row) = (block_idx().x * TILE + x, block_idx().y * TILE + y);
+    let (column, row) = (global_idx().x, global_idx().y);
     let at = |matrix: &[f32], row: usize, column: usize| {
         if row < n && column < n {
             matrix[row * n + column]
@@ -43,7 +40,24 @@ pub extern "ptx-kernel" fn matmul(a: &[f32], b: &[f32], c: &mut [f32], n: usize)
         }
         sync_block();
     }
-    if row < n && column < n {
-        c[row * n + column] = sum;
+    if let Some((_, c)) = c.element() {
+        *c = sum;
+    }
+}
+
+#[test]
+fn a_size_that_is_no_multiple_of_the_tile() {
+    const N: usize = 20;
+    let a: [f32; N * N] = core::array::from_fn(|i| (i % 7) as f32);
+    let b: [f32; N * N] = core::array::from_fn(|i| (i % 5) as f32);
+    let mut c = [0.0; N * N];
+    matmul::on_cpu((N, N), &a, &b, (&mut c, N)).unwrap();
+    for (i, &c) in c.iter().enumerate() {
+        assert_eq!(
+            c,
+            (0..N)
+                .map(|k| a[i / N * N + k] * b[k * N + i % N])
+                .sum::<f32>()
+        );
     }
 }

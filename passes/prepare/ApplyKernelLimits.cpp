@@ -3,12 +3,19 @@
 // line for all kernels. Rust source gives them as the kernel's section:
 //
 //   #[unsafe(link_section = ".kernel,max_threads=256,min_blocks=2")]
+//
+// A section cannot be computed, so #[kernel] starts its entry with a call of
+// __ptxforge_kernel: whether it is safe, the three limits, and the three sizes
+// of its cluster. Zero stands for what is not given.
 
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/Locator.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
@@ -59,6 +66,27 @@ static void applySection(Function &F, Diagnostics &Diag) {
   }
 }
 
+static void applyCall(CallInst &Call, Diagnostics &Diag) {
+  constexpr size_t FirstLimit = 1, FirstSize = FirstLimit + std::size(Kinds);
+  Function &F = *Call.getFunction();
+  SmallVector<unsigned> Values;
+  for (Value *Argument : Call.args())
+    if (auto *Number = dyn_cast<ConstantInt>(Argument))
+      Values.push_back(Number->getLimitedValue(UINT_MAX));
+  if (!isKernel(F) || !Call.use_empty() || Values.size() != FirstSize + 3)
+    return Diag.error(nameAndFile(F) +
+                      " calls __ptxforge_kernel, but not as #[kernel] does");
+  if (Values[0])
+    F.addFnAttr("ptxforge-safe");
+  for (auto [Kind, Value] : zip(Kinds, drop_begin(Values, FirstLimit)))
+    if (Value)
+      setLimit(F, Kind, Value, Diag);
+  if (ArrayRef Sizes = ArrayRef(Values).drop_front(FirstSize); Sizes[0])
+    F.addFnAttr("nvvm.cluster_dim",
+                formatv("{0},{1},{2}", Sizes[0], Sizes[1], Sizes[2]).str());
+  Call.eraseFromParent();
+}
+
 /// ptxas obeys a register limit even if a block of the launch bound then does
 /// not fit a multiprocessor, so the limit is lowered to where \p Blocks do.
 static void fitRegistersToBound(Function &F, uint64_t Blocks) {
@@ -86,6 +114,15 @@ void applyKernelLimits(Module &M, PassContext &Ctx) {
       Ctx.Diag.error("a limit is given for '" + printable(Name) +
                      "', which is not a kernel of this link" +
                      help("use the name that follows .entry in the PTX"));
+
+  if (Function *Marker = M.getFunction("__ptxforge_kernel")) {
+    for (User *U : make_early_inc_range(Marker->users()))
+      if (auto *Call = dyn_cast<CallInst>(U);
+          Call && Call->getCalledOperand() == Marker)
+        applyCall(*Call, Ctx.Diag);
+    if (Marker->use_empty())
+      Marker->eraseFromParent();
+  }
 
   for (Function &F : M) {
     applySection(F, Ctx.Diag);

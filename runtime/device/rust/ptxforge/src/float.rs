@@ -1,6 +1,8 @@
 /// The methods of `f32` and `f64` that `std` has and `core` lacks.
 ///
-/// Those that are not exact come from the link's math library.
+/// Those that are not exact come from the link's math library, or on
+/// the CPU from the host's, so their last bits may differ.
+#[allow(missing_docs)]
 pub trait Float: Sized {
     fn floor(self) -> Self;
     fn ceil(self) -> Self;
@@ -55,15 +57,35 @@ macro_rules! forward {
     )*};
 }
 
+#[cfg(target_arch = "nvptx64")]
+macro_rules! instructions {
+    ($float:ident, $c_suffix:literal) => {
+        forward!("unadjusted", $float, "llvm.", concat!(".", stringify!($float));
+            floor() = "floor", ceil() = "ceil", round() = "round",
+            trunc() = "trunc", sqrt() = "sqrt",
+            mul_add(factor: $float, addend: $float) = "fma");
+        forward!("unadjusted", $float, "llvm.", concat!(".", stringify!($float), ".i32");
+            powi(exponent: i32) = "powi");
+    };
+}
+
+#[cfg(not(target_arch = "nvptx64"))]
+macro_rules! instructions {
+    ($float:ident, $c_suffix:literal) => {
+        forward!("C", $float, "", $c_suffix;
+            floor() = "floor", ceil() = "ceil", round() = "round",
+            trunc() = "trunc", sqrt() = "sqrt",
+            mul_add(factor: $float, addend: $float) = "fma");
+        fn powi(self, exponent: i32) -> Self {
+            <$float>::powi(self, exponent)
+        }
+    };
+}
+
 macro_rules! implement {
     ($float:ident, $c_suffix:literal) => {
         impl Float for $float {
-            forward!("unadjusted", $float, "llvm.", concat!(".", stringify!($float));
-                floor() = "floor", ceil() = "ceil", round() = "round",
-                trunc() = "trunc", sqrt() = "sqrt",
-                mul_add(factor: $float, addend: $float) = "fma");
-            forward!("unadjusted", $float, "llvm.", concat!(".", stringify!($float), ".i32");
-                powi(exponent: i32) = "powi");
+            instructions!($float, $c_suffix);
             forward!("C", $float, "", $c_suffix;
                 cbrt() = "cbrt", hypot(other: $float) = "hypot",
                 powf(exponent: $float) = "pow", exp() = "exp", exp2() = "exp2",

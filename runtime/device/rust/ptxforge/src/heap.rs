@@ -1,11 +1,18 @@
 use core::alloc::{GlobalAlloc, Layout};
-use core::arch::nvptx::{free, malloc};
 
-/// The driver's device heap, whose size the host sets (8 MiB by default).
+// The driver has these, and so has the host's C library.
+unsafe extern "C" {
+    fn malloc(size: usize) -> *mut core::ffi::c_void;
+    fn free(block: *mut core::ffi::c_void);
+}
+
+/// The driver's device heap, whose size the host sets (8 MiB by default). On
+/// the CPU it is the C library's.
 ///
-/// ```ignore
+/// ```
 /// #[global_allocator]
 /// static HEAP: ptxforge::Heap = ptxforge::Heap;
+/// # assert_eq!(*Box::new(7), 7);
 /// ```
 pub struct Heap;
 

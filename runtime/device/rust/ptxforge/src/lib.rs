@@ -1,28 +1,138 @@
-//! The GPU's features, for Rust kernels that `ptxld` links.
+//! Kernels for NVIDIA GPUs, which `ptxcc` compiles. The same code builds for
+//! the host on stable Rust, and [runs there](cpu) for tests.
+//!
+//! ```
+//! use ptxforge::prelude::*;
+//!
+//! #[kernel(max_threads = 256)]
+//! pub fn saxpy(a: f32, x: &[f32], y: Out<f32>) {
+//!     if let Some((i, y)) = y.element() {
+//!         *y += a * x[i];
+//!     }
+//! }
+//!
+//! let mut y = [1.0, 1.0, 1.0];
+//! saxpy::on_cpu(3, 2.0, &[1.0, 2.0, 3.0], &mut y)?;
+//! assert_eq!(y, [3.0, 5.0, 7.0]);
+//! # Ok::<(), ptxforge::cpu::Error>(())
+//! ```
 //!
 //! Nothing here hands out `&mut` to memory that threads share: rustc would
 //! forward stores through it across a barrier.
 
 #![no_std]
-#![feature(abi_unadjusted, asm_experimental_arch, link_llvm_intrinsics)]
-#![feature(stdarch_nvptx)]
-#![allow(internal_features)]
+#![cfg_attr(
+    target_arch = "nvptx64",
+    feature(
+        abi_unadjusted,
+        asm_experimental_arch,
+        link_llvm_intrinsics,
+        stdarch_nvptx
+    ),
+    feature(allow_internal_unstable, auto_traits, negative_impls),
+    allow(internal_features)
+)]
+#![warn(missing_docs)]
 
+#[doc(hidden)]
+#[path = "kernel/mod.rs"]
+pub mod __private;
 pub mod atomic;
 mod float;
 mod heap;
-pub mod io;
+pub mod out;
 pub mod shared;
 pub mod thread;
 pub mod warp;
 
+#[cfg(target_arch = "nvptx64")]
+#[allow(missing_docs)]
+pub mod io;
+#[cfg(target_arch = "nvptx64")]
+#[path = "gpu.rs"]
+mod machine;
+
+#[cfg(not(target_arch = "nvptx64"))]
+extern crate std;
+#[cfg(not(target_arch = "nvptx64"))]
+pub mod cpu;
+#[cfg(not(target_arch = "nvptx64"))]
+mod launch;
+#[cfg(not(target_arch = "nvptx64"))]
+use cpu::machine;
+#[cfg(not(target_arch = "nvptx64"))]
+pub use {
+    launch::{Launch, Limits, Shape, ShapeError},
+    std::{print, println},
+};
+
 pub use float::Float;
 pub use heap::Heap;
+pub use out::{Out, OutGrid, OutRows};
+
+/// Makes a function a kernel.
+///
+/// On a GPU it is an entry of the same name. On the host, `name::on_cpu` launches
+/// it [on CPU threads](crate::cpu). It stays an ordinary function too, which other
+/// kernels may call.
+///
+/// | setting | |
+/// | --- | --- |
+/// | `max_threads = N` | the most threads in a block, and the block of a launch that names none |
+/// | `min_blocks = N` | how many blocks should fit a multiprocessor |
+/// | `max_registers = N` | the most registers for a thread |
+/// | `cluster = N`, `cluster = (X, Y, Z)` | the blocks of a cluster; needs sm_90 |
+/// | `instances(name = <A, B>, …)` | the entries of a generic kernel, each with its types and constants |
+///
+/// Each `N` is a constant expression of type `usize`.
+///
+/// | parameter | in a safe kernel | in an `unsafe fn` |
+/// | --- | --- | --- |
+/// | data that is `Copy` | if it is `Sync` | also raw pointers |
+/// | `&T`, `&[T]` | if `T` is `Sync`, as atomics are | also `Cell`s |
+/// | [`Out`], [`OutRows`], [`OutGrid`] | of such data | the same |
+///
+/// Nothing may own memory, as a `Vec` does, or hold a reference. Spell these types
+/// out: behind an alias, a reference or an `Out` is refused.
+///
+/// ```
+/// use core::ops::Add;
+/// use ptxforge::prelude::*;
+///
+/// const THREADS: usize = 64;
+///
+/// #[kernel(max_threads = THREADS, instances(sum_pairs = <u32, 2>, sum_fours = <f32, 4>))]
+/// fn sum<T: Copy + Add<Output = T>, const N: usize>(x: &[[T; N]], sums: Out<T>) {
+///     for (i, sum) in sums {
+///         *sum = x[i].into_iter().reduce(T::add).unwrap();
+///     }
+/// }
+///
+/// let mut sums = [0; 2];
+/// sum_pairs::on_cpu(2, &[[1, 2], [3, 4]], &mut sums)?;
+/// assert_eq!(sums, [3, 7]);
+/// # Ok::<(), ptxforge::cpu::Error>(())
+/// ```
+#[cfg(feature = "kernel")]
+pub use ptxforge_macros::kernel;
+
+/// What most kernels need.
+pub mod prelude {
+    #[cfg(not(target_arch = "nvptx64"))]
+    pub use crate::Launch;
+    #[cfg(feature = "kernel")]
+    pub use crate::kernel;
+    pub use crate::thread::{
+        block_dim, block_idx, global_dim, global_idx, grid_dim, sync_block, thread_idx,
+    };
+    pub use crate::{Float, Out, OutGrid, OutRows, shared, warp};
+}
 
 /// Stops the kernel; the host sees a launch failure.
 #[inline]
+#[cfg_attr(not(target_arch = "nvptx64"), track_caller)]
 pub fn trap() -> ! {
-    unsafe { core::arch::nvptx::trap() }
+    machine::trap()
 }
 
 /// Defines the panic handler. With `print` it prints the message, the file and
@@ -31,6 +141,7 @@ pub fn trap() -> ! {
 #[macro_export]
 macro_rules! panic_handler {
     (print) => {
+        #[cfg(target_arch = "nvptx64")]
         #[panic_handler]
         fn panic(info: &::core::panic::PanicInfo) -> ! {
             $crate::io::print_panic(info);
@@ -38,6 +149,7 @@ macro_rules! panic_handler {
         }
     };
     (trap) => {
+        #[cfg(target_arch = "nvptx64")]
         #[panic_handler]
         fn panic(_: &::core::panic::PanicInfo) -> ! {
             $crate::trap()

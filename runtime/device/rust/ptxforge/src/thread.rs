@@ -1,43 +1,73 @@
 //! Where a thread is in the grid, and the barrier of its block.
 
-use core::arch::nvptx::*;
+use crate::machine;
+use core::fmt;
 
+/// An index or a size in three dimensions. One number or two convert to a
+/// size, with 1 for the rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dim3 {
+    /// Threads that are next to each other in `x` are so in their warp.
     pub x: usize,
+    /// The second dimension.
     pub y: usize,
+    /// The third.
     pub z: usize,
 }
 
-macro_rules! register {
-    ($(#[$doc:meta])* $name:ident = $x:ident, $y:ident, $z:ident) => {
-        $(#[$doc])*
-        #[inline(always)]
-        pub fn $name() -> Dim3 {
-            unsafe { Dim3 { x: $x() as usize, y: $y() as usize, z: $z() as usize } }
-        }
-    };
+impl From<usize> for Dim3 {
+    #[inline]
+    fn from(x: usize) -> Self {
+        Self { x, y: 1, z: 1 }
+    }
 }
 
-register! {
+impl From<(usize, usize)> for Dim3 {
+    #[inline]
+    fn from((x, y): (usize, usize)) -> Self {
+        Self { x, y, z: 1 }
+    }
+}
+
+impl From<(usize, usize, usize)> for Dim3 {
+    #[inline]
+    fn from((x, y, z): (usize, usize, usize)) -> Self {
+        Self { x, y, z }
+    }
+}
+
+impl fmt::Display for Dim3 {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "({}, {}, {})", self.x, self.y, self.z)
+    }
+}
+
+macro_rules! registers {
+    ($($(#[$doc:meta])* $name:ident;)*) => {$(
+        $(#[$doc])*
+        #[inline(always)]
+        #[cfg_attr(not(target_arch = "nvptx64"), track_caller)]
+        pub fn $name() -> Dim3 {
+            machine::$name()
+        }
+    )*};
+}
+
+registers! {
     /// The index of this thread in its block.
-    thread_idx = _thread_idx_x, _thread_idx_y, _thread_idx_z
-}
-register! {
+    thread_idx;
     /// The index of this block in the grid.
-    block_idx = _block_idx_x, _block_idx_y, _block_idx_z
-}
-register! {
+    block_idx;
     /// The threads in a block.
-    block_dim = _block_dim_x, _block_dim_y, _block_dim_z
-}
-register! {
+    block_dim;
     /// The blocks in the grid.
-    grid_dim = _grid_dim_x, _grid_dim_y, _grid_dim_z
+    grid_dim;
 }
 
 /// The index of this thread in the grid.
 #[inline(always)]
+#[cfg_attr(not(target_arch = "nvptx64"), track_caller)]
 pub fn global_idx() -> Dim3 {
     let (block, size, thread) = (block_idx(), block_dim(), thread_idx());
     Dim3 {
@@ -49,6 +79,7 @@ pub fn global_idx() -> Dim3 {
 
 /// The threads in the grid.
 #[inline(always)]
+#[cfg_attr(not(target_arch = "nvptx64"), track_caller)]
 pub fn global_dim() -> Dim3 {
     let (blocks, size) = (grid_dim(), block_dim());
     Dim3 {
@@ -60,7 +91,12 @@ pub fn global_dim() -> Dim3 {
 
 /// Waits until every thread of the block has reached this same call, and makes
 /// their earlier writes visible.
+///
+/// If some go elsewhere, a GPU may hang or let the others through, and a launch
+/// on the CPU fails with the places. Only `unsafe` code can depend on a barrier
+/// for its soundness.
 #[inline(always)]
+#[cfg_attr(not(target_arch = "nvptx64"), track_caller)]
 pub fn sync_block() {
-    unsafe { _syncthreads() }
+    machine::sync_block()
 }

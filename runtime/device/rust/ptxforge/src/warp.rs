@@ -1,31 +1,41 @@
 //! Exchanges among the 32 threads of a warp.
 //!
-//! Each takes a mask of the lanes that take part, all of which must make the
-//! same call.
+//! Each takes a mask of the lanes that take part, and panics if the calling
+//! lane is not in it. All of them that have not returned must make the same
+//! call with the same mask. That cannot be checked on a GPU, which may then
+//! hang or stop the kernel; a launch on the CPU fails with the places. A value
+//! from a lane that takes no part is an arbitrary number.
+//!
+//! ```
+//! use ptxforge::prelude::*;
+//!
+//! #[kernel]
+//! fn warp_sums(sums: Out<usize>) {
+//!     let mut sum = warp::lane();
+//!     for bits in [16, 8, 4, 2, 1] {
+//!         sum += warp::shuffle_xor(warp::ALL, sum, bits);
+//!     }
+//!     for (_, out) in sums {
+//!         *out = sum;
+//!     }
+//! }
+//!
+//! let mut sums = [0; 32];
+//! warp_sums::on_cpu(32, &mut sums)?;
+//! assert_eq!(sums, [496; 32]);
+//! # Ok::<(), ptxforge::cpu::Error>(())
+//! ```
 
+use crate::machine;
+
+/// The threads in a warp.
 pub const SIZE: usize = 32;
 /// The mask of all lanes.
 pub const ALL: u32 = u32::MAX;
 
-unsafe extern "unadjusted" {
-    #[link_name = "llvm.nvvm.read.ptx.sreg.laneid"]
-    safe fn lane_register() -> u32;
-    #[link_name = "llvm.nvvm.bar.warp.sync"]
-    safe fn barrier(mask: u32);
-    #[link_name = "llvm.nvvm.vote.ballot.sync"]
-    safe fn vote(mask: u32, predicate: bool) -> u32;
-    #[link_name = "llvm.nvvm.shfl.sync.idx.i32"]
-    safe fn from_lane(mask: u32, value: u32, lane: u32, bound: u32) -> u32;
-    #[link_name = "llvm.nvvm.shfl.sync.up.i32"]
-    safe fn from_below(mask: u32, value: u32, delta: u32, bound: u32) -> u32;
-    #[link_name = "llvm.nvvm.shfl.sync.down.i32"]
-    safe fn from_above(mask: u32, value: u32, delta: u32, bound: u32) -> u32;
-    #[link_name = "llvm.nvvm.shfl.sync.bfly.i32"]
-    safe fn from_partner(mask: u32, value: u32, bits: u32, bound: u32) -> u32;
-}
-
 /// A number that can travel between lanes, 32 bits at a time.
 pub trait Shuffle: Copy {
+    /// Puts `exchange` of each 32-bit word in its place.
     fn map_words(self, exchange: impl Fn(u32) -> u32) -> Self;
 }
 
@@ -47,42 +57,66 @@ shuffle_as_words!(u32, i32, f32, u64, i64, f64, usize, isize);
 
 /// The index of this thread in its warp.
 #[inline(always)]
+#[cfg_attr(not(target_arch = "nvptx64"), track_caller)]
 pub fn lane() -> usize {
-    lane_register() as usize
+    machine::lane() as usize
+}
+
+/// A lane that leaves itself out is an illegal instruction. [`ALL`] costs no test.
+#[inline(always)]
+#[track_caller]
+fn checked(mask: u32) -> u32 {
+    assert!(
+        mask == ALL || mask.wrapping_shr(machine::lane()) & 1 != 0,
+        "the mask must include the calling lane"
+    );
+    mask
+}
+
+/// The instructions take a distance modulo 32.
+#[inline(always)]
+fn within_warp(delta: u32) -> u32 {
+    if delta < SIZE as u32 { delta } else { 0 }
 }
 
 /// Waits for the lanes of `mask`, and makes their earlier writes visible.
 #[inline(always)]
+#[track_caller]
 pub fn sync(mask: u32) {
-    barrier(mask)
+    machine::sync_warp(checked(mask))
 }
 
 /// The mask of the lanes whose `predicate` holds.
 #[inline(always)]
+#[track_caller]
 pub fn ballot(mask: u32, predicate: bool) -> u32 {
-    vote(mask, predicate)
+    machine::ballot(checked(mask), predicate)
 }
 
-/// The `value` of lane `lane`.
+/// The `value` of lane `lane % 32`.
 #[inline(always)]
+#[track_caller]
 pub fn shuffle<T: Shuffle>(mask: u32, value: T, lane: u32) -> T {
-    value.map_words(|word| from_lane(mask, word, lane, 31))
+    value.map_words(machine::from_lane(checked(mask), lane))
 }
 
 /// The `value` of the lane `delta` below, or this lane's if there is none.
 #[inline(always)]
+#[track_caller]
 pub fn shuffle_up<T: Shuffle>(mask: u32, value: T, delta: u32) -> T {
-    value.map_words(|word| from_below(mask, word, delta, 0))
+    value.map_words(machine::from_below(checked(mask), within_warp(delta)))
 }
 
 /// The `value` of the lane `delta` above, or this lane's if there is none.
 #[inline(always)]
+#[track_caller]
 pub fn shuffle_down<T: Shuffle>(mask: u32, value: T, delta: u32) -> T {
-    value.map_words(|word| from_above(mask, word, delta, 31))
+    value.map_words(machine::from_above(checked(mask), within_warp(delta)))
 }
 
-/// The `value` of the lane whose index differs from this one's in `bits`.
+/// The `value` of the lane whose index differs from this one's in `bits % 32`.
 #[inline(always)]
+#[track_caller]
 pub fn shuffle_xor<T: Shuffle>(mask: u32, value: T, bits: u32) -> T {
-    value.map_words(|word| from_partner(mask, word, bits, 31))
+    value.map_words(machine::from_partner(checked(mask), bits))
 }

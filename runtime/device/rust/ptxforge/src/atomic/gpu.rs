@@ -1,46 +1,11 @@
-//! Atomics that order memory only among the threads of a block, a cluster or
-//! one GPU. Those of `core` include the host and other GPUs, and cost more.
-//!
-//! ```ignore
-//! counter.scoped(Device).fetch_add(1, Relaxed);
-//! ```
+//! Scoped atomics as inline PTX.
 
+#![allow(missing_docs)]
+
+use super::{Scope, Scoped};
 use core::arch::asm;
-use core::marker::PhantomData;
 use core::sync::atomic::Ordering::{self, *};
 use core::sync::atomic::{AtomicI32, AtomicI64, AtomicU32, AtomicU64};
-
-pub trait Scope {
-    #[doc(hidden)]
-    const ID: u8;
-}
-
-/// The threads of one block.
-pub struct Block;
-/// The threads of one cluster. Before sm_90 there are none, and this is [`Device`].
-pub struct Cluster;
-/// The threads of one GPU.
-pub struct Device;
-
-impl Scope for Block {
-    const ID: u8 = 0;
-}
-impl Scope for Cluster {
-    const ID: u8 = 1;
-}
-impl Scope for Device {
-    const ID: u8 = 2;
-}
-
-/// An atomic integer whose operations have the scope `S`.
-pub struct Scoped<'a, A, S>(&'a A, PhantomData<S>);
-
-pub trait WithScope: Sized {
-    #[inline(always)]
-    fn scoped<S: Scope>(&self, _: S) -> Scoped<'_, Self, S> {
-        Scoped(self, PhantomData)
-    }
-}
 
 /// Runs `head` + scope + `tail`. Only the arm of `S` is ever compiled.
 macro_rules! in_scope {
@@ -76,8 +41,7 @@ fn fence_if_seq_cst<S: Scope>(order: Ordering) {
 }
 
 #[inline(always)]
-pub fn fence<S: Scope>(_: S, order: Ordering) {
-    assert!(order != Relaxed, "there is no relaxed fence");
+pub fn fence<S: Scope>(order: Ordering) {
     fence_if_seq_cst::<S>(order);
     if order != SeqCst {
         in_scope!("fence.acq_rel", ";";);
@@ -111,8 +75,6 @@ macro_rules! updates {
 
 macro_rules! implement {
     ($atomic:ty, $int:ty, $reg:ident, $bits:literal, $sign:literal) => {
-        impl WithScope for $atomic {}
-
         /// The methods are those of the atomic itself.
         impl<S: Scope> Scoped<'_, $atomic, S> {
             /// Works on a copy, which the linker can see needs no atomics.

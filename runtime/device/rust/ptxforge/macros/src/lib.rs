@@ -1,0 +1,96 @@
+//! Reads a `#[kernel]`, and hands its pieces to `ptxforge::__kernel!`, which
+//! knows what the GPU and the host each need of them.
+//!
+//! ptxcc builds this crate with rustc alone, offline, so it cannot use `syn`.
+
+mod settings;
+mod signature;
+mod tokens;
+
+use proc_macro::{Delimiter, Literal, TokenStream};
+use settings::{Instance, Settings};
+use signature::{Generic, Signature};
+use tokens::{Error, IntoTree, Result, code, group, joined};
+
+#[proc_macro_attribute]
+pub fn kernel(settings: TokenStream, function: TokenStream) -> TokenStream {
+    // The function stays even after an error, so that an editor still sees it.
+    let added = entries(settings, function.clone()).unwrap_or_else(Error::into_tokens);
+    joined([function, added])
+}
+
+fn entries(settings: TokenStream, function: TokenStream) -> Result<TokenStream> {
+    let signature = Signature::parse(function)?;
+    let mut settings = Settings::parse(settings)?;
+    if settings.instances.is_empty() {
+        if !signature.generics.is_empty() {
+            let name = &signature.name;
+            return Err(Error::at(
+                name.span(),
+                format!(
+                    "a generic kernel must name its instances, \
+                     as in `#[kernel(instances({name}_f32 = <f32>))]`"
+                ),
+            ));
+        }
+        settings.instances.push(Instance {
+            name: signature.name.clone(),
+            arguments: Vec::new(),
+        });
+    }
+    let each = |instance| entry(&signature, &settings, instance);
+    settings.instances.iter().map(each).collect()
+}
+
+fn entry(signature: &Signature, settings: &Settings, instance: &Instance) -> Result<TokenStream> {
+    let name = instance.name.to_string();
+    let name = name.trim_start_matches("r#");
+    if !name.is_ascii() {
+        return Err(Error::at(
+            instance.name.span(),
+            "PTX takes only ASCII in the name of a kernel",
+        ));
+    }
+    let (wanted, given) = (signature.generics.len(), instance.arguments.len());
+    if wanted != given {
+        return Err(Error::at(
+            instance.name.span(),
+            format!(
+                "`{name}` gives {given} generic arguments, but `{}` takes {wanted}",
+                signature.name
+            ),
+        ));
+    }
+
+    let generics = signature.generics.iter().zip(&instance.arguments);
+    let aliases = generics.map(|(generic, value)| generic.alias(value.clone()));
+    let names = signature.generics.iter().map(Generic::name);
+    let parameters = signature.parameters.iter().map(|parameter| {
+        joined([
+            code(parameter.kind.word()),
+            parameter.name.clone().into_tree(),
+            code(":"),
+            parameter.declared.clone(),
+            code(","),
+        ])
+    });
+    let lists = [
+        signature.visibility.clone(),
+        code(if signature.is_unsafe { "unsafe" } else { "" }),
+        joined([
+            instance.name.clone().into_tree(),
+            signature.name.clone().into_tree(),
+            Literal::string(name).into_tree(),
+        ]),
+        signature.lifetimes.clone(),
+        aliases.collect(),
+        names.map(|name| joined([name, code(",")])).collect(),
+        settings.limits(),
+        parameters.collect(),
+    ];
+    let lists = lists.map(|list| group(Delimiter::Bracket, list));
+    Ok(joined([
+        code("::ptxforge::__kernel!"),
+        group(Delimiter::Brace, joined(lists)),
+    ]))
+}

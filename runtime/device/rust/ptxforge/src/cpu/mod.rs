@@ -1,0 +1,167 @@
+//! Launches on the CPU, for tests.
+//!
+//! `name::on_cpu(launch, arguments…)` runs the [`kernel`](crate::kernel) `name`
+//! with a thread of the host for each thread of a block. Two blocks run at a
+//! time. So a debugger, a profiler and a race detector see ordinary threads.
+//!
+//! ```
+//! use ptxforge::prelude::*;
+//!
+//! #[kernel]
+//! fn early_exit(x: &[f32]) {
+//!     if global_idx().x < x.len() {
+//!         sync_block();
+//!     }
+//! }
+//!
+//! let error = early_exit::on_cpu(256, &[0.0; 100]).unwrap_err();
+//! assert!(error.to_string().contains("156 threads have returned"));
+//! ```
+
+// A race detector takes every lock that two threads use for an order between
+// them. So threads meet only where the kernel has them meet: the bookkeeping is
+// in relaxed atomics, and each warp has a lock of its own.
+
+mod block;
+mod error;
+pub(crate) mod machine;
+mod memory;
+mod warp;
+
+pub use error::Error;
+
+use crate::thread::Dim3;
+use crate::{Launch, Limits, Shape};
+use block::{Abandoned, Block};
+use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::string::{String, ToString};
+use std::sync::{Arc, OnceLock};
+use std::{format, thread};
+
+/// More than one, so that blocks can be seen to race.
+const BLOCKS_AT_ONCE: usize = 2;
+
+struct Run<'a> {
+    shape: Shape,
+    kernel: &'a dyn Fn(),
+    failure: OnceLock<Error>,
+}
+
+// SAFETY: the caller of `run` vouches for the kernel.
+unsafe impl Sync for Run<'_> {}
+
+/// The thread of the GPU that a thread of the host stands for.
+struct Place {
+    shape: Shape,
+    block: Arc<Block>,
+    /// Its number in the block, with `x` running fastest.
+    rank: usize,
+}
+
+std::thread_local! {
+    static PLACE: RefCell<Option<Place>> = const { RefCell::new(None) };
+}
+
+#[track_caller]
+fn here<R>(ask: impl FnOnce(&Place) -> R) -> R {
+    let answer = PLACE.with_borrow(|place| place.as_ref().map(ask));
+    answer.expect("this is for the threads of a kernel; launch it with `NAME::on_cpu`")
+}
+
+fn count(sizes: [u32; 3]) -> usize {
+    sizes.iter().map(|&size| size as usize).product()
+}
+
+fn position(number: usize, sizes: [u32; 3]) -> Dim3 {
+    let [width, height, _] = sizes.map(|size| size as usize);
+    (
+        number % width,
+        number / width % height,
+        number / width / height,
+    )
+        .into()
+}
+
+/// Calls `kernel` in each thread of a launch.
+///
+/// # Safety
+///
+/// What `kernel` has captured must be fit for that.
+#[doc(hidden)]
+pub unsafe fn run(launch: Launch, limits: &Limits, kernel: &dyn Fn()) -> Result<(), Error> {
+    let shape = launch.shape(limits).map_err(Error::Shape)?;
+    let run = Run {
+        shape,
+        kernel,
+        failure: OnceLock::new(),
+    };
+    thread::scope(|scope| {
+        for number in 0..count(shape.grid).min(BLOCKS_AT_ONCE) {
+            let first = Arc::new(Block::new(number, count(shape.block)));
+            for rank in 0..count(shape.block) {
+                let (run, block) = (&run, first.clone());
+                let started = thread::Builder::new()
+                    .name(format!("kernel thread {rank}"))
+                    .spawn_scoped(scope, move || run.work(block, rank));
+                if let Err(error) = started {
+                    run.fail(Error::Threads(error));
+                    run.work(first.clone(), rank);
+                }
+            }
+        }
+    });
+    run.failure.into_inner().map_or(Ok(()), Err)
+}
+
+impl Run<'_> {
+    /// The first failure is the cause of the rest.
+    fn fail(&self, error: Error) {
+        let _ = self.failure.set(error);
+    }
+
+    /// Is thread `rank` of `block` and of those that follow it. After a failure
+    /// it only leaves each, since others may wait there.
+    fn work(&self, mut block: Arc<Block>, rank: usize) {
+        loop {
+            if self.failure.get().is_none() {
+                self.call(&block, rank);
+            }
+            if let Some(threads) = block.leave(rank) {
+                let block = position(block.number, self.shape.grid);
+                self.fail(Error::Barrier { block, threads });
+            }
+            let number = block.number + BLOCKS_AT_ONCE;
+            if number >= count(self.shape.grid) {
+                return;
+            }
+            block = block.followed_by(number);
+        }
+    }
+
+    fn call(&self, block: &Arc<Block>, rank: usize) {
+        let outer = PLACE.replace(Some(Place {
+            shape: self.shape,
+            block: block.clone(),
+            rank,
+        }));
+        let outcome = catch_unwind(AssertUnwindSafe(self.kernel));
+        PLACE.set(outer);
+        let Err(payload) = outcome else { return };
+        let block = position(block.number, self.shape.grid);
+        self.fail(match payload.downcast::<Abandoned>() {
+            Ok(abandoned) => Error::Barrier {
+                block,
+                threads: abandoned.0,
+            },
+            Err(payload) => Error::Panic {
+                block,
+                thread: position(rank, self.shape.block),
+                message: match payload.downcast::<String>() {
+                    Ok(text) => *text,
+                    Err(payload) => payload.downcast_ref().unwrap_or(&"no message").to_string(),
+                },
+            },
+        });
+    }
+}

@@ -1,0 +1,100 @@
+//! What `#[kernel]` expands to.
+
+pub mod checks;
+#[cfg_attr(target_arch = "nvptx64", path = "gpu.rs")]
+#[cfg_attr(not(target_arch = "nvptx64"), path = "cpu.rs")]
+mod entry;
+
+pub use entry::*;
+
+/// The settings of a `#[kernel]`, where zero is "not given".
+#[derive(Clone, Copy)]
+pub struct Settings {
+    pub max_threads: u32,
+    pub min_blocks: u32,
+    pub max_registers: u32,
+    pub cluster: [u32; 3],
+}
+
+impl Settings {
+    pub const NONE: Self = Self {
+        max_threads: 0,
+        min_blocks: 0,
+        max_registers: 0,
+        cluster: [0; 3],
+    };
+
+    pub const fn max_threads(mut self, threads: usize) -> Self {
+        assert!(
+            matches!(threads, 1..=1024),
+            "max_threads must be from 1 to 1024"
+        );
+        self.max_threads = threads as u32;
+        self
+    }
+
+    pub const fn min_blocks(mut self, blocks: usize) -> Self {
+        assert!(matches!(blocks, 1..=32), "min_blocks must be from 1 to 32");
+        self.min_blocks = blocks as u32;
+        self
+    }
+
+    pub const fn max_registers(mut self, registers: usize) -> Self {
+        assert!(
+            matches!(registers, 16..=255),
+            "max_registers must be from 16 to 255"
+        );
+        self.max_registers = registers as u32;
+        self
+    }
+
+    pub const fn cluster(mut self, [x, y, z]: [usize; 3]) -> Self {
+        let blocks = x.saturating_mul(y).saturating_mul(z);
+        assert!(
+            matches!(blocks, 1..=16),
+            "a cluster must have from 1 to 16 blocks"
+        );
+        self.cluster = [x as u32, y as u32, z as u32];
+        self
+    }
+}
+
+/// Defines one entry of a kernel. Its arguments are: the visibility; `unsafe`
+/// or nothing; the entry, the function, and the entry's name as text; lifetimes;
+/// items that stand for the other generics; their names; the settings; and the
+/// parameters, each after the name of its check.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __kernel {
+    ([$($visibility:tt)*] $safety:tt [$entry:ident $function:ident $symbol:literal]
+     [$($lifetime:lifetime,)*] [$($alias:item)*] [$($generic:ident,)*]
+     [$($setting:ident = $to:expr,)*] [$($kind:ident $name:ident: $type:ty,)*]) => {
+        #[doc = concat!("The kernel `", $symbol, "`, to launch on the CPU.")]
+        #[allow(dead_code, non_camel_case_types)]
+        $($visibility)* struct $entry {}
+
+        const _: () = {
+            use $function as __ptxforge_function;
+            $(#[allow(unused_braces)] $alias)*
+            const __PTXFORGE_SETTINGS: $crate::__private::Settings =
+                $crate::__private::Settings::NONE $(.$setting($to))*;
+
+            #[allow(clippy::extra_unused_lifetimes, clippy::forget_non_drop, forgetting_copy_types)]
+            const fn __ptxforge_check<$($lifetime),*>() {
+                $(::core::mem::forget($crate::__kernel!(@check $safety $kind $type));)*
+            }
+            __ptxforge_check();
+
+            $crate::__entry! {
+                $safety $entry $symbol [$($lifetime,)*] [__ptxforge_function::<$($generic),*>]
+                __PTXFORGE_SETTINGS [$($kind $name: $type,)*]
+            }
+        };
+    };
+    (@check [] $kind:ident $type:ty) => {
+        $crate::__private::checks::shared($crate::__private::checks::$kind::<$type>())
+    };
+    (@check [unsafe] $kind:ident $type:ty) => {
+        $crate::__private::checks::$kind::<$type>()
+    };
+}
