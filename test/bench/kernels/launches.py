@@ -12,6 +12,10 @@ class Out(NamedTuple):
     array: cp.ndarray
 
 
+class Table(Out):
+    """An array of two dimensions: an OutRows or an OutGrid, and a twin's slice."""
+
+
 class Ref(NamedTuple):
     """A pointer in both languages."""
 
@@ -74,6 +78,8 @@ def for_rust(parameters):
             yield record(*for_rust(p))
         elif isinstance(p, Ref):
             yield p.array
+        elif isinstance(p, Table):
+            yield record(np.uint64([p.array.data.ptr, *p.array.shape]))
         elif isinstance(p, Out | cp.ndarray):
             yield record(np.uint64([_array(p).data.ptr, len(_array(p))]))
         elif not isinstance(p, Count):
@@ -87,4 +93,6 @@ def for_twin(parameters, with_lengths):
         else:
             yield np.int32(p) if isinstance(p, Size | Count) else _array(p)
             if with_lengths and isinstance(p, Out | cp.ndarray):
-                yield np.uint64(len(_array(p)))
+                yield np.uint64(
+                    p.array.size if isinstance(p, Table) else len(_array(p))
+                )
