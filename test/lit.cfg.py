@@ -66,6 +66,7 @@ features = {
     "rust": Path(
         output_of("rustc", "--print=sysroot"), "lib/rustlib/src/rust"
     ).exists(),
+    "rust-tsan": any(Path(output_of("rustc", "--print=target-libdir")).glob("*tsan.a")),
     "ccache": shutil.which("ccache"),
     "gpu": "PTXFORGE_GPU_BUNDLE" in os.environ or output_of("nvidia-smi", "-L"),
     "sanitized": config.sanitize,

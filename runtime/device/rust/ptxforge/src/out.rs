@@ -102,6 +102,17 @@ struct Indices {
     step: usize,
 }
 
+/// The element at `index`. Told that it is not null, LLVM drops the test that
+/// an `Option` of it would leave.
+#[inline(always)]
+unsafe fn place<T>(start: *mut T, index: usize) -> *mut T {
+    unsafe {
+        let element = start.add(index);
+        core::hint::assert_unchecked(!element.is_null());
+        element
+    }
+}
+
 impl Indices {
     /// Threads that differ only in `y` or `z` would share theirs.
     #[inline(always)]
@@ -196,7 +207,7 @@ impl<'a, T> OutGrid<'a, T> {
 
     #[inline(always)]
     unsafe fn at(&self, x: usize, y: usize) -> &'a mut T {
-        unsafe { &mut *self.pointer.add(y * self.width + x) }
+        unsafe { &mut *place(self.pointer, y * self.width + x) }
     }
 }
 
@@ -284,7 +295,7 @@ impl<'a, T> Iterator for Elements<'a, T> {
         let Self(out, indices) = self;
         let index = indices.take_below(out.len)?;
         // SAFETY: it is in bounds and this thread's, and is given once.
-        Some((index, unsafe { &mut *out.pointer.add(index) }))
+        Some((index, unsafe { &mut *place(out.pointer, index) }))
     }
 }
 
@@ -311,7 +322,7 @@ impl<'a, T> Iterator for Rows<'a, T> {
         let index = indices.take_below(out.rows)?;
         // SAFETY: it is in bounds and this thread's, and is given once.
         let row =
-            unsafe { slice::from_raw_parts_mut(out.pointer.add(index * out.width), out.width) };
+            unsafe { slice::from_raw_parts_mut(place(out.pointer, index * out.width), out.width) };
         Some((index, row))
     }
 }

@@ -36,7 +36,7 @@ use block::{Abandoned, Block};
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::string::{String, ToString};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Barrier, OnceLock};
 use std::{format, thread};
 
 /// More than one, so that blocks can be seen to race.
@@ -96,20 +96,30 @@ pub unsafe fn run(launch: Launch, limits: &Limits, kernel: &dyn Fn()) -> Result<
         kernel,
         failure: OnceLock::new(),
     };
+    // std takes a lock as a thread starts and as it ends, which would order
+    // the work of an early thread before that of a late one.
+    let all_started = OnceLock::<Barrier>::new();
     thread::scope(|scope| {
+        let mut started = 0;
         for number in 0..count(shape.grid).min(BLOCKS_AT_ONCE) {
             let first = Arc::new(Block::new(number, count(shape.block)));
             for rank in 0..count(shape.block) {
-                let (run, block) = (&run, first.clone());
-                let started = thread::Builder::new()
-                    .name(format!("kernel thread {rank}"))
-                    .spawn_scoped(scope, move || run.work(block, rank));
-                if let Err(error) = started {
-                    run.fail(Error::Threads(error));
-                    run.work(first.clone(), rank);
+                let (run, all_started, block) = (&run, &all_started, first.clone());
+                let work = move || {
+                    all_started.wait().wait();
+                    run.work(block, rank)
+                };
+                let builder = thread::Builder::new().name(format!("kernel thread {rank}"));
+                match builder.spawn_scoped(scope, work) {
+                    Ok(_) => started += 1,
+                    Err(error) => {
+                        run.fail(Error::Threads(error));
+                        run.work(first.clone(), rank);
+                    }
                 }
             }
         }
+        all_started.get_or_init(|| Barrier::new(started));
     });
     run.failure.into_inner().map_or(Ok(()), Err)
 }

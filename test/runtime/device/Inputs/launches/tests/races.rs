@@ -18,15 +18,14 @@ fn in_a_block() {
 }
 
 #[kernel]
-unsafe fn one_total(total: &Cell<u32>) {
-    sync_block();
-    if thread_idx().x == 31 {
-        total.set(total.get() + 1);
-    }
+unsafe fn same_totals(totals: &[Cell<u32>]) {
+    let total = &totals[thread_idx().x];
+    total.set(total.get() + 1);
 }
 
 #[test]
 #[ignore = "it races"]
 fn between_blocks() {
-    unsafe { one_total::on_cpu(Launch::new(2, 32), &Cell::new(0)) }.unwrap();
+    let totals = [const { Cell::new(0) }; 32];
+    unsafe { same_totals::on_cpu(Launch::new(2, 32), &totals) }.unwrap();
 }
