@@ -4,25 +4,22 @@
 //!     ptxcc kernel.rs --target-cpu=sm_80 -o kernel.ptx
 
 #![no_std]
-#![feature(abi_ptx, asm_experimental_arch)]
-#![allow(improper_ctypes_definitions, improper_gpu_kernel_arg, unknown_lints)]
+#![feature(asm_experimental_arch)]
 
 use core::arch::asm;
-use ptxforge::shared;
-use ptxforge::thread::{global_idx, sync_block, thread_idx};
-
-ptxforge::panic_handler!(trap);
+use ptxforge::prelude::*;
 
 const THREADS: usize = 256;
 
-/// Reverses each run of 256 numbers. Launch with blocks of 256 threads.
-#[unsafe(no_mangle)]
-pub extern "ptx-kernel" fn reverse(from: &[u32], to: &mut [u32]) {
+/// Reverses each run of 256 numbers.
+#[kernel(max_threads = THREADS)]
+pub fn reverse(from: &[u32], to: Out<u32>) {
     // SAFETY: RUN is read only once BARRIER says that all copies have landed.
     shared! {
         unsafe static RUN: [u32; THREADS];
         unsafe static BARRIER: [u64; 1];
     }
+    assert!(block_dim() == THREADS.into(), "a block is one run");
     let (thread, i) = (thread_idx().x, global_idx().x);
     let (source, slot) = (&raw const from[i], shared::offset(RUN[thread].as_ptr()));
     let barrier = shared::offset(BARRIER.as_ptr());
@@ -46,7 +43,9 @@ pub extern "ptx-kernel" fn reverse(from: &[u32], to: &mut [u32]) {
     }
     // Other work could run here, while the copies are under way.
     while !has_ended(barrier, phase) {}
-    to[i] = RUN[THREADS - 1 - thread].get();
+    if let Some((_, to)) = to.element() {
+        *to = RUN[THREADS - 1 - thread].get();
+    }
 }
 
 fn has_ended(barrier: u32, phase: u64) -> bool {

@@ -4,14 +4,10 @@
 //!     ptxcc kernel.rs --target-cpu=sm_90 --target-feature=+ptx80 -o kernel.ptx
 
 #![no_std]
-#![feature(abi_ptx, asm_experimental_arch)]
-#![allow(improper_ctypes_definitions, improper_gpu_kernel_arg, unknown_lints)]
+#![feature(asm_experimental_arch)]
 
 use core::arch::asm;
-use ptxforge::shared;
-use ptxforge::thread::{block_idx, global_idx, sync_block, thread_idx};
-
-ptxforge::panic_handler!(trap);
+use ptxforge::prelude::*;
 
 const THREADS: usize = 256;
 
@@ -20,15 +16,15 @@ const THREADS: usize = 256;
 #[derive(Clone, Copy)]
 pub struct Quad([u32; 4]);
 
-/// Sums each quad, in reverse order within each run of 256. Launch with blocks
-/// of 256 threads.
-#[unsafe(no_mangle)]
-pub extern "ptx-kernel" fn reverse_sums(from: &[Quad], to: &mut [u32]) {
+/// Sums each quad, in reverse order within each run of 256.
+#[kernel(max_threads = THREADS)]
+pub fn reverse_sums(from: &[Quad], to: Out<u32>) {
     // SAFETY: TILE is read only once BARRIER says that all its bytes have come.
     shared! {
         unsafe static TILE: [Quad; THREADS];
         unsafe static BARRIER: [u64; 1];
     }
+    assert!(block_dim() == THREADS.into(), "a block is one run");
     let thread = thread_idx().x;
     let source = &from[block_idx().x * THREADS..][..THREADS];
     let barrier = shared::offset(BARRIER.as_ptr());
@@ -51,7 +47,9 @@ pub extern "ptx-kernel" fn reverse_sums(from: &[Quad], to: &mut [u32]) {
     sync_block();
 
     while !first_phase_has_ended(barrier) {}
-    to[global_idx().x] = TILE[THREADS - 1 - thread].get().0.iter().sum();
+    if let Some((_, to)) = to.element() {
+        *to = TILE[THREADS - 1 - thread].get().0.iter().sum();
+    }
 }
 
 fn first_phase_has_ended(barrier: u32) -> bool {

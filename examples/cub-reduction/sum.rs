@@ -3,26 +3,27 @@
 //!     ptxcc sum.rs block_sum.cu --target-cpu=sm_90 -o sum.ptx
 
 #![no_std]
-#![feature(abi_ptx)]
-#![allow(improper_ctypes_definitions)]
 
-use core::cell::Cell;
-use ptxforge::thread::{block_idx, global_idx, thread_idx};
+use ptxforge::prelude::*;
 
 unsafe extern "C" {
     /// All 256 threads of the block must call it. Thread 0 gets the sum.
     fn block_sum(value: f32) -> f32;
 }
 
-/// Writes the sum of squares of each block's 256 values to `sums`.
-///
-/// # Safety
-/// Blocks must have 256 threads.
-#[unsafe(no_mangle)]
-pub unsafe extern "ptx-kernel" fn sum_of_squares(values: &[f32], sums: &[Cell<f32>]) {
-    let value = values.get(global_idx().x).copied().unwrap_or(0.0);
+/// Writes the sum of squares of each 256 values to a row of `sums`, whose width
+/// is one. Launch with a grid of `(1, rows)` blocks, of 256 threads.
+#[kernel(max_threads = 256)]
+pub fn sum_of_squares(values: &[f32], sums: OutGrid<f32>) {
+    assert!(
+        block_dim() == 256.into(),
+        "CUB's reduction is for 256 threads"
+    );
+    let i = block_idx().y * 256 + thread_idx().x;
+    let value = values.get(i).copied().unwrap_or(0.0);
+    // SAFETY: all 256 threads come here.
     let sum = unsafe { block_sum(value * value) };
-    if thread_idx().x == 0 {
-        sums[block_idx().x].set(sum);
+    if let Some((_, out)) = sums.element() {
+        *out = sum;
     }
 }
