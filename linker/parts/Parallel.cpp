@@ -154,7 +154,7 @@ std::string ParallelSteps::emit(PassContext Ctx) {
   TimeTraceScope Timer("Emit");
   Progress::begin("lowering");
   MachineSpec Spec = Ctx.machine();
-  bool IsLarge = isWorthSplitting(M);
+  bool IsLarge = isWorthSplitting(M) || hasManyVariables(M);
   if (Finished.empty() && !(canMergeText(M) && (IsLarge || IsHalved)))
     return lowerToPtx(M, Spec, Control);
 

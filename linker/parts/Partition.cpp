@@ -54,6 +54,10 @@ private:
 };
 } // namespace
 
+bool hasManyVariables(const Module &M) {
+  return M.global_size() >= SmallestModule;
+}
+
 bool isWorthSplitting(const Module &M) {
   size_t Size = 0;
   return any_of(M, [&](const Function &F) {

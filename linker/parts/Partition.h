@@ -25,6 +25,8 @@ struct Part {
 
 /// Whether \p M is large enough to gain from a split.
 bool isWorthSplitting(const llvm::Module &M);
+/// The backend is slow on these too, though the optimizer is not.
+bool hasManyVariables(const llvm::Module &M);
 
 /// Keeps each function with its only user, so that inlining goes as it would in
 /// the whole module; only a large cold one goes apart. No part owns a variable.

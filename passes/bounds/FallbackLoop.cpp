@@ -44,7 +44,14 @@ void addFallback(Loop &L, Value *Guard, LoopInfo &Loops, DominatorTree &DT) {
       *Test->getTerminator(),
       B.CreateCondBr(Guard, Preheader, Fallback->getLoopPreheader(),
                      MDBuilder(B.getContext()).createLikelyBranchWeights()));
-  DT.recalculate(*Test->getParent());
+  // What only the loop led to, now either copy does.
+  SmallVector<DomTreeNode *> Beyond;
+  for (BasicBlock *BB : L.blocks())
+    for (DomTreeNode *Child : DT[BB]->children())
+      if (!L.contains(Child->getBlock()))
+        Beyond.push_back(Child);
+  for (DomTreeNode *Node : Beyond)
+    DT.changeImmediateDominator(Node, DT[Test]);
   for (Loop *Part : Fallback->getLoopsInPreorder()) {
     addStringMetadataToLoop(Part, FallbackLoopTag.data(), 1);
     Part->setLoopAlreadyUnrolled();

@@ -25,6 +25,8 @@ namespace ptxforge {
 
 /// A larger loop has work enough of its own to do while it waits.
 static constexpr unsigned Copies = 4, MaxSize = Copies * 36;
+/// To unroll one, LLVM takes time in the size of the whole function.
+static constexpr size_t MostUnrolled = 256;
 
 /// Whether \p Term keeps an index below a bound. Any other check may be how the
 /// loop finds the end of its data, which must then not be read past.
@@ -169,7 +171,7 @@ bool unrollLoops(Function &F, FunctionAnalysisManager &FAM) {
   auto Loops = FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder();
   erase_if(Loops,
            [](Loop *L) { return !mayUnroll(*L) || holdsConvergent(*L); });
-  for (Loop *L : Loops)
+  for (Loop *L : ArrayRef(Loops).take_front(MostUnrolled))
     unrollCounted(*L, FAM);
   return !Loops.empty();
 }

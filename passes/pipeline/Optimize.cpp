@@ -20,6 +20,7 @@
 #include "llvm/Analysis/CGSCCPassManager.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -108,13 +109,27 @@ struct IfChanged : PassInfoMixin<IfChanged> {
   FunctionPassManager First, Then;
 };
 
+// In a larger loop or function, some of LLVM's passes would take time in the
+// square or the cube of these.
+constexpr ptrdiff_t MostExits = 128, MostAssumptions = 128,
+                    MostComparisons = 2048;
+
+/// To learn of a counter, scalar evolution goes through all exits, and does so
+/// for each of them.
+bool hasFewExits(const Loop &L) {
+  SmallVector<BasicBlock *> Exiting;
+  L.getExitingBlocks(Exiting);
+  return std::ssize(Exiting) <= MostExits;
+}
+
 /// A loop that runs only on the way to a panic is not worth its time.
 struct SimplifyCounters : IndVarSimplifyPass {
   PreservedAnalyses run(Loop &L, LoopAnalysisManager &LAM,
                         LoopStandardAnalysisResults &Results,
                         LPMUpdater &Updater) {
-    return isFallback(&L) ? PreservedAnalyses::all()
-                          : IndVarSimplifyPass::run(L, LAM, Results, Updater);
+    return isFallback(&L) || !hasFewExits(L)
+               ? PreservedAnalyses::all()
+               : IndVarSimplifyPass::run(L, LAM, Results, Updater);
   }
 };
 
@@ -125,6 +140,7 @@ struct FailEarly : IndVarSimplifyPass {
                         LoopStandardAnalysisResults &Results,
                         LPMUpdater &Updater) {
     return L.isInnermost() && !L.getExitingBlock() && !measure(L).Writes &&
+                   hasFewExits(L) &&
                    Results.SE.hasLoopInvariantBackedgeTakenCount(&L)
                ? IndVarSimplifyPass::run(L, LAM, Results, Updater)
                : PreservedAnalyses::all();
@@ -146,6 +162,16 @@ static bool isHot(Function &F, FunctionAnalysisManager &) {
 
 static bool hasLoops(Function &F, FunctionAnalysisManager &FAM) {
   return !FAM.getResult<LoopAnalysis>(F).empty();
+}
+
+/// Scalar evolution goes through all of them for each question.
+static bool hasManyAssumptions(Function &F, FunctionAnalysisManager &) {
+  return count_if(instructions(F), IsaPred<AssumeInst>) > MostAssumptions;
+}
+
+/// A constraint has a column for each value that the facts above it name.
+static bool hasFewComparisons(Function &F, FunctionAnalysisManager &) {
+  return count_if(instructions(F), IsaPred<ICmpInst>) <= MostComparisons;
 }
 
 static bool hasLoopsToSpeedUp(Function &F, FunctionAnalysisManager &FAM) {
@@ -205,7 +231,8 @@ static FunctionPassManager simplifyCallee() {
       LowerExpectIntrinsicPass(),
       // Array reads are told by their checks, which the next passes may remove.
       When(usesStack,
-           sequence(SROAPass(SROAOptions::PreserveCFG), Own<markArrayReads>())),
+           sequence(Own<thinNonNull>(), SROAPass(SROAOptions::PreserveCFG),
+                    Own<markArrayReads>())),
       Own<thinAssumptions>(), EarlyCSEPass(), tidyCFG(), combine(),
       When(isHot, sequence(Own<threadIterators>())), tidyCFG(),
       When(onlyComputesNumber, sequence(simplifyCFG(), Own<foldClamps>())),
@@ -242,6 +269,7 @@ static FunctionPassManager shapeLoops() {
 /// Takes the checks out of loops, and unrolls those of a small, fixed length.
 static FunctionPassManager simplifyLoops() {
   return sequence(
+      When(hasManyAssumptions, sequence(Own<dropAssumptions>())),
       When(hasLoopsToSpeedUp,
            sequence(IfChanged(sequence(Own<unrollFixedLoops>()), cleanUp()),
                     createFunctionToLoopPassAdaptor(FailEarly()),
@@ -281,7 +309,8 @@ static FunctionPassManager optimizeFunction(const PassOptions &Options) {
                                          sequence(toRegisters(), combine())))),
       When(hasLoops, untangleIterators()),
       // These learn from branches, so selects are made only after them.
-      CorrelatedValuePropagationPass(), ConstraintEliminationPass(),
+      Own<relayCompared>(), CorrelatedValuePropagationPass(),
+      When(hasFewComparisons, sequence(ConstraintEliminationPass())),
       simplifyCFG(), toRegisters(), combine(), When(hasLoops, shapeLoops()),
       // The alignment of a local cannot be seen through a cast.
       When(usesStack, sequence(InferAlignmentPass())),

@@ -21,6 +21,7 @@ ptxforge_add_sources(ptxforge_passes
   PrepareRust.cpp
   PrepareStd.cpp
   RelaxFloats.cpp
+  RelayCompared.cpp
   ResolveWeakReferences.cpp
   SettleNames.cpp
   TrimDebugInfo.cpp)

@@ -17,6 +17,22 @@ namespace ptxforge {
 
 static constexpr size_t MostFacts = 256;
 
+/// SROA makes an assumption of each such load, once it has searched the others.
+bool thinNonNull(Function &F, AnalysisManager<Function> &) {
+  SmallDenseMap<const Value *, size_t> Counts;
+  bool Changed = false;
+  for (Instruction &I : instructions(F)) {
+    if (!isa<LoadInst>(I) || !I.hasMetadata(LLVMContext::MD_nonnull))
+      continue;
+    const Value *Slot = I.getOperand(0)->stripInBoundsConstantOffsets();
+    if (isa<AllocaInst>(Slot) && ++Counts[Slot] > MostFacts) {
+      I.setMetadata(LLVMContext::MD_nonnull, nullptr);
+      Changed = true;
+    }
+  }
+  return Changed;
+}
+
 bool thinAssumptions(Function &F, AnalysisManager<Function> &FAM) {
   auto &Cache = FAM.getResult<AssumptionAnalysis>(F);
   if (Cache.assumptions().size() <= MostFacts)

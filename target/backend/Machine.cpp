@@ -28,6 +28,9 @@ static constexpr std::pair<StringLiteral, StringLiteral> LLVMOptions[] = {
     {"unroll-allow-partial", "false"},
     // Each question takes time in the square of the facts that are known.
     {"constraint-elimination-max-rows", "64"},
+    // In a function of fewer blocks, CodeGenPrepare starts again after a
+    // change.
+    {"cgpp-huge-func", "1024"},
     // ptxas unrolls a loop further only if what is left over comes after it.
     {"unroll-runtime-epilog", "true"},
 };

@@ -162,6 +162,173 @@ def shared_helpers(count: int) -> str:
     )
 
 
+def always_inline_chain(length: int) -> str:
+    link = (
+        "#[inline(always)] fn f{i}(y: &mut [u32], x: u32) -> u32"
+        " {{ y[{i}] = x * x ^ {i}; f{j}(y, y[0]) + x }}\n"
+    )
+    return (
+        rust_kernel("y[0] = f0(y, x[n]);\n")
+        + repeat(length, link)
+        + f"fn f{length}(y: &mut [u32], x: u32) -> u32 {{ x }}\n"
+    )
+
+
+def chained(count: int, step: str, before: str = "") -> str:
+    """A kernel whose steps each make %x{j} of %x{i}."""
+    start = f"{before}%x0 = add i32 %t, 1\n"
+    return kernel(f"{start}{repeat(count, step)}store i32 %x{count}, ptr %p\n")
+
+
+def diamonds(count: int) -> str:
+    return chained(
+        count,
+        "%c{i} = icmp ult i32 %x{i}, %m\nbr i1 %c{i}, label %a{i}, label %b{i}\n"
+        "a{i}:\n%y{i} = load volatile i32, ptr %p\nbr label %e{i}\n"
+        "b{i}:\nstore i32 %x{i}, ptr %p\nbr label %e{i}\n"
+        "e{i}:\n%x{j} = phi i32 [%y{i}, %a{i}], [{i}, %b{i}]\n",
+    )
+
+
+def selects(count: int) -> str:
+    return chained(
+        count,
+        "%c{i} = icmp ult i32 %x{i}, %m\n%y{i} = mul i32 %x{i}, %t\n"
+        "%x{j} = select i1 %c{i}, i32 %y{i}, i32 {i}\n",
+    )
+
+
+def calls(count: int, attribute: str = "") -> str:
+    return (
+        f"define internal i32 @f(ptr %p, i32 %x) {attribute} {{\n"
+        "%c = icmp eq i32 %x, 7\nbr i1 %c, label %a, label %b\n"
+        "a:\nstore i32 %x, ptr %p\nbr label %b\n"
+        "b:\n%y = mul i32 %x, %x\n%z = add i32 %y, 3\nret i32 %z\n}\n"
+    ) + chained(count, "%x{j} = call i32 @f(ptr %p, i32 %x{i})\n")
+
+
+def kept_calls(count: int) -> str:
+    return calls(count, "noinline")
+
+
+def callees(count: int) -> str:
+    helper = (
+        "define internal i32 @f{i}(i32 %x) {{\n%y = mul i32 %x, %x\n"
+        "%z = xor i32 %y, {j}\nret i32 %z\n}}\n"
+    )
+    return repeat(count, helper) + chained(count, "%x{j} = call i32 @f{i}(i32 %x{i})\n")
+
+
+def recursion(count: int) -> str:
+    helper = (
+        "define internal i32 @f{i}(i32 %x) {{\n%c = icmp ult i32 %x, {j}\n"
+        "br i1 %c, label %a, label %b\na:\nret i32 %x\nb:\n%y = sub i32 %x, 3\n"
+        "%r = call i32 @f{j}(i32 %y)\n%z = mul i32 %r, %x\nret i32 %z\n}}\n"
+    )
+    return repeat(count, helper).replace(f"@f{count}(", "@f0(") + chained(
+        1, "%x{j} = call i32 @f0(i32 %x{i})\n"
+    )
+
+
+def function_table(count: int) -> str:
+    helper = (
+        "define internal i32 @f{i}(i32 %x) {{\n%y = mul i32 %x, {j}\nret i32 %y\n}}\n"
+    )
+    step = (
+        "%at{i} = getelementptr ptr, ptr @table, i32 %x{i}\n"
+        "%f{i} = load ptr, ptr %at{i}\n%x{j} = call i32 %f{i}(i32 %t)\n"
+    )
+    entries = repeat(count, "ptr @f{i},")[:-1]
+    return (
+        f"@table = internal constant [{count} x ptr] [{entries}]\n"
+        + repeat(count, helper)
+        + chained(count, step)
+    )
+
+
+def variables(count: int, space: int = 1) -> str:
+    pointer = f"ptr addrspace({space}) @v{{i}}"
+    return repeat(
+        count, f"@v{{i}} = internal addrspace({space}) global i32 undef\n"
+    ) + chained(
+        count,
+        f"%y{{i}} = load i32, {pointer}\n%x{{j}} = mul i32 %x{{i}}, %y{{i}}\n"
+        f"store i32 %x{{j}}, {pointer}\n",
+    )
+
+
+def shared_variables(count: int) -> str:
+    return variables(count, 3)
+
+
+def local_arrays(count: int) -> str:
+    return chained(
+        count,
+        "call void @llvm.lifetime.start.p0(ptr %v{i})\n"
+        "call void @llvm.memcpy.p0.p0.i64(ptr %v{i}, ptr align 4 %p, i64 16, i1 0)\n"
+        "%at{i} = getelementptr i32, ptr %v{i}, i32 %x{i}\n"
+        "store i32 %t, ptr %at{i}\n%from{i} = getelementptr i32, ptr %v{i}, i64 %w\n"
+        "%x{j} = load i32, ptr %from{i}\ncall void @llvm.lifetime.end.p0(ptr %v{i})\n",
+        repeat(count, "%v{i} = alloca [4 x i32]\n") + "%w = zext i32 %m to i64\n",
+    )
+
+
+def copies(count: int) -> str:
+    return chained(
+        count,
+        "%at{i} = getelementptr i8, ptr %p, i32 %x{i}\n"
+        "call void @llvm.memcpy.p0.p0.i32(ptr %at{i}, ptr %p, i32 %m, i1 0)\n"
+        "%x{j} = load i32, ptr %p\n",
+    )
+
+
+def inline_ptx(count: int) -> str:
+    return chained(
+        count,
+        '%x{j} = call i32 asm sideeffect "add.u32 $0, $1, {i};", "=r,r"(i32 %x{i})\n',
+    )
+
+
+def sines(count: int) -> str:
+    return chained(
+        count,
+        "%f{i} = bitcast i32 %x{i} to float\n%s{i} = call float @llvm.sin.f32(float %f{i})\n"
+        "%x{j} = bitcast float %s{i} to i32\n",
+    )
+
+
+def carried_values(count: int) -> str:
+    return rust_kernel(
+        repeat(count + 1, "let mut v{i} = {i}u32;\n")
+        + "for &e in x {\n"
+        + repeat(count, "v{i} = v{i} * e + v{j};\n")
+        + "}\n"
+        + repeat(count, "y[0] ^= v{i};\n")
+    )
+
+
+def checks_in_loop(count: int) -> str:
+    body = repeat(count, "y[i + {i}] += x[i * {j}];\n")
+    return rust_kernel(f"for i in 0..n {{\n{body}}}\n")
+
+
+def states(count: int) -> str:
+    arms = repeat(count, "{i} => if e > {i} {{ y[0] += e; {j} }} else {{ {i} / 2 }},\n")
+    return rust_kernel(
+        f"let mut s = n; for &e in x {{ s = match s {{\n{arms}_ => return }} }}"
+    )
+
+
+def nested_loops(depth: int) -> str:
+    return rust_kernel(
+        repeat(depth, "for i{i} in 0..x[{i}] {{ y[0] += i{i};\n") + "}" * depth
+    )
+
+
+def ladder(count: int) -> str:
+    return rust_kernel(repeat(count, "if x[0] < x[{j}] {{ y[0] = {i}; return }}\n"))
+
+
 class Shape(NamedTuple):
     name: str
     count: int  # The larger of the two that are compared.
@@ -185,4 +352,23 @@ SHAPES = [
     Shape("arms of one match", 2000, ".rs", cases),
     Shape("atomics in one block", 5000, ".ll", atomics),
     Shape("kernels that share a chain of helpers", 5000, ".ll", shared_helpers),
+    Shape("always-inline calls in a chain", 2000, ".rs", always_inline_chain),
+    Shape("branches that meet again", 5000, ".ll", diamonds),
+    Shape("selects in a chain", 10000, ".ll", selects),
+    Shape("inlined calls of one function", 3000, ".ll", calls),
+    Shape("calls that stay", 5000, ".ll", kept_calls),
+    Shape("functions that one kernel calls", 5000, ".ll", callees),
+    Shape("functions in one cycle", 2000, ".ll", recursion),
+    Shape("functions in a table, and calls through it", 2000, ".ll", function_table),
+    Shape("variables that one kernel uses", 3000, ".ll", variables),
+    Shape("the same, in shared memory", 3000, ".ll", shared_variables),
+    Shape("local arrays", 1000, ".ll", local_arrays),
+    Shape("copies of a variable length", 1000, ".ll", copies),
+    Shape("statements of inline PTX", 10000, ".ll", inline_ptx),
+    Shape("sines", 500, ".ll", sines),
+    Shape("values that a loop carries", 1000, ".rs", carried_values),
+    Shape("bounds checks in one loop", 500, ".rs", checks_in_loop),
+    Shape("states of a machine", 1000, ".rs", states),
+    Shape("nested loops", 50, ".rs", nested_loops),
+    Shape("early returns", 1000, ".rs", ladder),
 ]

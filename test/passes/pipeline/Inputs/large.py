@@ -11,6 +11,12 @@ def write(name, values, *parts):
     Path(name + ".ll").write_text(f"; VALUES: {values}\n" + "".join(parts))
 
 
+def write_unrun(name, *parts):
+    """Apart from those that test/gpu runs."""
+    Path("unrun").mkdir(exist_ok=True)
+    Path("unrun", name + ".ll").write_text("".join(parts))
+
+
 def kernel(name, body):
     return (
         f"define ptx_kernel void @{name}(ptr %in, ptr %out) {{\n"
@@ -55,6 +61,82 @@ write(
     kernel("short", block(2000, 0)),
 )
 
+tests = repeat(
+    300,
+    "%c{i} = icmp ult i32 %x0, {i}\n%b{i} = zext i1 %c{i} to i32\n"
+    "%n{j} = add i32 %n{i}, %b{i}\n",
+)
+counted = "%n0 = add i32 0, 0\n{}store i32 %n{}, ptr %out\n"
+write(
+    "tests",
+    f"many 5 -> {294:x}",
+    kernel("many", counted.format(tests, 300)),
+    kernel("few", counted.format(tests[: tests.index("%c256 ")], 256)),
+)
+
+reloaded = "%{0}{{i}} = load ptr, ptr %{0}, !nonnull !0\n"
+write_unrun(
+    "slots",
+    kernel(
+        "slots",
+        "%one = alloca ptr\n%other = alloca ptr\n"
+        + "".join(
+            repeat(count, reloaded.format(name))
+            for name, count in [("one", 300), ("other", 256), ("in", 300)]
+        ),
+    ),
+    "!0 = !{}\n",
+)
+
+
+def loops(count):
+    step = (
+        "br label %l{i}\nl{i}:\n%i{i} = phi i32 [0, %e{i}], [%n{i}, %l{i}]\n"
+        "store volatile i32 {i}, ptr %out\n%n{i} = add i32 %i{i}, 1\n"
+        "%c{i} = icmp ult i32 %n{i}, %x0\nbr i1 %c{i}, label %l{i}, label %e{j}\ne{j}:\n"
+    )
+    return kernel("loops", "br label %e0\ne0:\n" + repeat(count, step))
+
+
+write_unrun("loops", loops(258))
+
+
+def exits(count):
+    """Only indvars can tell that the second counter is the first."""
+    step = "%y{i} = load volatile i1, ptr %in\nbr i1 %y{i}, label %end, label %b{i}\nb{i}:\n"
+    return kernel(
+        "exits",
+        "br label %loop\nloop:\n%i = phi i32 [0, %0], [%i.next, %latch]\n"
+        f"%j = phi i32 [0, %0], [%j.next, %latch]\n{repeat(count - 1, step)}"
+        "br label %latch\nlatch:\nstore volatile i32 %j, ptr %out\n"
+        "%i.next = add i32 %i, 1\n%j.next = add i32 %j, 1\n"
+        "%more = icmp ult i32 %i.next, %x0\nbr i1 %more, label %loop, label %end\nend:\n",
+    )
+
+
+def with_facts(name, count, use):
+    step = "%y{i} = load volatile i32, ptr %in\n%d{i} = icmp ult i32 %y{i}, 9\n"
+    return (
+        loops(1)
+        .replace("@loops", "@" + name)
+        .replace("ret void", repeat(count, step + use) + "ret void")
+    )
+
+
+ASSUME, STORE = (
+    "call void @llvm.assume(i1 %d{i})\n",
+    "store volatile i1 %d{i}, ptr %out\n",
+)
+write_unrun("exits128", exits(128))
+write_unrun("exits129", exits(129))
+write_unrun(
+    "sizes",
+    with_facts("few_assumptions", 128, ASSUME),
+    with_facts("many_assumptions", 129, ASSUME),
+    with_facts("few_comparisons", 2047, STORE),
+    with_facts("many_comparisons", 2048, STORE),
+)
+
 assumed = (
     "%many{i} = icmp ne i32 %x0, -{j}\ncall void @llvm.assume(i1 %many{i})\n"
     'call void @llvm.assume(i1 true) ["align"(ptr %out, i64 4)]\n'
@@ -83,4 +165,11 @@ write(
         + shown.format("late", 700, 709)
         + "br label %end\nend:\n",
     ),
+)
+
+variables = repeat(3000, "@v{i} = internal constant ptr @v{j}\n")
+write_unrun(
+    "variables",
+    variables + "@v3000 = internal constant ptr null\n",
+    kernel("variables", "store ptr @v0, ptr %out\n"),
 )
