@@ -52,6 +52,7 @@ struct Gpu {
   bool isSupported() const { return TheChip; }
 
   bool hasBFloatFma() const { return number() >= 80; }
+  bool addsBFloats() const { return number() >= 90; }
   bool convertsIntegersToBFloat() const { return number() >= 90; }
   bool hasClusters() const { return number() >= 90; }
 

@@ -17,7 +17,7 @@ using namespace llvm;
 
 namespace ptxforge {
 
-static bool isNative(const AtomicRMWInst &Rmw) {
+static bool isNative(const AtomicRMWInst &Rmw, const Gpu &G) {
   Type *T = Rmw.getType();
   uint64_t Bits = Rmw.getDataLayout().getTypeSizeInBits(T);
   switch (Rmw.getOperation()) {
@@ -37,7 +37,9 @@ static bool isNative(const AtomicRMWInst &Rmw) {
   case AtomicRMWInst::UDecWrap:
     return Bits == 32;
   case AtomicRMWInst::FAdd:
-    return T->isHalfTy() || T->isFloatTy() || T->isDoubleTy();
+    if (T->getScalarType()->is16bitFPTy())
+      return Bits <= 32 && (T->getScalarType()->isHalfTy() || G.addsBFloats());
+    return T->isFloatTy() || T->isDoubleTy();
   default:
     return false;
   }
@@ -182,10 +184,10 @@ static bool mayLoseSubnormals(const AtomicRMWInst &Rmw) {
            std::fabs(Addend->getValue().convertToFloat()) >= 0x1p-100);
 }
 
-void expandAtomics(Module &M, PassContext &) {
+void expandAtomics(Module &M, PassContext &Ctx) {
   for (Instruction *I : findAtomics(M)) {
     if (auto *Rmw = dyn_cast<AtomicRMWInst>(I)) {
-      if (!isNative(*Rmw))
+      if (!isNative(*Rmw, Ctx.TheTarget.gpu()))
         expandRmw(*Rmw);
       else if (mayLoseSubnormals(*Rmw))
         keepSubnormals(*Rmw);

@@ -70,7 +70,9 @@ static StringRef operation(const AtomicRMWInst &Rmw) {
   case AtomicRMWInst::UDecWrap:
     return "dec.u";
   case AtomicRMWInst::FAdd:
-    return Rmw.getType()->isHalfTy() ? "add.noftz.f" : "add.f";
+    if (Type *T = Rmw.getType()->getScalarType(); T->is16bitFPTy())
+      return T->isHalfTy() ? "add.noftz.f" : "add.noftz.bf";
+    return "add.f";
   default:
     reportFatalInternalError("an atomic operation was not expanded");
   }
@@ -120,8 +122,10 @@ static Value *selectAccess(IRBuilderBase &B, Instruction &I, const Atomic &A,
     return B.CreateBitOrPointerCast(B.CreateTrunc(V, Exact), A.ValueType);
   };
   auto Mnemonic = [&](StringRef Name, StringRef Operation) {
+    bool AddsPair = Operation.contains("noftz") && Bits == 32;
     return (Name + "." + semantics(I, A.Ordering) + "." + ScopeName +
-            stateSpace(Pointer) + "." + Operation + Twine(Bits))
+            stateSpace(Pointer) + "." + Operation +
+            (AddsPair ? "16x2" : std::to_string(Bits)))
         .str();
   };
 

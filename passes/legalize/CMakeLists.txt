@@ -10,6 +10,7 @@ ptxforge_add_sources(ptxforge_passes
   LegalizeParams.cpp
   LegalizeVariables.cpp
   LowerConversions.cpp
+  LowerCrateCalls.cpp
   LowerMath.cpp
   LowerQuadFloats.cpp
   LowerSharedAddresses.cpp

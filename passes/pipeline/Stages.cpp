@@ -43,8 +43,8 @@ struct ModulePassInfo {
 static constexpr ModulePassFunction Lower[] = {
     // First, since a branch that it removes may hold what this GPU lacks.
     foldReflect,
-    // What it makes may need any of the others.
-    replaceSoftwareMath,
+    // What these make may need any of the others.
+    replaceSoftwareMath, lowerCrateCalls,
     // The optimizer would hang on these or break them, or the backend would.
     lowerOddFunnelShifts, lowerVectorAtomicLoads, lowerOddVectorCasts,
     lowerOddProducts, clampBeforeHalf, lowerVariadicReads, capParamAlignment,

@@ -4,11 +4,12 @@
 //
 // libdevice has the mark on inline PTX that only does arithmetic. There it
 // would make every loop with a sine count as one with a barrier, so it is taken
-// off.
+// off. The device crate asks the same for its own, by a comment in the PTX.
 
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/RuntimeNames.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
@@ -28,7 +29,9 @@ void markConvergent(Module &M, PassContext &) {
       // Inline PTX, calls through pointers and what is left to nvlink may do
       // anything.
       const Function *Callee = Call->getCalledFunction();
-      if (IsMath && Call->isInlineAsm() && Call->doesNotAccessMemory())
+      const auto *Asm = dyn_cast<InlineAsm>(Call->getCalledOperand());
+      if (Asm && ((IsMath && Call->doesNotAccessMemory()) ||
+                  Asm->getAsmString().ends_with("// one thread")))
         Call->setNotConvergent();
       else if (!Callee || (Callee->isDeclaration() && !Callee->isIntrinsic() &&
                            !isSuppliedByDriver(Callee->getName())))

@@ -98,6 +98,7 @@ class Module:
         *args: Any,
         shared: int = 0,
         wait: bool = True,
+        cooperative: bool = False,
     ) -> None:
         """Each argument is a Buffer or a ctypes value."""
         values = [a.pointer if isinstance(a, Buffer) else a for a in args]
@@ -106,6 +107,9 @@ class Module:
         for size in (grid, block):
             shape += [*(size if isinstance(size, tuple) else (size,)), 1, 1][:3]
         function = self.function(kernel)
-        call("cuLaunchKernel", function, *shape, shared, None, pointers, None)
+        if cooperative:
+            call("cuLaunchCooperativeKernel", function, *shape, shared, None, pointers)
+        else:
+            call("cuLaunchKernel", function, *shape, shared, None, pointers, None)
         if wait:
             call("cuCtxSynchronize")

@@ -9,6 +9,13 @@ define void @plain() {
   ret void
 }
 
+; The device crate says so where its inline PTX involves no other thread.
+; CHECK: define void @alone(ptr %p) {
+define void @alone(ptr %p) {
+  call void asm sideeffect "prefetch.L2 [$0]; // one thread", "l"(ptr %p) convergent
+  ret void
+}
+
 ; CHECK: define void @calls_out() [[MARK:#[0-9]+]]
 declare void @elsewhere()
 define void @calls_out() {

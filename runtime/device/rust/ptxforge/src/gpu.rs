@@ -1,80 +1,30 @@
-//! The GPU's instructions, under the names that `cpu/machine.rs` has too.
+//! What the GPU of this build has.
+//!
+//! An item that not every GPU has is bounded by one of these traits, so using
+//! it is an error at that line. To have it only where it exists, put the use
+//! under `#[cfg(target_feature = "sm_90")]` or the like. The CPU has them all.
 
-use crate::thread::Dim3;
-use core::arch::asm;
-use core::arch::nvptx::{self, *};
+/// The GPU that the crate is compiled for.
+pub struct Target;
 
-macro_rules! registers {
-    ($($name:ident = $x:ident, $y:ident, $z:ident;)*) => {$(
-        #[inline(always)]
-        pub fn $name() -> Dim3 {
-            unsafe { Dim3 { x: $x() as usize, y: $y() as usize, z: $z() as usize } }
-        }
+macro_rules! gpus {
+    ($($name:ident = $gpu:literal, $message:literal, $note:literal;)*) => {$(
+        #[doc = concat!("The instructions of ", $gpu, ".")]
+        #[diagnostic::on_unimplemented(
+            message = $message,
+            label = "the GPU of this build lacks it",
+            note = $note
+        )]
+        pub trait $name {}
+
+        #[cfg(any(not(target_arch = "nvptx64"), target_feature = $gpu))]
+        impl $name for Target {}
     )*};
 }
 
-registers! {
-    thread_idx = _thread_idx_x, _thread_idx_y, _thread_idx_z;
-    block_idx = _block_idx_x, _block_idx_y, _block_idx_z;
-    block_dim = _block_dim_x, _block_dim_y, _block_dim_z;
-    grid_dim = _grid_dim_x, _grid_dim_y, _grid_dim_z;
-}
-
-#[inline(always)]
-pub fn sync_block() {
-    unsafe { _syncthreads() }
-}
-
-unsafe extern "unadjusted" {
-    #[link_name = "llvm.nvvm.read.ptx.sreg.laneid"]
-    pub safe fn lane() -> u32;
-    #[link_name = "llvm.nvvm.bar.warp.sync"]
-    pub safe fn sync_warp(mask: u32);
-    #[link_name = "llvm.nvvm.vote.ballot.sync"]
-    pub safe fn ballot(mask: u32, predicate: bool) -> u32;
-}
-
-macro_rules! shuffles {
-    ($($name:ident = $mode:literal up to $bound:literal;)*) => {$(
-        #[inline(always)]
-        pub fn $name(mask: u32, operand: u32) -> impl Fn(u32) -> u32 {
-            unsafe extern "unadjusted" {
-                #[link_name = concat!("llvm.nvvm.shfl.sync.", $mode, ".i32")]
-                safe fn shuffle(mask: u32, value: u32, operand: u32, bound: u32) -> u32;
-            }
-            move |value| shuffle(mask, value, operand, $bound)
-        }
-    )*};
-}
-
-shuffles! {
-    from_lane = "idx" up to 31;
-    from_below = "up" up to 0;
-    from_above = "down" up to 31;
-    from_partner = "bfly" up to 31;
-}
-
-#[inline(always)]
-pub fn dynamic_shared() -> (*mut u8, usize) {
-    unsafe extern "C" {
-        static mut __ptxforge_dynamic_shared: [u128; 0];
-    }
-    let bytes: u32;
-    unsafe { asm!("mov.u32 {}, %dynamic_smem_size;", out(reg32) bytes, options(pure, nomem)) };
-    ((&raw mut __ptxforge_dynamic_shared).cast(), bytes as usize)
-}
-
-#[inline(always)]
-pub fn shared_offset(pointer: *const u8) -> u32 {
-    let offset: u64;
-    unsafe {
-        asm!("cvta.to.shared.u64 {}, {};", out(reg64) offset, in(reg64) pointer,
-            options(pure, readonly));
-    }
-    offset as u32
-}
-
-#[inline(always)]
-pub fn trap() -> ! {
-    unsafe { nvptx::trap() }
+gpus! {
+    Sm80 = "sm_80", "this needs sm_80", "build with --target-cpu=sm_80, or for a later GPU";
+    Sm89 = "sm_89", "this needs sm_89", "build with --target-cpu=sm_89, or for a later GPU";
+    Sm90 = "sm_90", "this needs sm_90", "build with --target-cpu=sm_90, or for a later GPU";
+    Sm90a = "sm_90a", "this needs sm_90a", "build with --target-cpu=sm_90a; no later GPU has it";
 }

@@ -29,6 +29,7 @@ const USUAL_THREADS: u32 = 256;
 pub struct Launch {
     size: Size,
     shared_bytes: usize,
+    cooperative: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +57,8 @@ pub struct Shape {
     pub block: [u32; 3],
     /// The dynamic shared memory of a block.
     pub shared_bytes: u32,
+    /// Whether all blocks must run at once.
+    pub cooperative: bool,
 }
 
 /// Why no GPU would take a launch.
@@ -90,6 +93,7 @@ impl Launch {
         Self {
             size,
             shared_bytes: 0,
+            cooperative: false,
         }
     }
 
@@ -107,6 +111,15 @@ impl Launch {
     #[must_use]
     pub fn shared_bytes(mut self, bytes: usize) -> Self {
         self.shared_bytes = bytes;
+        self
+    }
+
+    /// Runs all blocks at once, as [`grid::sync`](crate::grid::sync) needs. A GPU
+    /// refuses more blocks than it has room for.
+    #[inline]
+    #[must_use]
+    pub fn cooperative(mut self) -> Self {
+        self.cooperative = true;
         self
     }
 
@@ -157,6 +170,7 @@ impl Launch {
             grid,
             block,
             shared_bytes,
+            cooperative: self.cooperative,
         })
     }
 }

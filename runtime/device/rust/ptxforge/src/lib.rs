@@ -37,11 +37,21 @@
 #[doc(hidden)]
 #[path = "kernel/mod.rs"]
 pub mod __private;
+#[macro_use]
+mod macros;
+
 pub mod atomic;
+pub mod block;
+pub mod fast;
 mod float;
+pub mod gpu;
+pub mod grid;
 mod heap;
+pub mod memory;
+pub mod number;
 pub mod out;
 pub mod shared;
+mod stride;
 pub mod thread;
 pub mod warp;
 
@@ -49,7 +59,6 @@ pub mod warp;
 #[allow(missing_docs)]
 pub mod io;
 #[cfg(target_arch = "nvptx64")]
-#[path = "gpu.rs"]
 mod machine;
 
 #[cfg(not(target_arch = "nvptx64"))]
@@ -69,6 +78,7 @@ pub use {
 pub use float::Float;
 pub use heap::Heap;
 pub use out::{Out, OutGrid, OutRows};
+pub use stride::Stride;
 
 /// Makes a function a kernel.
 ///
@@ -125,7 +135,7 @@ pub mod prelude {
     pub use crate::thread::{
         block_dim, block_idx, global_dim, global_idx, grid_dim, sync_block, thread_idx,
     };
-    pub use crate::{Float, Out, OutGrid, OutRows, shared, warp};
+    pub use crate::{Float, Out, OutGrid, OutRows, block, grid, shared, warp};
 }
 
 /// Stops the kernel; the host sees a launch failure.

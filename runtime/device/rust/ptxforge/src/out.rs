@@ -13,6 +13,7 @@
 //!
 //! Elements hold what the buffer held, so they can be read and updated.
 
+use crate::stride::Indices;
 use crate::thread::{block_dim, global_dim, global_idx, grid_dim};
 use core::marker::PhantomData;
 use core::slice;
@@ -95,13 +96,6 @@ pub struct OutGrid<'a, T> {
     borrowed: PhantomData<&'a mut [T]>,
 }
 
-/// This thread's indices along one axis.
-#[derive(Clone, Copy)]
-struct Indices {
-    next: usize,
-    step: usize,
-}
-
 /// The element at `index`. Told that it is not null, LLVM drops the test that
 /// an `Option` of it would leave.
 #[inline(always)]
@@ -138,17 +132,6 @@ impl Indices {
         );
         let (at, size) = (global_idx(), global_dim());
         [(at.x, size.x), (at.y, size.y)].map(|(next, step)| Self { next, step })
-    }
-
-    /// The sum can wrap only for parts of no bytes, which threads may share.
-    #[inline(always)]
-    fn take_below(&mut self, end: usize) -> Option<usize> {
-        let index = self.next;
-        if index >= end {
-            return None;
-        }
-        self.next = index.wrapping_add(self.step);
-        Some(index)
     }
 }
 

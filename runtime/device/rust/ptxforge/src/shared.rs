@@ -1,85 +1,219 @@
 //! Memory that the threads of a block share.
 
-use crate::machine;
+use crate::atomic::{AtomicBf16x2, AtomicF16x2, AtomicF32, AtomicF64, Block, WithScope};
+use crate::memory::{Alignment, Bytes};
+use crate::thread::sync_block;
+use crate::{block, machine};
 use core::cell::{Cell, UnsafeCell};
 use core::mem::MaybeUninit;
 use core::ops::Deref;
+use core::sync::atomic::{AtomicI32, AtomicI64, AtomicU32, AtomicU64, Ordering::Relaxed};
 
-/// An array in shared memory, declared with [`shared!`](crate::shared!). It
-/// derefs to an array of [`Cell`]s.
-#[repr(transparent)]
-pub struct Shared<T, const N: usize>(UnsafeCell<MaybeUninit<[T; N]>>);
+/// A variable in shared memory, declared with [`shared!`](crate::shared!). It
+/// derefs to a `T`, which holds [`Cell`]s or atomics.
+#[repr(C)]
+pub struct Variable<T, A: Alignment = Bytes<1>>([A::Marker; 0], UnsafeCell<MaybeUninit<T>>);
 
 // SAFETY: whoever calls `new` promises that the threads do not race.
-unsafe impl<T: Send, const N: usize> Sync for Shared<T, N> {}
+unsafe impl<T: Send, A: Alignment> Sync for Variable<T, A> {}
 
-impl<T, const N: usize> Shared<T, N> {
+impl<T, A: Alignment> Variable<T, A> {
     /// What [`shared!`](crate::shared!) puts in its static.
     ///
     /// # Safety
     ///
-    /// An element must be written before it is read. If one thread writes an
-    /// element and another uses it, a barrier must come between the two. No
-    /// reference to it may outlast the block.
+    /// Each part must be written before it is read. If one thread writes a part
+    /// and another uses it, a barrier must come between the two, unless it is
+    /// atomic. No reference to it may outlast the block.
     pub const unsafe fn new() -> Self {
-        Self(UnsafeCell::new(MaybeUninit::uninit()))
+        Self([], UnsafeCell::new(MaybeUninit::uninit()))
+    }
+
+    #[inline(always)]
+    #[cfg_attr(not(target_arch = "nvptx64"), track_caller)]
+    fn place(&self) -> *mut T {
+        on_gpu!(=> self.1.get().cast(), else machine::shared((&raw const *self).cast_mut()).cast())
+    }
+}
+
+impl<T, A: Alignment> Deref for Variable<T, A> {
+    type Target = T;
+
+    #[inline(always)]
+    #[cfg_attr(not(target_arch = "nvptx64"), track_caller)]
+    fn deref(&self) -> &T {
+        // SAFETY: the contract of `new` holds.
+        unsafe { &*self.place() }
+    }
+}
+
+/// An array in shared memory. It derefs to an array of [`Cell`]s.
+#[repr(transparent)]
+pub struct Shared<T, const N: usize, A: Alignment = Bytes<1>>(Variable<[Cell<T>; N], A>);
+
+impl<T, const N: usize, A: Alignment> Shared<T, N, A> {
+    /// What [`shared!`](crate::shared!) puts in its static.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Variable::new`].
+    pub const unsafe fn new() -> Self {
+        Self(unsafe { Variable::new() })
     }
 
     /// The first element.
     #[cfg(target_arch = "nvptx64")]
     #[inline(always)]
     pub const fn as_ptr(&self) -> *mut T {
-        self.0.get().cast()
+        self.0.1.get().cast()
     }
 
     /// The first element.
     #[cfg(not(target_arch = "nvptx64"))]
     #[track_caller]
     pub fn as_ptr(&self) -> *mut T {
-        machine::shared(self.0.get()).cast()
+        self.0.place().cast()
     }
 }
 
-impl<T, const N: usize> Deref for Shared<T, N> {
+impl<T, const N: usize, A: Alignment> Deref for Shared<T, N, A> {
     type Target = [Cell<T>; N];
 
     #[inline(always)]
     #[cfg_attr(not(target_arch = "nvptx64"), track_caller)]
     fn deref(&self) -> &Self::Target {
-        // SAFETY: the layouts are the same, and the contract of `new` holds.
-        unsafe { &*self.as_ptr().cast() }
+        &self.0
     }
 }
 
-/// Declares an array in shared memory. The word `unsafe` is the promise that
-/// [`Shared::new`](crate::shared::Shared::new) asks for.
+/// Atomics of 32 or 64 bits, and arrays of them.
+#[diagnostic::on_unimplemented(
+    message = "threads could race on `{Self}` in shared memory",
+    note = "take atomics, or declare it `unsafe static`"
+)]
+pub trait Atomics: Sync + Send {
+    /// How many atomics it is.
+    #[doc(hidden)]
+    const COUNT: usize;
+    #[doc(hidden)]
+    fn clear(&self, index: usize, _: sealed::Token);
+}
+
+mod sealed {
+    pub struct Token;
+}
+
+macro_rules! atomics {
+    ($($atomic:ty),*) => {$(
+        impl Atomics for $atomic {
+            const COUNT: usize = 1;
+
+            #[inline(always)]
+            fn clear(&self, _: usize, _: sealed::Token) {
+                self.scoped(Block).store(Default::default(), Relaxed);
+            }
+        }
+    )*};
+}
+atomics!(AtomicU32, AtomicI32, AtomicU64, AtomicI64);
+atomics!(AtomicF32, AtomicF64, AtomicF16x2, AtomicBf16x2);
+
+impl<T: Atomics, const N: usize> Atomics for [T; N] {
+    const COUNT: usize = N * T::COUNT;
+
+    #[inline(always)]
+    fn clear(&self, index: usize, token: sealed::Token) {
+        self[index / T::COUNT].clear(index % T::COUNT, token);
+    }
+}
+
+/// Atomics in shared memory, which need no `unsafe`.
+#[repr(transparent)]
+pub struct SharedAtomics<T, A: Alignment = Bytes<1>>(Variable<T, A>);
+
+impl<T: Atomics, A: Alignment> SharedAtomics<T, A> {
+    /// What [`shared!`](crate::shared!) puts in its static.
+    ///
+    /// # Safety
+    ///
+    /// It must be a static in shared memory.
+    pub const unsafe fn new() -> Self {
+        Self(unsafe { Variable::new() })
+    }
+
+    /// Sets all to zero, waits at a [barrier](sync_block), and lends them to
+    /// `work`. All threads of the block must make the call. Before a second
+    /// call, they must be done with the first: put a barrier between.
+    #[inline(always)]
+    #[cfg_attr(not(target_arch = "nvptx64"), track_caller)]
+    pub fn zeroed<R>(&self, work: impl FnOnce(&T) -> R) -> R {
+        for index in block::stride(T::COUNT) {
+            self.0.clear(index, sealed::Token);
+        }
+        sync_block();
+        work(&self.0)
+    }
+}
+
+/// Declares variables in shared memory.
+///
+/// | declaration | gives |
+/// | --- | --- |
+/// | `unsafe static X: [T; N];` | `[Cell<T>; N]` |
+/// | `unsafe static X: T;` | `Cell<T>` |
+/// | `unsafe static ref X: T;` | `T` itself: arrays of arrays, or structs, of `Cell`s and atomics |
+/// | `static X: T;`, of atomics | [`X.zeroed(…)`](crate::shared::SharedAtomics::zeroed) |
+///
+/// `#[align(N)]` before one aligns it. The word `unsafe` is the promise that
+/// [`Variable::new`](crate::shared::Variable::new) asks for.
 ///
 /// ```
+/// use core::cell::Cell;
 /// use ptxforge::prelude::*;
 ///
 /// #[kernel(max_threads = 4)]
-/// fn reverse_fours(numbers: Out<u32>) {
-///     shared! { unsafe static TILE: [u32; 4]; }
-///     let (_, number) = numbers.element().expect("whole blocks");
-///     TILE[thread_idx().x].set(*number);
+/// fn transpose(matrix: OutGrid<u32>) {
+///     shared! { unsafe static ref TILE: [[Cell<u32>; 2]; 2]; }
+///     let ((x, y), number) = matrix.element().expect("one block");
+///     TILE[y][x].set(*number);
 ///     sync_block();
-///     *number = TILE[3 - thread_idx().x].get();
+///     *number = TILE[x][y].get();
 /// }
 ///
-/// let mut numbers = [1, 2, 3, 4, 5, 6, 7, 8];
-/// reverse_fours::on_cpu(8, &mut numbers)?;
-/// assert_eq!(numbers, [4, 3, 2, 1, 8, 7, 6, 5]);
+/// let mut matrix = [1, 2, 3, 4];
+/// transpose::on_cpu((2, 2), (&mut matrix, 2))?;
+/// assert_eq!(matrix, [1, 3, 2, 4]);
 /// # Ok::<(), ptxforge::cpu::Error>(())
 /// ```
 #[macro_export]
 macro_rules! shared {
+    // Arrays alone take no recursion, and so may be any number.
     ($($visibility:vis unsafe static $name:ident: [$element:ty; $count:expr];)*) => {$(
+        $crate::shared!(@static [$visibility] $name: Shared<$element, { $count }, []>);
+    )*};
+    ($(#[align($align:expr)])? $visibility:vis unsafe static ref $name:ident: $type:ty; $($rest:tt)*) => {
+        $crate::shared!(@static [$visibility] $name: Variable<$type, [$($align)?]>);
+        $crate::shared! { $($rest)* }
+    };
+    ($(#[align($align:expr)])? $visibility:vis unsafe static $name:ident: [$element:ty; $count:expr]; $($rest:tt)*) => {
+        $crate::shared!(@static [$visibility] $name: Shared<$element, { $count }, [$($align)?]>);
+        $crate::shared! { $($rest)* }
+    };
+    ($(#[align($align:expr)])? $visibility:vis unsafe static $name:ident: $type:ty; $($rest:tt)*) => {
+        $crate::shared!(@static [$visibility] $name: Variable<::core::cell::Cell<$type>, [$($align)?]>);
+        $crate::shared! { $($rest)* }
+    };
+    ($(#[align($align:expr)])? $visibility:vis static $name:ident: $type:ty; $($rest:tt)*) => {
+        $crate::shared!(@static [$visibility] $name: SharedAtomics<$type, [$($align)?]>);
+        $crate::shared! { $($rest)* }
+    };
+    (@static [$($visibility:tt)*] $name:ident: $kind:ident<$type:ty, $({ $count:expr },)? [$($align:expr)?]>) => {
         // Or rustc's optimizer, which thinks of one thread, may make it a local.
         #[used]
         #[cfg_attr(target_arch = "nvptx64", unsafe(link_section = ".shared"))]
-        $visibility static $name: $crate::shared::Shared<$element, { $count }> =
-            unsafe { $crate::shared::Shared::new() };
-    )*};
+        $($visibility)* static $name: $crate::shared::$kind<$type $(, { $count })? $(, $crate::memory::Bytes<{ $align }>)?> =
+            unsafe { $crate::shared::$kind::new() };
+    };
 }
 
 /// The block's dynamic shared memory, whose size the launch gives, as all the
@@ -87,7 +221,7 @@ macro_rules! shared {
 ///
 /// # Safety
 ///
-/// As for [`Shared::new`]. Every call gives the same bytes, whatever `T` is.
+/// As for [`Variable::new`]. Every call gives the same bytes, whatever `T` is.
 #[inline(always)]
 #[cfg_attr(not(target_arch = "nvptx64"), track_caller)]
 pub unsafe fn dynamic<T>() -> &'static [Cell<T>] {

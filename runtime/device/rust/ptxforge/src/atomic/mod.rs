@@ -1,5 +1,9 @@
-//! Atomics that order memory only among the threads of a block, a cluster or
-//! one GPU. Those of `core` include the host and other GPUs, and cost more.
+//! Atomics of floats, and atomics that order memory only among the threads of a
+//! block, a cluster or one GPU. Those of `core` include the host and other GPUs,
+//! and cost more unless they are `Relaxed`.
+//!
+//! All work in shared memory too. An update whose result is not used does not
+//! wait for it.
 //!
 //! Threads outside the scope must not use the atomic at the same time. Nothing
 //! checks that: they would lose updates, or see stale values of it.
@@ -20,12 +24,34 @@
 //! # Ok::<(), ptxforge::cpu::Error>(())
 //! ```
 
-#[cfg_attr(target_arch = "nvptx64", path = "gpu.rs")]
-#[cfg_attr(not(target_arch = "nvptx64"), path = "cpu.rs")]
-mod machine;
+/// Does the atomic `operation` on a GPU. Each call has a constant ordering, so
+/// that the linker can read it.
+#[cfg(target_arch = "nvptx64")]
+macro_rules! atomic {
+    ($type:ident, $operation:expr, $order:expr, $scope:ident; $($rest:ident: $of:ty),* $(=> $result:ty)?) => {{
+        unsafe extern "C" {
+            #[link_name = concat!("__ptxforge.", stringify!($type), ".atomic.", $operation)]
+            fn instruction(order: u8, scope: u8, $($rest: $of),*) $(-> $result)?;
+        }
+        unsafe {
+            match $order {
+                Ordering::Relaxed => instruction(0, $scope::ID, $($rest),*),
+                Ordering::Acquire => instruction(1, $scope::ID, $($rest),*),
+                Ordering::Release => instruction(2, $scope::ID, $($rest),*),
+                Ordering::AcqRel => instruction(3, $scope::ID, $($rest),*),
+                _ => instruction(4, $scope::ID, $($rest),*),
+            }
+        }
+    }};
+}
+
+mod floats;
+mod integers;
+
+pub use floats::{AtomicBf16x2, AtomicF16x2, AtomicF32, AtomicF64};
 
 use core::marker::PhantomData;
-use core::sync::atomic::{AtomicI32, AtomicI64, AtomicU32, AtomicU64, Ordering};
+use core::sync::atomic::Ordering;
 
 /// [`Block`], [`Cluster`] or [`Device`].
 pub trait Scope {
@@ -50,10 +76,10 @@ impl Scope for Device {
     const ID: u8 = 2;
 }
 
-/// An atomic integer whose operations have the scope `S`.
+/// An atomic whose operations have the scope `S`.
 pub struct Scoped<'a, A, S>(&'a A, PhantomData<S>);
 
-/// Gives the atomics of `core` a scope.
+/// Gives an atomic a scope.
 pub trait WithScope: Sized {
     /// This atomic, for the threads of `S` alone.
     #[inline(always)]
@@ -62,14 +88,9 @@ pub trait WithScope: Sized {
     }
 }
 
-impl WithScope for AtomicU32 {}
-impl WithScope for AtomicI32 {}
-impl WithScope for AtomicU64 {}
-impl WithScope for AtomicI64 {}
-
 /// A fence for the threads of `S`.
 #[inline(always)]
 pub fn fence<S: Scope>(_: S, order: Ordering) {
     assert!(order != Ordering::Relaxed, "there is no relaxed fence");
-    machine::fence::<S>(order)
+    on_gpu!(=> atomic!(u32, "fence", order, S;), else core::sync::atomic::fence(order))
 }

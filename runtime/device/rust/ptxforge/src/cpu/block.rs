@@ -47,6 +47,9 @@ struct Barrier {
     waiting: Vec<Call>,
     /// How often all have met.
     round: usize,
+    /// How many have said yes: in this round so far, and in the last.
+    votes: usize,
+    outcome: usize,
 }
 
 pub struct Block {
@@ -82,21 +85,25 @@ impl Block {
         self.next.get_or_init(make).clone()
     }
 
-    pub fn sync(&self, call: Call) {
+    /// Gives the number of threads whose `vote` holds.
+    pub fn sync(&self, call: Call, vote: bool) -> usize {
         let mut barrier = self.barrier.lock();
         barrier.waiting.push(call);
+        barrier.votes += usize::from(vote);
         let all = barrier.waiting.len() == self.threads;
         if all && barrier.waiting.iter().all(|&other| other == call) {
             barrier.waiting.clear();
             barrier.round += 1;
             self.running.fetch_add(self.threads - 1, Relaxed);
-            return self.barrier.changed.notify_all();
+            barrier.outcome = core::mem::take(&mut barrier.votes);
+            self.barrier.changed.notify_all();
+            return barrier.outcome;
         }
         let round = barrier.round;
         drop(barrier);
         self.wait(&self.barrier, |barrier| {
-            (barrier.round != round).then_some(())
-        });
+            (barrier.round != round).then_some(barrier.outcome)
+        })
     }
 
     pub fn exchange(&self, rank: usize, request: Request) -> u32 {

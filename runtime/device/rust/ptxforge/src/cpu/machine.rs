@@ -1,10 +1,12 @@
-//! What `gpu.rs` has, for a thread of a launch on the CPU.
+//! What `../machine.rs` has, for a thread of a launch on the CPU.
 
 use super::warp::{Operation, Request};
 use super::{here, position};
 use crate::thread::Dim3;
 use core::alloc::Layout;
 use core::panic::Location;
+use core::sync::atomic::{AtomicU32, Ordering::Acquire};
+use std::sync::Arc;
 
 fn sizes([x, y, z]: [u32; 3]) -> Dim3 {
     (x as usize, y as usize, z as usize).into()
@@ -37,41 +39,85 @@ pub fn lane() -> u32 {
 
 #[track_caller]
 pub fn sync_block() {
-    let call = Location::caller();
-    here(|place| place.block.sync(call))
+    count_threads(false);
 }
 
 #[track_caller]
-fn exchange(mask: u32, operation: Operation, value: u32) -> u32 {
-    let request = Request {
-        mask,
-        operation,
-        value,
-        call: Location::caller(),
-    };
-    here(|place| place.block.exchange(place.rank, request))
+pub fn count_threads(predicate: bool) -> usize {
+    let call = Location::caller();
+    here(|place| place.block.sync(call, predicate))
+}
+
+#[track_caller]
+pub fn any_thread(predicate: bool) -> bool {
+    count_threads(predicate) != 0
+}
+
+#[track_caller]
+pub fn grid_word() -> Option<Arc<AtomicU32>> {
+    here(|place| place.grid.as_ref().map(|grid| grid.word.clone()))
+}
+
+/// For a thread that waits for other blocks, which it lets run.
+pub fn a_block_has_ended() -> bool {
+    std::thread::yield_now();
+    here(|place| {
+        place
+            .grid
+            .as_ref()
+            .is_some_and(|grid| grid.ended.load(Acquire))
+    })
 }
 
 #[track_caller]
 pub fn sync_warp(mask: u32) {
-    exchange(mask, Operation::Sync, 0);
+    exchanger(mask, Operation::Sync)(0);
 }
 
 #[track_caller]
 pub fn ballot(mask: u32, predicate: bool) -> u32 {
-    exchange(mask, Operation::Ballot, predicate.into())
+    exchanger(mask, Operation::Ballot)(predicate.into())
+}
+
+#[track_caller]
+pub fn any_lane(mask: u32, predicate: bool) -> bool {
+    ballot(mask, predicate) != 0
+}
+
+#[track_caller]
+pub fn require_whole_warp() {
+    let lanes = ballot(u32::MAX, true).count_ones();
+    assert!(
+        lanes == 32,
+        "this needs all 32 lanes of a warp, but has {lanes}"
+    );
+}
+
+#[track_caller]
+pub fn equal_lanes(mask: u32) -> impl Fn(u32) -> u32 {
+    exchanger(mask, Operation::Match)
+}
+
+/// The closure could not tell who has called it.
+#[track_caller]
+fn exchanger(mask: u32, operation: Operation) -> impl Fn(u32) -> u32 {
+    let call = Location::caller();
+    move |value| {
+        let request = Request {
+            mask,
+            operation,
+            value,
+            call,
+        };
+        here(|place| place.block.exchange(place.rank, request))
+    }
 }
 
 macro_rules! shuffles {
     ($($name:ident = $operation:ident),*) => {$(
-        /// Gives a closure, which could not tell who has called it.
         #[track_caller]
         pub fn $name(mask: u32, operand: u32) -> impl Fn(u32) -> u32 {
-            let (operation, call) = (Operation::$operation(operand), Location::caller());
-            move |value| {
-                let request = Request { mask, operation, value, call };
-                here(|place| place.block.exchange(place.rank, request))
-            }
+            exchanger(mask, Operation::$operation(operand))
         }
     )*};
 }

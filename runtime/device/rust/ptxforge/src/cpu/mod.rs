@@ -36,6 +36,7 @@ use block::{Abandoned, Block};
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::string::{String, ToString};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Release};
 use std::sync::{Arc, Barrier, OnceLock};
 use std::{format, thread};
 
@@ -45,15 +46,26 @@ const BLOCKS_AT_ONCE: usize = 2;
 struct Run<'a> {
     shape: Shape,
     kernel: &'a dyn Fn(),
+    blocks_at_once: usize,
+    grid: Option<Arc<Grid>>,
     failure: OnceLock<Error>,
 }
 
 // SAFETY: the caller of `run` vouches for the kernel.
 unsafe impl Sync for Run<'_> {}
 
+/// Where the blocks of a cooperative launch meet.
+#[derive(Default)]
+struct Grid {
+    word: Arc<AtomicU32>,
+    /// Whether some block will come no more.
+    ended: AtomicBool,
+}
+
 /// The thread of the GPU that a thread of the host stands for.
 struct Place {
     shape: Shape,
+    grid: Option<Arc<Grid>>,
     block: Arc<Block>,
     /// Its number in the block, with `x` running fastest.
     rank: usize,
@@ -94,6 +106,12 @@ pub unsafe fn run(launch: Launch, limits: &Limits, kernel: &dyn Fn()) -> Result<
     let run = Run {
         shape,
         kernel,
+        blocks_at_once: count(shape.grid).min(if shape.cooperative {
+            usize::MAX
+        } else {
+            BLOCKS_AT_ONCE
+        }),
+        grid: shape.cooperative.then(Arc::default),
         failure: OnceLock::new(),
     };
     // std takes a lock as a thread starts and as it ends, which would order
@@ -101,7 +119,7 @@ pub unsafe fn run(launch: Launch, limits: &Limits, kernel: &dyn Fn()) -> Result<
     let all_started = OnceLock::<Barrier>::new();
     thread::scope(|scope| {
         let mut started = 0;
-        for number in 0..count(shape.grid).min(BLOCKS_AT_ONCE) {
+        for number in 0..run.blocks_at_once {
             let first = Arc::new(Block::new(number, count(shape.block)));
             for rank in 0..count(shape.block) {
                 let (run, all_started, block) = (&run, &all_started, first.clone());
@@ -141,7 +159,10 @@ impl Run<'_> {
                 let block = position(block.number, self.shape.grid);
                 self.fail(Error::Barrier { block, threads });
             }
-            let number = block.number + BLOCKS_AT_ONCE;
+            if let (0, Some(grid)) = (rank, &self.grid) {
+                grid.ended.store(true, Release);
+            }
+            let number = block.number + self.blocks_at_once;
             if number >= count(self.shape.grid) {
                 return;
             }
@@ -152,6 +173,7 @@ impl Run<'_> {
     fn call(&self, block: &Arc<Block>, rank: usize) {
         let outer = PLACE.replace(Some(Place {
             shape: self.shape,
+            grid: self.grid.clone(),
             block: block.clone(),
             rank,
         }));

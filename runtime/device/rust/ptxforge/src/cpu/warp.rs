@@ -12,6 +12,7 @@ const NO_VALUE: u32 = u32::MAX;
 pub enum Operation {
     Sync,
     Ballot,
+    Match,
     Shuffle(u32),
     Up(u32),
     Down(u32),
@@ -90,6 +91,10 @@ impl Warp {
             let answer = |request: Request| match request.operation {
                 Operation::Sync => 0,
                 Operation::Ballot => votes,
+                Operation::Match => lanes(group)
+                    .filter(|&other| values[other] == request.value)
+                    .map(|other| 1 << other)
+                    .sum(),
                 Operation::Shuffle(source) => from(source as usize % SIZE),
                 Operation::Up(delta) => from(lane.wrapping_sub(delta as usize % SIZE)),
                 Operation::Down(delta) => from(lane + delta as usize % SIZE),

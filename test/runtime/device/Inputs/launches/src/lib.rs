@@ -4,6 +4,10 @@
 #![no_std]
 #![forbid(unsafe_op_in_unsafe_fn)]
 
+mod together;
+
+pub use together::*;
+
 use core::sync::atomic::{AtomicU32, Ordering::*};
 use ptxforge::atomic::{Block, Device, WithScope};
 use ptxforge::prelude::*;

@@ -189,3 +189,39 @@ fn shapes() {
     assert_eq!(shape((1, 1).into(), Some(1), None), ([1, 1, 1], [1, 1, 1]));
     vote::on_cpu(0, &[]).unwrap();
 }
+
+#[test]
+fn parts_of_warps() {
+    #[kernel]
+    fn in_warp() {
+        warp::sum(1);
+    }
+    #[kernel]
+    fn in_block() {
+        block::sum(1);
+    }
+    let text = told(in_warp::on_cpu(Launch::new(1, 40)));
+    assert!(
+        text.ends_with("all 32 lanes of a warp, but has 8"),
+        "{text}"
+    );
+    let text = told(in_block::on_cpu(Launch::new(1, 40)));
+    assert!(text.ends_with("a block of whole warps"), "{text}");
+}
+
+#[test]
+fn a_grid_that_cannot_meet() {
+    #[kernel]
+    fn meets() {
+        if block_idx().x != 2 {
+            grid::sync();
+        }
+    }
+    let text = told(meets::on_cpu(Launch::new(2, 4)));
+    assert!(text.ends_with("needs a cooperative launch"), "{text}");
+    let text = told(meets::on_cpu(Launch::new(3, 4).cooperative()));
+    assert!(
+        text.ends_with("returned before this barrier of the grid"),
+        "{text}"
+    );
+}

@@ -33,7 +33,9 @@ impl Case<'_> {
         } = self;
         let shape = self.launch.shape(&Limits::default()).unwrap();
         let (grid, block, shared) = (shape.grid, shape.block, shape.shared_bytes);
-        let record = format!("[{grid:?}, {block:?}, {shared}, {x:?}, {sizes:?}, {out:?}]");
+        let together = shape.cooperative;
+        let record =
+            format!("[{grid:?}, {block:?}, {shared}, {together}, {x:?}, {sizes:?}, {out:?}]");
         std::fs::write(format!("{folder}/{kernel}.json"), record).unwrap();
     }
 }
@@ -172,4 +174,58 @@ fn instances_differ() {
     let launch = Launch::new(1, 32);
     case("shift_by_one", launch, &[1, 5], &[2]).gives([2, 10], shift_by_one::on_cpu);
     case("shift_by_three", launch, &[1, 5], &[2]).gives([8, 40], shift_by_three::on_cpu);
+}
+
+#[test]
+fn blocks_combine() {
+    const THREADS: usize = 160;
+    let x = numbers(2 * THREADS as u32);
+    let scan = |x: &[u32]| {
+        x.iter()
+            .map(|&x| (2 * x + 1, x))
+            .reduce(then)
+            .map_or(7, |map| map.1)
+    };
+    let expected = (0..x.len()).flat_map(|i| {
+        let (first, warp) = (i - i % THREADS, i - i % 32);
+        let block = &x[first..][..THREADS];
+        let alike = |lane: &usize| {
+            x[warp + lane] % 2 == x[i] % 2 && (x[warp + lane] % 3 == 0) == (x[i] % 3 == 0)
+        };
+        [
+            block.iter().sum(),
+            block.iter().min().unwrap() + 1,
+            *block.iter().max().unwrap(),
+            (first..first + THREADS).max_by_key(|&i| x[i]).unwrap() as u32,
+            scan(&x[first..=i]),
+            scan(&x[first..i]),
+            scan(&x[warp..i]),
+            block.iter().filter(|&x| x % 3 == 0).count() as u32,
+            1,
+            (0..32).filter(alike).map(|lane| 1 << lane).sum(),
+        ]
+    });
+    case("combines", Launch::new(2, (8, 4, 5)), &x, &[2 * THREADS]).gives(
+        expected,
+        with_atomics(|launch, x, out| combines::on_cpu(launch, x, out.as_chunks().0)),
+    );
+}
+
+#[test]
+fn grids_meet() {
+    let x = numbers(5 * 8);
+    case("turns", Launch::new(5, 8).cooperative(), &x, &[40]).gives(
+        (0..40).map(|i| x[(i + 3) % 40]),
+        with_atomics(turns::on_cpu),
+    );
+}
+
+#[test]
+fn each_kind_of_shared_variable() {
+    let x = numbers(100);
+    let sum = x.iter().sum::<u32>() - x.iter().max().unwrap();
+    case("variables", Launch::new(1, 32), &x, &[32]).gives(
+        (0..32).flat_map(|thread| [12, 6, x[31 - thread], sum, 0]),
+        |launch, x, out| variables::on_cpu(launch, x, out.as_chunks_mut().0),
+    );
 }

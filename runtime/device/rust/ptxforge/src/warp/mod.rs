@@ -26,14 +26,20 @@
 //! # Ok::<(), ptxforge::cpu::Error>(())
 //! ```
 
+mod combine;
+
 use crate::machine;
+use crate::number::{bf16, bf16x2, f16, f16x2};
+pub use combine::{Number, max, min, reduce, scan, scan_exclusive, sum};
+use core::cell::Cell;
 
 /// The threads in a warp.
 pub const SIZE: usize = 32;
 /// The mask of all lanes.
 pub const ALL: u32 = u32::MAX;
 
-/// A number that can travel between lanes, 32 bits at a time.
+/// What can travel between lanes, 32 bits at a time: numbers, and arrays and
+/// tuples of them. For a struct, map each field in turn.
 pub trait Shuffle: Copy {
     /// Puts `exchange` of each 32-bit word in its place.
     fn map_words(self, exchange: impl Fn(u32) -> u32) -> Self;
@@ -54,6 +60,50 @@ macro_rules! shuffle_as_words {
     )*};
 }
 shuffle_as_words!(u32, i32, f32, u64, i64, f64, usize, isize);
+
+macro_rules! shuffle_in_a_word {
+    ($($type:ty: $to_word:expr, $from_word:expr;)*) => {$(
+        impl Shuffle for $type {
+            #[inline(always)]
+            fn map_words(self, exchange: impl Fn(u32) -> u32) -> Self {
+                $from_word(exchange($to_word(self)))
+            }
+        }
+    )*};
+}
+shuffle_in_a_word! {
+    bool: u32::from, |word| word != 0;
+    u8: u32::from, |word| word as u8;
+    i8: |byte| byte as u32, |word| word as i8;
+    u16: u32::from, |word| word as u16;
+    i16: |short| short as u32, |word| word as i16;
+    f16: |half: f16| u32::from(half.to_bits()), |word| f16::from_bits(word as u16);
+    bf16: |half: bf16| u32::from(half.to_bits()), |word| bf16::from_bits(word as u16);
+    f16x2: f16x2::to_bits, f16x2::from_bits;
+    bf16x2: bf16x2::to_bits, bf16x2::from_bits;
+}
+
+impl<T: Shuffle, const N: usize> Shuffle for [T; N] {
+    #[inline(always)]
+    fn map_words(mut self, exchange: impl Fn(u32) -> u32) -> Self {
+        for element in &mut self {
+            *element = element.map_words(&exchange);
+        }
+        self
+    }
+}
+
+macro_rules! shuffle_tuples {
+    ($(($($type:ident $field:tt),*))*) => {$(
+        impl<$($type: Shuffle),*> Shuffle for ($($type,)*) {
+            #[inline(always)]
+            fn map_words(self, exchange: impl Fn(u32) -> u32) -> Self {
+                ($(self.$field.map_words(&exchange),)*)
+            }
+        }
+    )*};
+}
+shuffle_tuples!((A 0, B 1) (A 0, B 1, C 2) (A 0, B 1, C 2, D 3));
 
 /// The index of this thread in its warp.
 #[inline(always)]
@@ -91,6 +141,39 @@ pub fn sync(mask: u32) {
 #[track_caller]
 pub fn ballot(mask: u32, predicate: bool) -> u32 {
     machine::ballot(checked(mask), predicate)
+}
+
+/// Whether `predicate` holds in some lane.
+#[inline(always)]
+#[track_caller]
+pub fn any(mask: u32, predicate: bool) -> bool {
+    machine::any_lane(checked(mask), predicate)
+}
+
+/// Whether `predicate` holds in every lane.
+#[inline(always)]
+#[track_caller]
+pub fn all(mask: u32, predicate: bool) -> bool {
+    !any(mask, !predicate)
+}
+
+/// The mask of the lanes whose `value` has the same bits as this one's.
+#[inline(always)]
+#[track_caller]
+pub fn match_any<T: Shuffle>(mask: u32, value: T) -> u32 {
+    let (equal_in, lanes) = (machine::equal_lanes(checked(mask)), Cell::new(mask));
+    value.map_words(|word| {
+        lanes.set(lanes.get() & equal_in(word));
+        word
+    });
+    lanes.get()
+}
+
+/// Whether `value` has the same bits in every lane.
+#[inline(always)]
+#[track_caller]
+pub fn match_all<T: Shuffle>(mask: u32, value: T) -> bool {
+    match_any(mask, value) == ballot(mask, true)
 }
 
 /// The `value` of lane `lane % 32`.
