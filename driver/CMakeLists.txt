@@ -18,6 +18,10 @@ target_link_libraries(ptxforge_driver PUBLIC ptxforge_linker LLVMOption)
 ptxforge_add_program(ptxld Frames.cpp Heap.cpp Reproduce.cpp ptxld.cpp)
 target_link_options(ptxld PRIVATE -Wl,--eh-frame-hdr
   -Wl,--wrap=__register_frame_info,--wrap=__deregister_frame_info)
+if(NOT PTXFORGE_SANITIZE)
+  ptxforge_add_sources(ptxld HugeCode.cpp)
+  target_link_options(ptxld PRIVATE -Wl,-z,max-page-size=0x200000)
+endif()
 target_link_libraries(ptxld PRIVATE ptxforge_driver)
 add_executable(ptxforge::ptxld ALIAS ptxld)
 
