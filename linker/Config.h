@@ -18,6 +18,9 @@ struct Input {
   bool WholeArchive = false;
   /// If set, the file is not read, and Path only names it in messages.
   std::optional<std::string> Contents = std::nullopt;
+  /// Is a module as rustc wrote it for a library, which prepareRust has yet to
+  /// see. Doing that in the link spares writing it out again.
+  bool IsUnprepared = false;
 };
 
 /// What is linked for one GPU.

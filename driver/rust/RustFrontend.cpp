@@ -2,11 +2,12 @@
 // needs neither a panic handler nor an allocator.
 
 #include "driver/rust/RustFrontend.h"
-#include "driver/rust/RustModules.h"
 #include "driver/rust/RustOptions.h"
+#include "support/Diagnostics.h"
 #include "support/Files.h"
 #include "target/Target.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/BinaryFormat/Magic.h"
 
 using namespace llvm;
 
@@ -54,11 +55,11 @@ std::vector<std::string> readDepInfo(StringRef Path) {
 }
 
 Error addModule(Compiled &Result, StringRef Name, StringRef Bitcode) {
-  Expected<std::string> Prepared = prepareRustBitcode({Bitcode, Name});
-  if (!Prepared)
-    return Prepared.takeError();
+  if (identify_magic(Bitcode) != file_magic::bitcode)
+    return failure("cannot read what rustc made of " + printable(Name) +
+                   ": it is not bitcode");
   Result.Modules.push_back(
-      {.Path = Name.str(), .Contents = std::move(*Prepared)});
+      {.Path = Name.str(), .Contents = Bitcode.str(), .IsUnprepared = true});
   return Error::success();
 }
 

@@ -33,7 +33,7 @@ std::vector<std::string> userFlags(const Job &J);
 /// The prerequisites of the first rule that rustc or cargo wrote to \p Path.
 std::vector<std::string> readDepInfo(llvm::StringRef Path);
 
-/// Adds bitcode that rustc wrote, made ready for the linker.
+/// Adds bitcode that rustc wrote, for the linker to prepare.
 llvm::Error addModule(Compiled &Result, llvm::StringRef Name,
                       llvm::StringRef Bitcode);
 

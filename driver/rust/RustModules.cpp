@@ -109,6 +109,8 @@ Expected<std::string> makeRustObject(ArrayRef<Input> Modules, RustStamp Stamp) {
         parseBitcodeFile(MemoryBufferRef(*In.Contents, In.Path), Context);
     if (!M)
       return unreadable(In.Path, M.takeError());
+    if (In.IsUnprepared)
+      prepareRust(**M);
     if (!All)
       All = std::move(*M);
     else if (Linker::linkModules(*All, std::move(*M)))

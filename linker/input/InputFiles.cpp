@@ -139,7 +139,8 @@ InputFiles mapInputs(const Program &P, const Config &C, Diagnostics &Diag) {
     if (identify_magic(Buffer->getBuffer()) != file_magic::archive)
       Files.Objects.push_back({.Name = printable(Path),
                                .Bytes = Buffer->getBuffer(),
-                               .Rank = Files.ModuleCount++});
+                               .Rank = Files.ModuleCount++,
+                               .IsUnprepared = In.IsUnprepared});
     else if (In.Contents || sys::fs::getUniqueID(Path, ID) ||
              SeenArchives.emplace(ID, In.WholeArchive).second)
       Diag.expect(addArchive(Files, *Buffer, In.WholeArchive));

@@ -22,6 +22,7 @@ struct InputFile {
   bool IsMathLibrary = false;
   /// Its place among the modules of the command line; a runtime comes last.
   size_t Rank = SIZE_MAX;
+  bool IsUnprepared = false; ///< As in Input.
 };
 
 struct ArchiveFile {

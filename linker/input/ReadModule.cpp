@@ -1,4 +1,5 @@
 #include "linker/input/ReadModule.h"
+#include "passes/prepare/Frontends.h"
 #include "support/Activity.h"
 #include "support/Diagnostics.h"
 #include "llvm/AsmParser/Parser.h"
@@ -209,6 +210,8 @@ Expected<std::unique_ptr<Module>> readModule(const InputFile &File,
                    "\", which does not fit " + TargetTriple +
                    help("rebuild it with 64-bit pointers in every address "
                         "space"));
+  if (File.IsUnprepared)
+    prepareRust(*M);
   return M;
 }
 
