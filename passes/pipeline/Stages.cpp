@@ -197,7 +197,11 @@ bool runStage(Stage S, Module &M, PassContext &Ctx, PassControl &Control) {
 void runPtxWorkarounds(std::string &Ptx, const PassControl &Control) {
   TimeTraceScope Timer("Rewrite PTX");
   // Debug sections follow the last function, and can be most of the text.
-  size_t LastBrace = Ptx.rfind("\n}\n");
+  // rfind would take many times as long over them.
+  size_t LastBrace = StringRef::npos;
+  for (size_t At = 0; (At = Ptx.find('}', At + 1)) != StringRef::npos;)
+    if (Ptx[At - 1] == '\n' && Ptx[At + 1] == '\n')
+      LastBrace = At;
   size_t CodeEnd = std::min(Ptx.find("\n\t.section", LastBrace), Ptx.size());
   std::string DebugSections = Ptx.substr(CodeEnd);
   Ptx.resize(CodeEnd);

@@ -1,5 +1,7 @@
 #include "passes/workarounds/PtxText.h"
 #include "llvm/ADT/StringExtras.h"
+#include <cstring>
+#include <optional>
 
 using namespace llvm;
 
@@ -37,34 +39,54 @@ static std::vector<PtxLine> readLines(StringRef Function) {
   return Lines;
 }
 
-/// A function ends with a brace on a line of its own, outside inline PTX.
-static StringRef takeFunction(StringRef Ptx) {
-  size_t From = 0;
-  while (true) {
-    size_t End = Ptx.find("\n}\n", From);
-    if (End == StringRef::npos)
-      return Ptx;
-    size_t Begin = Ptx.slice(From, End).rfind(InlineBegin);
-    From = Begin == StringRef::npos ? 0 : Ptx.find(InlineEnd, From + Begin);
-    if (From < End)
-      return Ptx.take_front(End + 2);
+namespace {
+/// Finds the places of a word in order, and reads no text twice.
+class Search {
+public:
+  Search(StringRef Text, StringRef Word) : Text(Text), Word(Word) {}
+
+  /// The first place from \p From on, or the end. \p From may only grow.
+  size_t from(size_t From) {
+    if (Next && *Next >= From)
+      return *Next;
+    // StringRef's own search takes twice as long.
+    const auto *Found = static_cast<const char *>(memmem(
+        Text.data() + From, Text.size() - From, Word.data(), Word.size()));
+    return Next.emplace((Found ? Found : Text.end()) - Text.begin());
   }
-}
+
+private:
+  StringRef Text, Word;
+  std::optional<size_t> Next;
+};
+} // namespace
 
 void rewriteFunctions(std::string &Ptx, ArrayRef<StringRef> Words,
                       function_ref<void(MutableArrayRef<PtxLine>)> Rewrite) {
-  auto HoldsWord = [&](StringRef Text) {
-    return any_of(Words, [&](StringRef Word) { return Text.contains(Word); });
+  SmallVector<Search> Wanted;
+  for (StringRef Word : Words)
+    Wanted.emplace_back(Ptx, Word);
+  auto NextWanted = [&](size_t From) {
+    size_t First = Ptx.size();
+    for (Search &Word : Wanted)
+      First = std::min(First, Word.from(From));
+    return First;
   };
-  if (!HoldsWord(Ptx))
-    return;
+  // A function ends with a brace on a line of its own, outside inline PTX.
+  Search Braces(Ptx, "\n}\n"), Begins(Ptx, InlineBegin), Ends(Ptx, InlineEnd);
+  auto EndOfFunction = [&](size_t From) {
+    while (Begins.from(From) < Braces.from(From))
+      From = Ends.from(Begins.from(From));
+    return std::min(Braces.from(From) + 2, Ptx.size());
+  };
+
   std::string Result;
   const char *Copied = Ptx.data();
-  for (StringRef Rest = Ptx; !Rest.empty();) {
-    StringRef Function = takeFunction(Rest);
-    Rest = Rest.drop_front(Function.size());
-    if (!HoldsWord(Function))
+  for (size_t Start = 0, End = 0; NextWanted(Start) < Ptx.size(); Start = End) {
+    End = EndOfFunction(Start);
+    if (NextWanted(Start) >= End)
       continue;
+    StringRef Function = StringRef(Ptx).slice(Start, End);
     std::vector<PtxLine> Lines = readLines(Function);
     Rewrite(Lines);
     for (const PtxLine &Line : Lines) {
@@ -75,8 +97,8 @@ void rewriteFunctions(std::string &Ptx, ArrayRef<StringRef> Words,
       Copied = Line.Text.end();
     }
   }
-  Result.append(Copied, StringRef(Ptx).end());
-  Ptx = std::move(Result);
+  if (!Result.empty())
+    Ptx = std::move(Result.append(Copied, StringRef(Ptx).end()));
 }
 
 DenseSet<StringRef> closureOf(SmallVector<StringRef> Pending,
