@@ -1,4 +1,5 @@
 #include "target/backend/Machine.h"
+#include "target/backend/OnlyCalled.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
@@ -146,6 +147,7 @@ std::string emitPtx(Module &M, const MachineSpec &Spec) {
     if (Machine->addPassesToEmitFile(Passes, OS, nullptr,
                                      CodeGenFileType::AssemblyFile))
       reportFatalInternalError("the NVPTX backend cannot write assembly");
+    markOnlyCalled(M);
     Passes.run(M);
   }
   return respellQuotes(Text);

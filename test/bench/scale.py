@@ -70,9 +70,11 @@ def compiled(shape: Shape, count: int, folder: Path) -> list[str | Path]:
         return ["ptxld", bitcode, "-O3"]
     source.write_text(shape.text(count))
     if shape.suffix == ".rs":
-        subprocess.run(["ptxcc", "-c", source, GPU, "-o", bitcode], check=True)
+        subprocess.run(
+            ["ptxcc", "-c", source, GPU, *shape.flags, "-o", bitcode], check=True
+        )
         source = bitcode
-    return ["ptxcc", source, "--no-link-cache"]
+    return ["ptxcc", source, *shape.flags, "--no-link-cache"]
 
 
 def by_size(library: Path, folder: Path, only: str) -> None:

@@ -329,11 +329,23 @@ def ladder(count: int) -> str:
     return rust_kernel(repeat(count, "if x[0] < x[{j}] {{ y[0] = {i}; return }}\n"))
 
 
+def debugged_calls(count: int) -> str:
+    """As many functions call one."""
+    link = "fn f{i}(x: &[u32]) -> u32 {{ get(x, {i}) ^ get(x, {j}) ^ f{j}(x) }}\n"
+    return (
+        rust_kernel("y[0] = f0(x);\n")
+        + "fn get(x: &[u32], i: usize) -> u32 { x[i] }\n"
+        + repeat(count, link)
+        + f"fn f{count}(x: &[u32]) -> u32 {{ 0 }}\n"
+    )
+
+
 class Shape(NamedTuple):
     name: str
     count: int  # The larger of the two that are compared.
     suffix: str
     text: Callable[[int], str]
+    flags: tuple[str, ...] = ()  # For ptxcc.
 
 
 SHAPES = [
@@ -371,4 +383,11 @@ SHAPES = [
     Shape("states of a machine", 1000, ".rs", states),
     Shape("nested loops", 50, ".rs", nested_loops),
     Shape("early returns", 1000, ".rs", ladder),
+    Shape(
+        "callers of one function, at `-O0 -g`",
+        5000,
+        ".rs",
+        debugged_calls,
+        ("-O0", "-g"),
+    ),
 ]
