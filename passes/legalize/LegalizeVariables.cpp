@@ -2,6 +2,9 @@
 // small elements wrongly, and loses the value of a half, and of an address plus
 // a number that is no getelementptr. Such a variable gets an initializer of the
 // same bytes, made of byte arrays and plain addresses alone.
+//
+// The backend also makes a whole table anew for each variable that it names, so
+// a long table of addresses becomes a tree of short ones.
 
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"
@@ -12,6 +15,8 @@
 using namespace llvm;
 
 namespace ptxforge {
+
+static constexpr size_t MostFields = 256;
 
 static bool isLegal(Type *T) {
   if (T->isAggregateType())
@@ -72,6 +77,16 @@ static bool hasPlainAddresses(const Constant *C) {
   return !isa<ConstantExpr>(C) || isa<AddrSpaceCastOperator>(C);
 }
 
+static bool hasLongTable(const Constant *C) {
+  if (!isa<ConstantAggregate>(C))
+    return false;
+  if (C->getNumOperands() > MostFields)
+    return C->needsRelocation();
+  return any_of(C->operands(), [](const Value *Field) {
+    return hasLongTable(cast<Constant>(Field));
+  });
+}
+
 namespace {
 /// Collects the fields of a packed struct, in order of offset.
 class Packer {
@@ -82,9 +97,16 @@ public:
   Constant *pack(Constant *C) {
     add(C, 0);
     flushUpTo(DL.getTypeAllocSize(C->getType()));
-    if (Fields.size() == 1)
-      return Fields.front();
-    return ConstantStruct::getAnon(Context, Fields, /*Packed=*/true);
+    while (Fields.size() > 1) {
+      SmallVector<Constant *> Groups;
+      for (size_t At = 0; At < Fields.size(); At += MostFields)
+        Groups.push_back(ConstantStruct::getAnon(
+            Context, ArrayRef(Fields).drop_front(At).take_front(MostFields),
+            /*Packed=*/true));
+      Fields = std::move(Groups);
+    }
+    assert(!Fields.empty() && "what has no bytes is null or undefined");
+    return Fields.front();
   }
 
 private:
@@ -157,7 +179,8 @@ void legalizeVariables(Module &M, PassContext &) {
     Type *T = GV.getValueType();
     if (!T->isSized() || isLLVMList(GV) ||
         (isLegal(T) && !T->isEmptyTy() &&
-         (!GV.hasInitializer() || hasPlainAddresses(GV.getInitializer()))))
+         (!GV.hasInitializer() || (hasPlainAddresses(GV.getInitializer()) &&
+                                   !hasLongTable(GV.getInitializer())))))
       continue;
     GV.setAlignment(DL.getPreferredAlign(&GV));
     // An empty definition takes a byte; an empty declaration has any size.

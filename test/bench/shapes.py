@@ -329,6 +329,14 @@ def ladder(count: int) -> str:
     return rust_kernel(repeat(count, "if x[0] < x[{j}] {{ y[0] = {i}; return }}\n"))
 
 
+def strings(count: int) -> str:
+    words = repeat(count, '"word {i}",')
+    return (
+        rust_kernel("y[0] = WORDS[n].as_bytes()[x.len()] as u32;\n")
+        + f"static WORDS: [&str; {count}] = [{words}];\n"
+    )
+
+
 def debugged_calls(count: int) -> str:
     """As many functions call one."""
     link = "fn f{i}(x: &[u32]) -> u32 {{ get(x, {i}) ^ get(x, {j}) ^ f{j}(x) }}\n"
@@ -383,6 +391,7 @@ SHAPES = [
     Shape("states of a machine", 1000, ".rs", states),
     Shape("nested loops", 50, ".rs", nested_loops),
     Shape("early returns", 1000, ".rs", ladder),
+    Shape("strings in a table", 30000, ".rs", strings),
     Shape(
         "callers of one function, at `-O0 -g`",
         5000,

@@ -167,6 +167,22 @@ write(
     ),
 )
 
+rows = repeat(300, "{{ptr, i32}} {{ptr @s{i}, i32 {i}}},")[:-1]
+write(
+    "table",
+    "table 12b -> 12b 12b",
+    repeat(300, "@s{i} = internal constant i32 {i}\n"),
+    f"@rows = internal constant [300 x {{ptr, i32}}] [{rows}], align 8\n",
+    kernel(
+        "table",
+        "%row = getelementptr {ptr, i32}, ptr @rows, i32 %x0\n"
+        "%both = load {ptr, i32}, ptr %row\n%at = extractvalue {ptr, i32} %both, 0\n"
+        "%one = load i32, ptr %at\nstore i32 %one, ptr %out\n"
+        "%other = extractvalue {ptr, i32} %both, 1\n"
+        "%next = getelementptr i32, ptr %out, i32 1\nstore i32 %other, ptr %next\n",
+    ),
+)
+
 variables = repeat(3000, "@v{i} = internal constant ptr @v{j}\n")
 write_unrun(
     "variables",
