@@ -266,13 +266,22 @@ static FunctionPassManager shapeLoops() {
       Own<simplifySteps>(), combine());
 }
 
+/// A loop around unrolled ones may be small enough only once they are clean. It
+/// gets a second try if that may bring an array into registers.
+static FunctionPassManager unrollFixed() {
+  auto Round = [](FunctionPassManager Then) {
+    return sequence(
+        IfChanged(sequence(Own<unrollFixedLoops>()), std::move(Then)));
+  };
+  return Round(sequence(cleanUp(), When(usesStack, Round(cleanUp()))));
+}
+
 /// Takes the checks out of loops, and unrolls those of a small, fixed length.
 static FunctionPassManager simplifyLoops() {
   return sequence(
       When(hasManyAssumptions, sequence(Own<dropAssumptions>())),
       When(hasLoopsToSpeedUp,
-           sequence(IfChanged(sequence(Own<unrollFixedLoops>()), cleanUp()),
-                    createFunctionToLoopPassAdaptor(FailEarly()),
+           sequence(unrollFixed(), createFunctionToLoopPassAdaptor(FailEarly()),
                     Own<versionLoops>(), simplifyCFG())),
       createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
                                       /*UseMemorySSA=*/true),
