@@ -122,9 +122,9 @@ macro_rules! numbers {
         fn $across(self) -> Self {
             unsafe extern "unadjusted" {
                 #[link_name = concat!("llvm.nvvm.redux.sync.", $name)]
-                safe fn instruction(value: $type, mask: u32) -> $type;
+                safe fn instruction(value: i32, mask: u32) -> i32;
             }
-            instruction(self, ALL)
+            instruction(self as _, ALL) as _
         }
     )*};
 }
