@@ -9,7 +9,8 @@ foreach(tool ptxlaunch ptxserve)
 endforeach()
 
 # A CUDA driver that runs linked IR on the CPU.
-add_library(ptxforge_cpu_driver SHARED tools/cpu_driver/libcuda.cpp)
+add_library(ptxforge_cpu_driver SHARED
+  tools/cpu_driver/Contexts.cpp tools/cpu_driver/libcuda.cpp)
 target_include_directories(ptxforge_cpu_driver PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(ptxforge_cpu_driver PRIVATE
   CPU_DRIVER_COMPILE="${CMAKE_CURRENT_SOURCE_DIR}/tools/cpu_driver/compile.py")

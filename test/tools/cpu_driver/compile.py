@@ -21,21 +21,39 @@ REWRITES = [
 ]
 
 
+def split(parameters: str) -> list[str]:
+    """At the commas that are in no brackets."""
+    parts, depth = [""], 0
+    for sign in parameters:
+        depth += (sign in "([{<") - (sign in ")]}>")
+        if sign == "," and not depth:
+            parts.append("")
+        else:
+            parts[-1] += sign
+    return [part.strip() for part in parts if part]
+
+
 def launcher(name: str, parameters: str) -> str:
-    types = re.findall(r"(?:^|, )(ptr|i\d+|float|double)\b", parameters)
-    lines = [f"define void @launch.{name}(ptr %all) {{"]
-    for i, kind in enumerate(types):
+    lines, values = [f"define void @launch.{name}(ptr %all) {{"], []
+    for i, parameter in enumerate(split(parameters)):
         lines += [
             f"%place{i} = getelementptr ptr, ptr %all, i64 {i}",
             f"%pointer{i} = load ptr, ptr %place{i}",
-            f"%value{i} = load {kind}, ptr %pointer{i}",
         ]
-    values = ", ".join(f"{kind} %value{i}" for i, kind in enumerate(types))
-    return "\n".join([*lines, f"call void @{name}({values})", "ret void", "}\n"])
+        copied = re.search(r"byval\((.*?)\) align \d+", parameter)
+        kind = copied[1] if copied else re.match(r".*[]}>](?= )|\w+", parameter)[0]
+        lines.append(f"%value{i} = load {kind}, ptr %pointer{i}, align 1")
+        if copied:
+            lines.append(f"%copy{i} = alloca {kind}, align 128")
+            lines.append(f"store {kind} %value{i}, ptr %copy{i}")
+        values.append(f"ptr {copied[0]} %copy{i}" if copied else f"{kind} %value{i}")
+    calls = ["call void @cpu_started()", f"call void @{name}({', '.join(values)})"]
+    return "\n".join([*lines, *calls, "ret void", "}\n"])
 
 
 def main(source: str, output: str, driver: str) -> int:
     text = Path(source).read_text()
+    text += "declare void @cpu_started()\n"
     text += "".join(launcher(*kernel) for kernel in KERNEL.findall(text))
     for pattern, replacement in REWRITES:
         text = re.sub(pattern, replacement, text, flags=re.M)

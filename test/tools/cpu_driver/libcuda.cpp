@@ -5,9 +5,10 @@
 //
 // It cannot show that a GPU's stacks are private, that a warp's threads wait
 // for each other, or what the backend and ptxas do. CPU_DRIVER_GPUS is the
-// number of GPUs.
+// number of GPUs. With CPU_DRIVER_IDLE, a launch does nothing.
 
-#include "runtime/host/Cuda.h"
+#include "test/tools/cpu_driver/Driver.h"
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <csetjmp>
@@ -19,6 +20,7 @@
 #include <elf.h>
 #include <link.h>
 #include <malloc.h>
+#include <map>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <thread>
@@ -27,19 +29,23 @@
 
 using namespace ptxforge::cuda;
 
+struct ptxforge::cuda::Module {
+  int File;
+  void *Library;
+  Handle Context = nullptr;
+  std::map<std::string, Function> Functions = {};
+};
+
 namespace {
+
+using Extents = std::array<unsigned, 3>;
 
 struct Thread {
   void (*Kernel)(void **);
   void **Parameters;
-  unsigned Index, Count, Block, Blocks;
+  Extents Index, Count, Block, Blocks;
   sigjmp_buf End = {};
   pthread_t Handle = {};
-};
-
-struct Module {
-  int File;
-  void *Library;
 };
 
 struct Link {
@@ -54,7 +60,8 @@ constexpr int Multiprocessors = 4, BlocksThatFit = 8;
 size_t Limits[] = {1 << 10, 0, 8 << 20};
 std::atomic<size_t> HeapInUse;
 std::atomic<Result> Fault;
-std::atomic<unsigned> Running;
+/// The threads that have not ended; those yet to read their parameters.
+std::atomic<unsigned> Running, Starting;
 std::vector<Thread> Threads;
 thread_local Thread *Self;
 
@@ -100,14 +107,16 @@ extern "C" {
 
 // What compile.py makes of the GPU's instructions and the driver's functions.
 
-unsigned cpu_read_ptx_sreg_tid_x() { return Self->Index; }
-unsigned cpu_read_ptx_sreg_ntid_x() { return Self->Count; }
-unsigned cpu_read_ptx_sreg_ctaid_x() { return Self->Block; }
-unsigned cpu_read_ptx_sreg_nctaid_x() { return Self->Blocks; }
-unsigned cpu_read_ptx_sreg_tid_y() { return 0; }
-unsigned cpu_read_ptx_sreg_tid_z() { return 0; }
-unsigned cpu_read_ptx_sreg_ctaid_y() { return 0; }
-unsigned cpu_read_ptx_sreg_ctaid_z() { return 0; }
+#define PTXFORGE_REGISTERS(NAME, MEMBER)                                       \
+  unsigned cpu_read_ptx_sreg_##NAME##_x() { return Self->MEMBER[0]; }          \
+  unsigned cpu_read_ptx_sreg_##NAME##_y() { return Self->MEMBER[1]; }          \
+  unsigned cpu_read_ptx_sreg_##NAME##_z() { return Self->MEMBER[2]; }
+PTXFORGE_REGISTERS(tid, Index)
+PTXFORGE_REGISTERS(ntid, Count)
+PTXFORGE_REGISTERS(ctaid, Block)
+PTXFORGE_REGISTERS(nctaid, Blocks)
+
+void cpu_started() { --Starting; }
 int64_t cpu_read_ptx_sreg_globaltimer() {
   return std::chrono::nanoseconds(
              std::chrono::steady_clock::now().time_since_epoch())
@@ -186,7 +195,9 @@ Result cuDeviceGetName(char *Name, int Size, int) {
 }
 
 Result cuDeviceGetAttribute(int *Value, int Which, int) {
-  *Value = Which == MultiprocessorCount        ? Multiprocessors
+  constexpr int HasMemoryPools = 115;
+  *Value = Which == HasMemoryPools             ? 1
+           : Which == MultiprocessorCount      ? Multiprocessors
            : Which == ThreadsPerMultiprocessor ? 2048
            : Which == MajorVersion             ? 9
                                                : 0;
@@ -198,9 +209,6 @@ Result cuOccupancyMaxActiveBlocksPerMultiprocessor(int *Count, Handle, int,
   *Count = BlocksThatFit;
   return Success;
 }
-
-Result cuDevicePrimaryCtxRetain(Handle *, int) { return Success; }
-Result cuCtxSetCurrent(Handle) { return Success; }
 
 Result cuCtxGetLimit(size_t *Value, int Which) {
   *Value = Limits[Which];
@@ -295,12 +303,20 @@ Result cuModuleLoadDataEx(Module **New, const void *Image, unsigned, int *,
   int File =
       memoryFile(Image, Header.e_shoff + Header.e_shnum * sizeof(Elf64_Shdr));
   *New = new Module{File, dlopen(pathOf(File).c_str(), RTLD_NOW)};
+  cuCtxGetCurrent(&(*New)->Context);
   return (*New)->Library ? Success : InvalidImage;
 }
 
-Result cuModuleGetFunction(void **Function, Module *M, const char *Name) {
-  *Function = dlsym(M->Library, (std::string("launch.") + Name).c_str());
-  return *Function ? Success : NotFound;
+Result cuModuleGetFunction(Function **Found, Module *M, const char *Name) {
+  void *Entry = dlsym(M->Library, (std::string("launch.") + Name).c_str());
+  if (!Entry)
+    return NotFound;
+  *Found = &M->Functions
+                .try_emplace(
+                    Name, Function{reinterpret_cast<void (*)(void **)>(Entry),
+                                   Name, M->Context})
+                .first->second;
+  return Success;
 }
 
 Result cuModuleGetGlobal_v2(void **Variable, size_t *Size, Module *M,
@@ -325,25 +341,65 @@ Result cuStreamQuery(Handle) {
   return Fault ? Fault.load() : (Running ? NotReady : Success);
 }
 
-/// The parameters are read when the threads start, so they must last.
-Result cuLaunchKernel(void (*Kernel)(void **), unsigned Blocks, unsigned,
-                      unsigned, unsigned Count, unsigned, unsigned, unsigned,
-                      Handle, void **Parameters, void **) {
+Result cuLaunchKernel(Function *F, unsigned GridX, unsigned GridY,
+                      unsigned GridZ, unsigned X, unsigned Y, unsigned Z,
+                      unsigned Shared, Handle Stream, void **Parameters,
+                      void **) {
+  static const bool IsIdle = std::getenv("CPU_DRIVER_IDLE");
+  Handle Context = nullptr;
+  cuCtxGetCurrent(&Context);
+  if (Context != F->Context)
+    return Context ? InvalidHandle : InvalidContext;
+  unsigned Blocks = GridX * GridY * GridZ, Count = X * Y * Z;
+  if (!Blocks || !Count || Shared > static_cast<unsigned>(F->SharedBytes))
+    return InvalidValue;
+  if (IsIdle)
+    return Success;
   if (Result Earlier = cuCtxSynchronize())
     return Earlier;
-  for (unsigned Block = 0; Block < Blocks; ++Block)
-    for (unsigned Index = 0; Index < Count; ++Index)
-      Threads.push_back({Kernel, Parameters, Index, Count, Block, Blocks});
+  logCall(nameOf(Stream) + " runs " + F->Name + " on " +
+          std::to_string(Blocks) + " blocks of " + std::to_string(Count));
+  for (unsigned B = 0; B < Blocks; ++B)
+    for (unsigned I = 0; I < Count; ++I)
+      Threads.push_back({F->Entry,
+                         Parameters,
+                         {I % X, I / X % Y, I / X / Y},
+                         {X, Y, Z},
+                         {B % GridX, B / GridX % GridY, B / GridX / GridY},
+                         {GridX, GridY, GridZ}});
   pthread_attr_t Attributes;
   pthread_attr_init(&Attributes);
   // The CPU's own library needs room too.
   pthread_attr_setstacksize(&Attributes, 4 * Limits[StackLimit] + (256 << 10));
-  Running = Threads.size();
+  Running = Starting = Threads.size();
   for (Thread &T : Threads)
     if (pthread_create(&T.Handle, &Attributes, runThread, &T))
       abort();
   pthread_attr_destroy(&Attributes);
+  while (Starting)
+    std::this_thread::yield();
   return Success;
+}
+
+Result cuLaunchCooperativeKernel(Function *F, unsigned GridX, unsigned GridY,
+                                 unsigned GridZ, unsigned X, unsigned Y,
+                                 unsigned Z, unsigned Shared, Handle Stream,
+                                 void **Parameters) {
+  constexpr Result TooLarge = 720;
+  if (GridX * GridY * GridZ > Multiprocessors * BlocksThatFit)
+    return TooLarge;
+  logCall("all blocks at once");
+  return cuLaunchKernel(F, GridX, GridY, GridZ, X, Y, Z, Shared, Stream,
+                        Parameters, nullptr);
 }
 }
 // NOLINTEND(readability-identifier-naming)
+
+Result ptxforge::cuda::loadModule(Module **New, const void *Image) {
+  const auto *Text = static_cast<const char *>(Image);
+  Link L{nullptr, 0};
+  if (Result Refused = cuLinkAddData_v2(&L, 0, Text, std::strlen(Text) + 1, "",
+                                        0, nullptr, nullptr))
+    return Refused;
+  return cuModuleLoadDataEx(New, L.Product.data(), 0, nullptr, nullptr);
+}
