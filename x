@@ -18,8 +18,8 @@ usage: ./x COMMAND
   sid COMMAND           run build, demo or test in Debian sid, on LLVM 23 and
                         the newest Rust; the programs go into build/sid/bin
   bench [NAME] [ARG...] run the benchmark links (default), relink, scale,
-                        kernels, compile or programs; needs micromamba to fetch
-                        llvm-bitcode-linker
+                        kernels, compile, programs or launch; needs micromamba
+                        to fetch llvm-bitcode-linker
   lint [NAME...]        run format, includes, python, shell, rust and tidy
 
 Each command installs what it lacks, and says so first. CMAKE_ARGS holds
@@ -95,6 +95,8 @@ command_test() {
   need_test_tools
   need_rust
   want_cuda
+  # The launchers do not depend on LLVM's version.
+  [[ $BUILD == "$ROOT/build/sid" ]] || want_launch_libraries
   build all
   "$LLVM/bin/lit" -sv "${parts[@]:-$BUILD/test}" "$@"
 }

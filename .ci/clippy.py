@@ -92,6 +92,7 @@ def main(scratch: Path, files: list[Path]) -> int:
     os.chdir(scratch)
     out = scratch / "out"
     os.environ.update(RUSTC_BOOTSTRAP="1", CARGO_TARGET_DIR=str(out / "cargo"))
+    os.environ["PTXFORGE_GPU"] = GPU.partition("=")[2]
     # This builds the libraries that the commands name.
     ptxcc("examples/tiled-matmul/kernel.rs", "-o", "/dev/null")
 

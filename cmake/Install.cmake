@@ -20,6 +20,9 @@ if(PTXFORGE_PTXCC)
 endif()
 install(DIRECTORY ${device}/rust DESTINATION share/ptxforge
   PATTERN target EXCLUDE PATTERN Cargo.lock EXCLUDE)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/runtime/host/rust
+  ${PROJECT_SOURCE_DIR}/runtime/host/python DESTINATION share/ptxforge/host
+  PATTERN target EXCLUDE PATTERN Cargo.lock EXCLUDE PATTERN __pycache__ EXCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/ptxforge)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ ${PROJECT_SOURCE_DIR}/examples
   DESTINATION share/doc/ptxforge OPTIONAL

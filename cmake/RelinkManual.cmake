@@ -1,10 +1,10 @@
 # Run when installing. The examples lie beside docs/ in the sources but inside
 # the installed manual, and the crates move too, so relative paths must follow.
 
-set(manual "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/share/doc/ptxforge")
+set(share "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/share")
 
 function(ptxforge_replace pattern old new)
-  file(GLOB_RECURSE files "${manual}/${pattern}")
+  file(GLOB_RECURSE files "${share}/${pattern}")
   foreach(file IN LISTS files)
     file(READ "${file}" text)
     string(REPLACE "${old}" "${new}" text "${text}")
@@ -12,5 +12,9 @@ function(ptxforge_replace pattern old new)
   endforeach()
 endfunction()
 
-ptxforge_replace(*.md "](../examples" "](examples")
-ptxforge_replace(Cargo.toml "../../runtime/device/rust" "../../../../ptxforge/rust")
+ptxforge_replace(doc/ptxforge/*.md "](../examples" "](examples")
+ptxforge_replace(doc/ptxforge/Cargo.toml
+  "../../runtime/device/rust" "../../../../ptxforge/rust")
+ptxforge_replace(doc/ptxforge/Cargo.toml
+  "../../runtime/host" "../../../../ptxforge/host")
+ptxforge_replace(ptxforge/host/Cargo.toml "../device/rust" "../rust")

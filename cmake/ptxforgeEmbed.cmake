@@ -1,5 +1,9 @@
 # A script: writes the bytes of INPUT to OUTPUT as the array NAME, in a source
-# file that is both C and C++.
+# file that is both C and C++. Copies HEADER, if there is one, to COPY.
+
+if(HEADER)
+  file(COPY_FILE "${HEADER}" "${COPY}" ONLY_IF_DIFFERENT)
+endif()
 
 file(READ "${INPUT}" hex HEX)
 file(SIZE "${INPUT}" size)

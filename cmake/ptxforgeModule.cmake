@@ -63,12 +63,25 @@ function(ptxforge_add_module name)
     list(APPEND sources ${source})
   endforeach()
 
+  # Only for a module that is embedded, since Rust's types take a second
+  # compilation. LLVM IR has no header.
+  string(MAKE_C_IDENTIFIER ${name} identifier)
+  set(header ${CMAKE_CURRENT_BINARY_DIR}/${name}.header/${identifier}.launch.h)
+  string(TOLOWER "${arg_OUTPUT};${arg_OPTIONS}" words)
+  if(words MATCHES "\\.(ll|bc);|;llvm-(ir|bc)(;|$)|emit=llvm-|;-c(;|$)")
+    set(header "")
+  endif()
+  set(embedded "$<BOOL:$<TARGET_PROPERTY:${name},PTXFORGE_EMBEDDED>>")
+  cmake_path(GET header PARENT_PATH folder)
+  list(APPEND folders ${folder})
+
   set(depfile ${CMAKE_CURRENT_BINARY_DIR}/${name}.d)
   # An option whose value has expanded to nothing takes the next argument, so
   # none that could be lost unnoticed follows the user's.
   add_custom_command(OUTPUT ${arg_OUTPUT} ${arg_MANIFEST}
     COMMAND ${CMAKE_COMMAND} -E make_directory ${folders}
     COMMAND ptxforge::ptxcc ${sources} ${definitions} ${gpus} ${manifest}
+      "$<${embedded}:--header=$<TARGET_PROPERTY:${name},PTXFORGE_HEADER>>"
       -o ${arg_OUTPUT} -MF ${depfile} -MQ ${arg_OUTPUT} ${arg_OPTIONS} ${includes}
     DEPENDS ptxforge::ptxcc ${sources} ${arg_DEPENDS}
     DEPFILE ${depfile}
@@ -80,6 +93,7 @@ function(ptxforge_add_module name)
   endif()
   add_custom_target(${name} ${all} DEPENDS ${arg_OUTPUT})
   set_property(TARGET ${name} PROPERTY PTXFORGE_OUTPUT ${arg_OUTPUT})
+  set_property(TARGET ${name} PROPERTY PTXFORGE_HEADER "${header}")
   foreach(list DEFINITIONS INCLUDE_DIRECTORIES GPUS)
     # A quoted expression may hold a list too.
     string(REPLACE "\\;" ";" items "${arg_${list}}")
@@ -95,6 +109,8 @@ function(ptxforge_embed host module)
   if(NOT input)
     message(FATAL_ERROR "${module} was not made by ptxforge_add_module")
   endif()
+  set_property(TARGET ${module} PROPERTY PTXFORGE_EMBEDDED ON)
+  get_property(header TARGET ${module} PROPERTY PTXFORGE_HEADER)
   string(MAKE_C_IDENTIFIER ${module} name)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${host}.ptxforge)
   get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
@@ -120,9 +136,13 @@ extern const size_t @name@_size;
 #endif
 ]])
   set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/ptxforgeEmbed.cmake)
-  add_custom_command(OUTPUT ${source}
+  set(copy "")
+  if(header)
+    set(copy ${folder}/${name}.launch.h)
+  endif()
+  add_custom_command(OUTPUT ${source} BYPRODUCTS ${copy}
     COMMAND ${CMAKE_COMMAND} -DINPUT=${input} -DOUTPUT=${source} -DNAME=${name}
-      -P ${script}
+      -DHEADER=${header} -DCOPY=${copy} -P ${script}
     DEPENDS ${module} ${input} ${script}
     COMMENT "Embedding GPU module ${module} in ${host}"
     VERBATIM)

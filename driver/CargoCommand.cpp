@@ -11,6 +11,7 @@ const char CargoCommandHelp[] =
 
 usage: cargo ptx COMMAND [--target-cpu=GPU] [cargo's options] [-- ARG...]
 
+  new PATH            make a package of kernels, and a host that launches them
   run                 run a binary or an example, with ptxrun
   test                run the tests, with ptxrun
   build, check, ...   any other command of cargo that takes --target

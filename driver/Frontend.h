@@ -28,6 +28,8 @@ struct Job {
   Diagnostics &Diag;
   /// Of the source at hand, if that is for Clang: "c", "c++" or "cuda".
   llvm::StringRef ClangLanguage = "";
+  /// The source is compiled a second time, quietly and with full debug info.
+  bool IsForTypes = false;
 
   /// Prints \p Step under -v or -###, and returns whether to run it.
   bool announce(const llvm::Twine &Step) const;
@@ -48,6 +50,9 @@ char levelLetter(OptLevel Level);
 
 /// A file that is installed with ptxcc, such as "rust/ptxforge".
 llvm::Expected<std::string> findResource(llvm::StringRef Name);
+
+/// The libptxforge_host that is installed with it.
+llvm::Expected<std::string> findHostLibrary();
 
 } // namespace ptxforge
 

@@ -59,6 +59,8 @@ def output : Separate<["--"], "output">, Alias<o>;
 defm emit : Valued<"emit", "<kind>",
   "ptx, cubin, fatbin, manifest, llvm-ir or llvm-bc (default: by suffix, else ptx)">;
 defm manifest : Valued<"manifest", "<file>", "Also write the JSON manifest">;
+defm header : Valued<"header", "<file>", "Also write a C header with the kernels' parameters">;
+defm launchers : Valued<"launchers", "<file>", "Also write launchers in Rust, for ptxforge-build">;
 defm Xptxas : Valued<"Xptxas", "<args>", "Pass comma-separated <args> to ptxas">;
 def MD : Flag<["-"], "MD">,
   HelpText<"Also write a dependency file, named as the output but ending in .d">;
@@ -107,7 +109,7 @@ def h : Flag<["-"], "h">, Alias<help>;
 def version : Switch<"version", "Print the version">;
 def V : Flag<["-"], "V">, Alias<version>;
 defm print : Valued<"print", "<what>",
-  "Print target-cpus or passes; in ptxcc also sysroot, crate-path or rustflags">;
+  "Print target-cpus or passes; in ptxcc also sysroot, crate-path, host-path, host-library or rustflags">;
 def verbose : Flag<["--"], "verbose">,
   HelpText<"Show commands, and what decides the GPU and PTX version; also -v">;
 def v : Flag<["-"], "v">, Alias<verbose>;

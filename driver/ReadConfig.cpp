@@ -191,6 +191,8 @@ static void readOutputs(const Reader &R, Config &C) {
     for (StringRef Word : split(List, ','))
       C.PtxasArgs.emplace_back(Word);
   C.ManifestPath = R.Args.getLastArgValue(OPT_manifest);
+  C.HeaderPath = R.Args.getLastArgValue(OPT_header);
+  C.LaunchersPath = R.Args.getLastArgValue(OPT_launchers);
   C.DependencyPath = R.Args.getLastArgValue(OPT_MF);
   C.WhyLive = R.Args.getAllArgValues(OPT_why_live);
   C.Report = R.Args.hasArg(OPT_report);
@@ -199,6 +201,9 @@ static void readOutputs(const Reader &R, Config &C) {
   if (C.emitsIR() && (C.Report || !C.ManifestPath.empty()))
     R.Diag.error("--report and --manifest describe PTX, so they do not go with "
                  "an output of LLVM IR");
+  else if (C.emitsIR() && C.describesKernels())
+    R.Diag.error("--header and --launchers describe PTX, so they do not go "
+                 "with an output of LLVM IR");
 }
 
 static void readCache(const Tool &T, const Reader &R, Config &C) {

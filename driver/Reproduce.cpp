@@ -93,6 +93,8 @@ static Expected<std::string> packCommand(TarWriter &Tar, const ArgList &Args,
     case OPT_o:
     case OPT_MF:
     case OPT_manifest:
+    case OPT_header:
+    case OPT_launchers:
     case OPT_time_trace_eq:
       Line = A->getOption().getPrefixedName().str() +
              sys::path::filename(A->getValue()).str();

@@ -9,6 +9,7 @@
 #include "driver/RunTool.h"
 #include "driver/clang/ClangFrontend.h"
 #include "driver/rust/CargoPtx.h"
+#include "driver/rust/NewPackage.h"
 #include "driver/rust/RustFrontend.h"
 #include "driver/rust/RustModules.h"
 #include "driver/rust/StdLibrary.h"
@@ -21,6 +22,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 using namespace ptxforge;
@@ -40,6 +42,8 @@ public:
   Compiler(const Invocation &Call, const Gpu &G);
 
   std::optional<Compiled> compile(const Source &S);
+  /// Adds those of a source that has been compiled, if its modules lack them.
+  void findSignatures(const Source &S, Signatures &Found);
   /// Null after an error.
   const RustToolchain *rust();
   bool usedRust() const { return AskedForRust; }
@@ -111,6 +115,21 @@ std::optional<Compiled> Compiler::compile(const Source &S) {
   return Reported(compileRustFile(Path, LastCrate, *Rust, J));
 }
 
+// Only full debug info has Rust's types, and it changes the code that rustc
+// makes. So the source is compiled once more, for its types alone.
+void Compiler::findSignatures(const Source &S, Signatures &Found) {
+  if (!clangName(S.Kind).empty() || J.Debug == DebugLevel::Full)
+    return;
+  SaveAndRestore Repeating(J.IsForTypes, true);
+  Expected<Compiled> Result =
+      S.Kind == Language::Cargo
+          ? compileCargoPackage(S.In.Path, *Rust, J)
+          : compileRustFile(S.In.Path, LastCrate, *Rust, J);
+  if (J.Diag.expect(Result.takeError()) && !J.DryRun)
+    for (const Input &Module : Result->Modules)
+      J.Diag.expect(readRustSignatures(Module, Found));
+}
+
 /// The output's name when -o gives none: the input's, in the current folder.
 static std::string defaultOutput(const Source &S, StringRef Suffix) {
   SmallString<128> Path(absolutePath(S.In.Path));
@@ -155,6 +174,12 @@ static RustStamp findRustObjects(ArrayRef<Source> Sources, const Config &C) {
 
 static void print(Invocation &Call, const Gpu &G) {
   StringRef What = Call.Args.getLastArgValue(OPT_print);
+  // cargo takes `..` after a link as if it were none.
+  auto PrintPath = [&](Expected<std::string> Path) {
+    SmallString<256> Real;
+    if (Call.Diag.expect(Path.takeError()) && !sys::fs::real_path(*Path, Real))
+      Call.Out << Real << "\n";
+  };
   if (What == "sysroot") {
     Compiler ForGpu(Call, G);
     if (const RustToolchain *Rust = ForGpu.rust())
@@ -167,13 +192,15 @@ static void print(Invocation &Call, const Gpu &G) {
         Call.Diag.expect(rustflagsWithStd(*Rust, ForGpu.job()).moveInto(Flags)))
       Call.Out << join(Flags, "\n") << "\n";
   } else if (What == "crate-path") {
-    if (std::string Path;
-        Call.Diag.expect(findResource("rust/ptxforge").moveInto(Path)))
-      Call.Out << Path << "\n";
+    PrintPath(findResource("rust/ptxforge"));
+  } else if (What == "host-path") {
+    PrintPath(findResource("host"));
+  } else if (What == "host-library") {
+    PrintPath(findHostLibrary());
   } else {
     Call.Diag.error(
         "bad value for --print: expected target-cpus, passes, sysroot, "
-        "crate-path or rustflags");
+        "crate-path, host-path, host-library or rustflags");
   }
 }
 
@@ -197,6 +224,9 @@ static void compileOnly(Invocation &Call, ArrayRef<Source> Sources,
                help("drop -c to link, or name the output *.bc"));
   if (!C.ManifestPath.empty())
     Diag.warn("-c writes no manifest" + help("pass --manifest to the link"));
+  if (!C.HeaderPath.empty() || !C.LaunchersPath.empty())
+    Diag.warn("-c writes no header and no launchers" +
+              help("pass --header and --launchers to the link"));
   if (!Diag.ok())
     return;
 
@@ -243,6 +273,8 @@ static Program compileProgram(Invocation &Call, ArrayRef<Source> Sources,
       std::ranges::move(Result->Modules, std::back_inserter(P.Inputs));
       append_range(Call.C.Dependencies, dependenciesOf(*Result, Call));
       Needed.UsesStd |= Result->UsesStd;
+      if (Call.C.describesKernels())
+        ForGpu.findSignatures(S, P.Types);
     }
   }
   const RustToolchain *Rust =
@@ -343,6 +375,10 @@ static void runCompiler(Invocation &Call) {
 static void runCargo(Invocation &Call, ArrayRef<std::string> Words) {
   if (Words.empty()) {
     Call.Out << CargoCommandHelp;
+    return;
+  }
+  if (Words.front() == "new") {
+    Call.Diag.expect(newPackage(Words.drop_front()));
     return;
   }
   StringRef Given = Call.C.Programs.front().TargetCpu;

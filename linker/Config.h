@@ -4,6 +4,7 @@
 #define PTXFORGE_LINKER_CONFIG_H
 
 #include "passes/PassOptions.h"
+#include "target/Signature.h"
 #include "llvm/Support/CachePruning.h"
 #include <optional>
 #include <string>
@@ -29,6 +30,8 @@ struct Program {
   std::string TargetCpu;
   std::vector<Input> Inputs;
   std::vector<std::string> Exports;
+  /// Of kernels whose modules do not tell theirs.
+  Signatures Types = {};
 };
 
 enum class OutputKind : uint8_t { Ptx, IR, Bitcode, Cubin, Fatbin, Manifest };
@@ -52,6 +55,8 @@ struct Config {
   OutputKind Emit = OutputKind::Ptx;
   std::vector<std::string> PtxasArgs;
   std::string ManifestPath;
+  std::string HeaderPath;
+  std::string LaunchersPath;
   std::string DependencyPath;
   std::string DependencyTarget;
   /// Files beside the inputs that the output depends on.
@@ -72,6 +77,11 @@ struct Config {
 
   bool emitsIR() const {
     return Emit == OutputKind::IR || Emit == OutputKind::Bitcode;
+  }
+  /// Whether an output needs the types of kernels' parameters.
+  bool describesKernels() const {
+    return Emit == OutputKind::Manifest || !ManifestPath.empty() ||
+           !HeaderPath.empty() || !LaunchersPath.empty();
   }
 };
 

@@ -16,6 +16,7 @@
 #include "passes/pipeline/Optimize.h"
 #include "passes/pipeline/PassControl.h"
 #include "passes/pipeline/Stages.h"
+#include "passes/prepare/Signatures.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/Locator.h"
 #include "support/Files.h"
@@ -88,6 +89,11 @@ std::optional<LinkedProgram> Linker::run() {
   dropDead(M);
   for (const std::string &Pattern : C.WhyLive)
     printWhyLive(M, Pattern, Out);
+  // While debug info still has types.
+  Signatures Types = P.Types;
+  if (C.describesKernels())
+    readSignatures(M, Types);
+  forgetSignatures(M);
 
   if (!runStages(
           {Stage::Measure, Stage::Prepare, Stage::Connect, Stage::Legalize}) ||
@@ -97,7 +103,11 @@ std::optional<LinkedProgram> Linker::run() {
     return std::nullopt;
 
   LinkedProgram Linked{
-      *TheTarget, TheRuntime.mathLibrary(), "", Files.Paths, {}, {}};
+      *TheTarget, TheRuntime.mathLibrary(), "", Files.Paths, {},
+      {},         std::move(Types)};
+  for (const Function &F : M)
+    if (F.hasFnAttribute("ptxforge-safe"))
+      Linked.SafeKernels.insert(F.getName());
   if (!TheRuntime.libdevicePath().empty())
     Linked.FilesRead.emplace_back(TheRuntime.libdevicePath());
   if (!emit(Linked))

@@ -225,6 +225,22 @@ install_cuda() {
   export CUDA_PATH=$TOOLCHAINS/cuda
 }
 
+# What the launchers stand on: cudarc, in cargo's own cache, and cuda.core.
+want_launch_libraries() {
+  local python=$TOOLCHAINS/python wanted=(cuda-core==1.3.1 cuda-bindings==13.5.1 flit_core numpy)
+  local fetch=(cargo fetch -q --manifest-path "$ROOT/runtime/host/rust/ptxforge-launch/Cargo.toml")
+  "${fetch[@]}" --offline 2>/dev/null || { say "fetching cudarc" && "${fetch[@]}"; } ||
+    say "could not fetch cudarc: the tests that need it will be skipped"
+  [[ $(cat "$python/.complete" 2>/dev/null) != "${wanted[*]}" ]] || return 0
+  python3 -c 'import ensurepip' 2>/dev/null || install_debian python3-venv
+  say "installing ${wanted[*]} into $python"
+  if python3 -m venv --clear "$python" && "$python/bin/pip" install -q "${wanted[@]}"; then
+    echo "${wanted[*]}" >"$python/.complete"
+  else
+    say "could not install cuda.core: the tests that need it will be skipped"
+  fi
+}
+
 # Sets CUDA_PATH, unless there is no toolkit and no way to get one.
 want_cuda() {
   if find_cuda; then

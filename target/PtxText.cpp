@@ -167,4 +167,58 @@ std::vector<PtxParam> kernelParams(const PtxItem &Kernel, const Gpu &G) {
   return Params;
 }
 
+/// Takes up to three numbers, with commas between them.
+static std::array<unsigned, 3> takeShape(StringRef &Text) {
+  std::array<unsigned, 3> Shape = {1, 1, 1};
+  for (unsigned &Extent : Shape) {
+    to_integer(takeToken(Text), Extent);
+    if (!Text.consume_front(","))
+      break;
+  }
+  return Shape;
+}
+
+PtxLimits kernelLimits(const PtxItem &Kernel) {
+  PtxLimits Limits;
+  StringRef Text = Kernel.Text.split(')').second.split('{').first;
+  while (!Text.empty()) {
+    StringRef Directive = takeToken(Text);
+    if (Directive == ".maxntid" || Directive == ".reqntid") {
+      std::array<unsigned, 3> Shape = takeShape(Text);
+      Limits.MaxThreads = Shape[0] * Shape[1] * Shape[2];
+      if (Directive == ".reqntid")
+        Limits.Block = Shape;
+    } else if (Directive == ".reqnctapercluster") {
+      Limits.Cluster = takeShape(Text);
+    } else if (Directive == ".minnctapersm") {
+      Limits.MinBlocks = takeShape(Text)[0];
+    } else if (Directive == ".maxnreg") {
+      Limits.MaxRegisters = takeShape(Text)[0];
+    } else if (Directive == ".maxclusterrank") {
+      Limits.MaxClusterBlocks = takeShape(Text)[0];
+    }
+  }
+  return Limits;
+}
+
+PtxFrame frameOf(const PtxItem &Function) {
+  PtxFrame Frame;
+  StringRef Text = Function.Text.substr(Function.Text.find('{'));
+  while (!Text.empty()) {
+    StringRef Token = takeToken(Text);
+    if (Token == ".local") {
+      Frame.Bytes += parseParam(Text.split(';').first).Size;
+    } else if (Token.starts_with("alloca.")) {
+      Frame.IsFixed = false;
+    } else if (Token == "call" || Token == "call.uni") {
+      // The result comes first.
+      if (Text.ltrim().starts_with('('))
+        skipPast(Text, ",");
+      Frame.Callees.push_back(takeToken(Text));
+      Frame.IsFixed &= !Frame.Callees.back().starts_with('%');
+    }
+  }
+  return Frame;
+}
+
 } // namespace ptxforge

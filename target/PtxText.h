@@ -4,6 +4,7 @@
 #define PTXFORGE_TARGET_PTXTEXT_H
 
 #include "llvm/ADT/StringRef.h"
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -38,6 +39,25 @@ struct PtxParam {
 
 /// As the CUDA driver lays them out for \p G.
 std::vector<PtxParam> kernelParams(const PtxItem &Kernel, const Gpu &G);
+
+/// What the directives of a kernel say; 0 means nothing.
+struct PtxLimits {
+  unsigned MaxThreads = 0, MinBlocks = 0, MaxRegisters = 0,
+           MaxClusterBlocks = 0;
+  /// The only shapes that it may be launched with.
+  std::array<unsigned, 3> Block = {}, Cluster = {};
+};
+
+PtxLimits kernelLimits(const PtxItem &Kernel);
+
+struct PtxFrame {
+  uint64_t Bytes = 0;
+  std::vector<llvm::StringRef> Callees;
+  /// False if it calls through a pointer, or allocates as it runs.
+  bool IsFixed = true;
+};
+
+PtxFrame frameOf(const PtxItem &Function);
 
 } // namespace ptxforge
 

@@ -59,7 +59,18 @@ def output_of(*command):
     return done.stdout.strip()
 
 
+launcher = Path(config.source_dir, "runtime/host/rust/ptxforge-launch/Cargo.toml")
+cuda_python = os.path.join(config.source_dir, "build/toolchains/python/bin/python3")
 features = {
+    # A program that is not sanitized cannot load a host library that is.
+    "cudarc": not config.sanitize
+    and output_of("cargo", "tree", "--offline", f"--manifest-path={launcher}"),
+    "cuda-core": not config.sanitize
+    and output_of(
+        cuda_python,
+        "-c",
+        "from importlib import util; print(util.find_spec('cuda.core').name)",
+    ),
     "cuda": shutil.which("ptxas", path=config.environment["PATH"]),
     # It refuses a host compiler that is newer than it knows, as sid's is.
     "nvcc": output_of("nvcc", "-M", "-x", "cu", os.devnull),
@@ -83,6 +94,7 @@ config.substitutions += [
     # Without a toolkit, the rest of a test still runs.
     ("%ptxas", "ptxas -o /dev/null" if features["cuda"] else "true"),
     ("%on-gpu", "%python %tools/on_gpu.py"),
+    ("%cuda-python", cuda_python),
     ("%python", sys.executable),
     ("%tools", os.path.join(config.test_source_root, "tools")),
     ("%llvm-major", config.llvm_major),

@@ -6,6 +6,7 @@ ptxforge_add_sources(ptxcc
   CudaVariables.cpp
   ExecutionSpaces.cpp
   HostCode.cpp
+  KernelTypes.cpp
   NvccOperators.cpp
   NvccPreprocessor.cpp
   NvccSyntax.cpp

@@ -3,6 +3,7 @@
 #include "driver/clang/CastAlignments.h"
 #include "driver/clang/ClangOptions.h"
 #include "driver/clang/HostCode.h"
+#include "driver/clang/KernelTypes.h"
 #include "driver/clang/NvccPreprocessor.h"
 #include "driver/clang/PrecompiledHeader.h"
 #include "driver/clang/ResultAlignments.h"
@@ -154,6 +155,7 @@ void Compilation::addOwnPasses(PassBuilder &Builder) {
             convertAsHardware(M);
           alignResults(M, Results);
           alignForAccesses(M);
+          noteKernelTypes(M, *getCodeGenerator());
         }));
       });
   Builder.registerPeepholeEPCallback(
@@ -188,6 +190,8 @@ std::optional<Compiled> Compilation::run(ArrayRef<std::string> Words,
   Clang->addDependencyCollector(Headers);
   Clang->getCodeGenOpts().PassBuilderCallbacks.emplace_back(
       [this](PassBuilder &Builder) { addOwnPasses(Builder); });
+  // noteKernelTypes reads it.
+  Clang->getCodeGenOpts().ClearASTBeforeBackend = false;
   Clang->getFrontendOpts().SkipFunctionBodies = SkipHostCode;
   // Freeing takes time, and matters only if more is to be compiled.
   Clang->getFrontendOpts().DisableFree =

@@ -8,6 +8,7 @@ ptxforge_add_sources(ptxcc
   Rustc.cpp
   CrateManifest.cpp
   KernelAttribute.cpp
+  NewPackage.cpp
   RustFrontend.cpp
   RustModules.cpp
   RustToolchain.cpp

@@ -35,6 +35,8 @@ std::vector<std::string> userFlags(const Job &J) {
   append_values(Flags, "-Cno-prepopulate-passes", "-Cpasses=name-anon-globals");
   append_range(Flags, ptxFeatureFlags(J));
   append_range(Flags, J.ForRust.RustcArgs);
+  if (J.IsForTypes)
+    Flags.emplace_back("-Cdebuginfo=full");
   return Flags;
 }
 

@@ -1,6 +1,8 @@
 #include "driver/rust/RustModules.h"
 #include "linker/input/ReadModule.h"
 #include "passes/prepare/Frontends.h"
+#include "passes/prepare/Signatures.h"
+#include "passes/utils/IRUtils.h"
 #include "support/Activity.h"
 #include "support/Diagnostics.h"
 #include "support/Files.h"
@@ -44,6 +46,20 @@ Expected<std::string> prepareRustBitcode(MemoryBufferRef Bitcode) {
   if (Error E = (*M)->materializeAll())
     return unreadable(Name, std::move(E));
   return bitcodeOf(**M);
+}
+
+Error readRustSignatures(const Input &Module, Signatures &Found) {
+  Activity Doing(Activity::Reading, Module.Path);
+  LLVMContext Context;
+  auto M = getLazyBitcodeModule({*Module.Contents, Module.Path}, Context,
+                                /*ShouldLazyLoadMetadata=*/true);
+  if (!M)
+    return unreadable(Module.Path, M.takeError());
+  for (Function &F : **M)
+    if (Error E = isKernel(F) ? F.materialize() : Error::success())
+      return unreadable(Module.Path, std::move(E));
+  readSignatures(**M, Found);
+  return Error::success();
 }
 
 Error prepareStdRlib(const std::string &Path) {

@@ -15,6 +15,9 @@ namespace ptxforge {
 /// Runs prepareRust on a module, if it would change anything.
 llvm::Expected<std::string> prepareRustBitcode(llvm::MemoryBufferRef Bitcode);
 
+/// Adds those that the debug info of \p Module tells.
+llvm::Error readRustSignatures(const Input &Module, Signatures &Found);
+
 llvm::Error writeRustArchive(const std::string &Path,
                              llvm::ArrayRef<llvm::NewArchiveMember> Members);
 

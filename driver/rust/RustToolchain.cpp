@@ -140,16 +140,14 @@ RustToolchain::compile(Command Cmd, const Twine &What,
   TimeTraceScope Timer("Rust", What.str());
   Cmd.Args.emplace_back(J.Diag.stream().colors_enabled() ? "--color=always"
                                                          : "--color=never");
-  if (WillRetry)
-    Cmd.ShowUntil = startsError;
-  else
-    Cmd.ShowErrors = true;
+  Cmd.ShowUntil = WillRetry && !J.IsForTypes ? startsError : nullptr;
+  Cmd.ShowErrors = !WillRetry;
   if (!J.announce(Cmd.str()))
     return Outcome();
   Expected<Outcome> Done = run(Cmd);
   if (Done && Done->Status != 0 && WillRetry && WillRetry(Done->Errors))
     return Done;
-  if (Done)
+  if (Done && (Done->Status != 0 || !J.IsForTypes))
     J.Diag.stream() << Done->Errors;
   if (Done && Done->Status != 0)
     return failure(printable(sys::path::filename(Cmd.Args.front())) +

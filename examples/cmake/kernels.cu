@@ -1,4 +1,5 @@
-extern "C" __global__ void saxpy(float a, const float *x, float *y, int n) {
+extern "C" __global__ void __launch_bounds__(256)
+    saxpy(float a, const float *x, float *y, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n)
     y[i] = a * x[i] + y[i];

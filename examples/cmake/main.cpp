@@ -2,6 +2,7 @@
 // checks the result.
 
 #include "kernels.h"
+#include "kernels.launch.h"
 #include <cstdio>
 #include <cstdlib>
 #include <cuda.h>
@@ -17,11 +18,11 @@ static void check(CUresult Result) {
   std::exit(1);
 }
 
-static CUdeviceptr upload(const std::vector<float> &Values) {
+static float *upload(const std::vector<float> &Values) {
   CUdeviceptr Buffer = 0;
   check(cuMemAlloc(&Buffer, Values.size() * sizeof(float)));
   check(cuMemcpyHtoD(Buffer, Values.data(), Values.size() * sizeof(float)));
-  return Buffer;
+  return reinterpret_cast<float *>(Buffer);
 }
 
 int main() {
@@ -35,18 +36,20 @@ int main() {
   CUmodule Module = nullptr;
   CUfunction Saxpy = nullptr;
   check(cuModuleLoadData(&Module, kernels));
-  check(cuModuleGetFunction(&Saxpy, Module, "saxpy"));
+  check(cuModuleGetFunction(&Saxpy, Module, kernels_saxpy_name));
 
   int Count = 1000;
   float A = 2;
   std::vector<float> X(Count), Y(Count, 1);
   std::iota(X.begin(), X.end(), 0);
-  CUdeviceptr DeviceX = upload(X), DeviceY = upload(Y);
-  void *Params[] = {&A, &DeviceX, &DeviceY, &Count};
-  constexpr int Threads = 256;
-  check(cuLaunchKernel(Saxpy, (Count + Threads - 1) / Threads, 1, 1, Threads, 1,
-                       1, 0, nullptr, Params, nullptr));
-  check(cuMemcpyDtoH(Y.data(), DeviceY, Y.size() * sizeof(float)));
+  float *DeviceX = upload(X), *DeviceY = upload(Y);
+  unsigned Threads = kernels_saxpy_max_threads;
+  kernels_shape Shape = {
+      {(Count + Threads - 1) / Threads, 1, 1}, {Threads, 1, 1}, 0};
+  check(
+      kernels_saxpy_launch(Saxpy, Shape, nullptr, A, DeviceX, DeviceY, Count));
+  check(cuMemcpyDtoH(Y.data(), reinterpret_cast<CUdeviceptr>(DeviceY),
+                     Y.size() * sizeof(float)));
 
   for (int I = 0; I < Count; ++I) {
     if (Y[I] != A * X[I] + 1) {

@@ -1,9 +1,7 @@
-// Parameter layouts are read back from the PTX, which is what the driver sees.
-
 #include "linker/output/Manifest.h"
+#include "linker/output/Interface.h"
 #include "linker/output/Report.h"
 #include "support/Demangle.h"
-#include "target/PtxText.h"
 #include "llvm/Support/JSON.h"
 
 using namespace llvm;
@@ -55,16 +53,44 @@ static void writeReport(json::OStream &J, const KernelReport &Report) {
   });
 }
 
-static void writeKernel(json::OStream &J, const PtxItem &Kernel, const Gpu &G) {
-  writeText(J, "name", Kernel.Name);
-  writeText(J, "demangled", displayName(Kernel.Name));
+static void writeLimits(json::OStream &J, const PtxLimits &Limits) {
+  auto Number = [&](StringRef Key, unsigned Value) {
+    if (Value)
+      J.attribute(Key, Value);
+  };
+  auto Shape = [&](StringRef Key, const std::array<unsigned, 3> &Extents) {
+    if (Extents[0])
+      J.attribute(Key, json::Array(Extents));
+  };
+  Number("max_threads", Limits.MaxThreads);
+  Shape("block", Limits.Block);
+  Number("min_blocks", Limits.MinBlocks);
+  Number("max_registers", Limits.MaxRegisters);
+  Shape("cluster", Limits.Cluster);
+  Number("max_cluster_blocks", Limits.MaxClusterBlocks);
+}
+
+static void writeKernel(json::OStream &J, const KernelInterface &Kernel) {
+  writeText(J, "name", Kernel.Symbol);
+  writeText(J, "demangled", displayName(Kernel.Symbol));
+  J.attribute("identifier", Kernel.Identifier);
+  J.attribute("safe", Kernel.IsSafe);
   J.attributeArray("parameters", [&] {
-    for (const PtxParam &Param : kernelParams(Kernel, G))
+    for (auto [Index, Place] : enumerate(Kernel.Places))
       J.object([&] {
-        J.attribute("offset", Param.Offset);
-        J.attribute("size", Param.Size);
-        J.attribute("alignment", Param.Alignment);
+        if (!Kernel.Parameters.empty()) {
+          writeText(J, "name", Kernel.Parameters[Index].Name);
+          J.attribute("type", Kernel.Parameters[Index].Type);
+        }
+        J.attribute("offset", Place.Offset);
+        J.attribute("size", Place.Size);
+        J.attribute("alignment", Place.Alignment);
       });
+  });
+  J.attributeObject("limits", [&] { writeLimits(J, Kernel.Limits); });
+  J.attributeObject("stack", [&] {
+    J.attribute("bytes", Kernel.Stack.Bytes);
+    J.attribute("bounded", Kernel.Stack.IsBounded);
   });
 }
 
@@ -74,16 +100,18 @@ static void writeProgram(json::OStream &J, const LinkedProgram &Linked,
   J.attribute("gpu", Linked.TheTarget.gpu().Name);
   J.attribute("ptx_version", Linked.TheTarget.ptx().str());
   J.attribute("math", mathName(Linked.Math));
+  Interface Api(Linked);
   J.attributeArray("kernels", [&] {
-    for (const PtxItem &Kernel : kernelsOf(Linked))
+    for (const KernelInterface &Kernel : Api.Kernels)
       J.object([&] {
-        writeKernel(J, Kernel, Linked.TheTarget.gpu());
+        writeKernel(J, Kernel);
         if (WithReport)
           J.attributeObject("report", [&] {
-            writeReport(J, KernelReport(Linked, Kernel.Name));
+            writeReport(J, KernelReport(Linked, Kernel.Symbol));
           });
       });
   });
+  writeTypes(J, Api.Types);
 }
 
 std::string manifest(ArrayRef<LinkedProgram> Programs, bool WithReport) {

@@ -1,4 +1,5 @@
 #include "linker/output/Outputs.h"
+#include "linker/output/Bindings.h"
 #include "linker/output/DependencyFile.h"
 #include "linker/output/Manifest.h"
 #include "linker/output/Report.h"
@@ -53,7 +54,8 @@ static std::string savedPtx(const Config &C, const Gpu &G) {
 }
 
 std::vector<std::string> listOutputs(const Config &C) {
-  std::vector<std::string> Paths = {C.Output, C.ManifestPath, C.DependencyPath};
+  std::vector<std::string> Paths = {C.Output, C.ManifestPath, C.HeaderPath,
+                                    C.LaunchersPath, C.DependencyPath};
   erase(Paths, "");
   if (!C.SaveTemps)
     return Paths;
@@ -103,6 +105,10 @@ void writeOutputs(MutableArrayRef<LinkedProgram> Programs, const Config &C,
   Add(C.Output, mainOutput(Programs, C, Cache, Diag));
   if (!C.ManifestPath.empty())
     Add(C.ManifestPath, manifest(Programs, C.Report));
+  if (!C.HeaderPath.empty())
+    Add(C.HeaderPath, cHeader(Programs.front(), C.HeaderPath));
+  if (!C.LaunchersPath.empty())
+    Add(C.LaunchersPath, rustLaunchers(Programs.front()));
   if (!C.DependencyPath.empty()) {
     std::vector<std::string> FilesRead = C.Dependencies;
     for (const LinkedProgram &Linked : Programs)

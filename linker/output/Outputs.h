@@ -7,6 +7,7 @@
 #include "passes/diagnose/ReportFindings.h"
 #include "target/Target.h"
 #include "target/toolkit/Assemble.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace ptxforge {
 
@@ -20,6 +21,9 @@ struct LinkedProgram {
   std::vector<std::string> FilesRead;
   ReportFindings Found; ///< For --report.
   Cubin Assembled;      ///< If an output needs it.
+  /// If an output describes the kernels.
+  Signatures Types = {};
+  llvm::StringSet<> SafeKernels = {};
 };
 
 /// The comment that starts the PTX.

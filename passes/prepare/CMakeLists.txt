@@ -24,6 +24,7 @@ ptxforge_add_sources(ptxforge_passes
   RelayCompared.cpp
   ResolveWeakReferences.cpp
   SettleNames.cpp
+  Signatures.cpp
   TrimDebugInfo.cpp)
 
 # See LimitFacts.cpp. Each version of LLVM has one of the two.

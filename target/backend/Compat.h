@@ -111,6 +111,16 @@ template <typename Options> void setShowColors(Options &Diagnostics, bool On) {
 #endif
 }
 
+/// Takes Clang's PrintingPolicy, and keeps paths out of the names of types.
+template <typename Policy> Policy withoutPlaces(Policy Spelling) {
+#if LLVM_VERSION_MAJOR >= 23
+  Spelling.AnonymousTagNameStyle = unsigned(Policy::AnonymousTagMode::Plain);
+#else
+  Spelling.AnonymousTagLocations = false;
+#endif
+  return Spelling;
+}
+
 /// Gives \p Base, Clang's DependencyCollector, one way to choose its files.
 template <typename Base> struct WithDependencyFilter : Base {
   virtual bool wants(llvm::StringRef Path, bool IsModuleFile) const = 0;

@@ -1,8 +1,26 @@
-//! A host program that carries its kernels. Any binding of the CUDA driver API
-//! can load them; this one only prints them.
+//! A host program that carries the kernels of lib.rs, and launches them.
 
-const KERNELS: &str = include_str!(concat!(env!("OUT_DIR"), "/kernels.ptx"));
+use particles::Ball;
 
-fn main() {
-    print!("{KERNELS}");
+ptxforge_launch::kernels!(
+    mod kernels {
+        // The launchers then take this type, and not a twin of it.
+        use particles::Ball;
+    }
+);
+
+fn main() -> ptxforge_launch::Result<()> {
+    let context = ptxforge_launch::context(0)?;
+    let stream = context.default_stream();
+    let kernels = kernels::load(&context)?;
+
+    let start: Vec<Ball> = (1..=100u8).map(f32::from).map(Ball::resting_at).collect();
+    let mut balls = stream.clone_htod(&start)?;
+    let mut bounces = stream.alloc_zeros::<u32>(1)?;
+    for _ in 0..4 {
+        kernels.fall(&stream, balls.len(), 0.25, &mut balls, &mut bounces)?;
+    }
+    println!("{} bounces", stream.clone_dtoh(&bounces)?[0]);
+    println!("the highest: {:?}", stream.clone_dtoh(&balls)?[99]);
+    Ok(())
 }

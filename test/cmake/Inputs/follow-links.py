@@ -6,7 +6,7 @@ from pathlib import Path
 
 folder = Path(sys.argv[1])
 for name, link in {
-    "*.md": r"\]\(([^):#]+)[)#]",
+    "*.md": r"\]\(([^):# ]+)[)#]",
     "Cargo.toml": r'path = "(.*?)"',
 }.items():
     for page in sorted(folder.rglob(name)):

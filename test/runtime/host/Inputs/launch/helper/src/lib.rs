@@ -1,0 +1,5 @@
+#![no_std]
+
+pub fn cell(x: usize, y: usize) -> u32 {
+    (10 * y + x) as u32
+}
