@@ -42,6 +42,15 @@ def stream_of(value: Any) -> int | None:
     return stream
 
 
+def handle_of(stream: Any) -> int:
+    if hasattr(stream, "__cuda_stream__"):
+        return int(stream.__cuda_stream__()[1])
+    handle = getattr(stream, "cuda_stream", getattr(stream, "ptr", stream))
+    if not isinstance(handle, int):
+        raise TypeError(f"stream must be a CUDA stream, not {type(stream).__name__}")
+    return handle
+
+
 def _is_dense(shape: tuple[int, ...], strides: tuple[int, ...] | None) -> bool:
     return (
         strides is None

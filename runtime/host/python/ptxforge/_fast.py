@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cuda.bindings import driver
 
+from ._arrays import handle_of
 from ._types import BUFFERS, Type
 
 if TYPE_CHECKING:
@@ -133,10 +134,11 @@ class _Branch:
             {steps}
             function = shape.functions.get(device)
             if function is not None and {" and ".join(self.second_tests)}:
+                on = stream_for({stream} if stream is None else handle_of(stream))
                 frame = frames.pop() if frames else new_frame()
                 {pack}(frame.data, 0, {", ".join(self.values)})
                 x, y, z, u, v, w, shared = shape.numbers
-                failed = launch(function, x, y, z, u, v, w, shared, stream_for({stream}), frame.address, 0)[0]
+                failed = launch(function, x, y, z, u, v, w, shared, on, frame.address, 0)[0]
                 frames.append(frame)
                 if not failed:
                     return"""
@@ -163,6 +165,7 @@ def launcher(kernel: "Kernel") -> Callable[..., None]:
     names: dict[str, Any] = {
         "general": kernel.launch,
         "launch": driver.cuLaunchKernel,
+        "handle_of": handle_of,
         "stream_for": functools.lru_cache(driver.CUstream),
         # The driver lets other threads run while it reads a frame.
         "frames": [],
@@ -180,13 +183,13 @@ def launcher(kernel: "Kernel") -> Callable[..., None]:
     listed = "".join(f"a{index}, " for index in range(len(kernel.parameters)))
     source = f"""
 def run(shape, *args, stream=None, cooperative=False):
-    if stream is not None or cooperative:
+    if cooperative:
         return general(shape, args, stream, cooperative)
     try:
         [{listed}] = args{branches}
     except Doubt:
         pass
-    general(shape, args, None, False)
+    general(shape, args, stream, False)
 """
     exec(compile(source, f"<launcher of {kernel.name}>", "exec"), names)
     run: Callable[..., None] = names["run"]

@@ -57,15 +57,6 @@ class Frame:
         self.address = ctypes.addressof(self._pointers)
 
 
-def _handle_of(stream: Any) -> int:
-    if hasattr(stream, "__cuda_stream__"):
-        return int(stream.__cuda_stream__()[1])
-    handle = getattr(stream, "cuda_stream", getattr(stream, "ptr", stream))
-    if not isinstance(handle, int):
-        raise TypeError(f"stream must be a CUDA stream, not {type(stream).__name__}")
-    return handle
-
-
 class Kernel(dict[Any, Callable[..., None]]):
     """Index it with a shape, and call that with the arguments.
 
@@ -263,7 +254,7 @@ class Kernel(dict[Any, Callable[..., None]]):
                 handle or _arrays.LEGACY_STREAM for handle in told if handle is not None
             ]
         else:
-            streams = [_handle_of(stream)]
+            streams = [_arrays.handle_of(stream)]
         own, *others = dict.fromkeys(streams or [_arrays.LEGACY_STREAM])
         frame = self.new_frame()
         frame.data.raw, device = self._encode(args, own)
