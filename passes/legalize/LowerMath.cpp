@@ -19,6 +19,21 @@ namespace ptxforge {
 
 using Worklist = SmallVector<Instruction *>;
 
+/// The device crate calls __ptxforge.math.NAME.TYPE, since rustc would take a
+/// kernel that has C's name for the function.
+static StringRef nameFromCrate(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  if (!Call || !Call->getCalledFunction() || Call->arg_empty())
+    return "";
+  Type *T = Call->getType();
+  StringRef Name = Call->getCalledFunction()->getName();
+  if (!(T->isFloatTy() || T->isDoubleTy()) ||
+      Call->getArgOperand(0)->getType() != T ||
+      !Name.consume_front("__ptxforge.math."))
+    return "";
+  return Name.split('.').first;
+}
+
 /// C's name for the double version of \p I, if a library must supply it.
 static StringRef libraryName(const Instruction &I) {
   if (I.getOpcode() == Instruction::FRem)
@@ -43,7 +58,7 @@ static StringRef libraryName(const Instruction &I) {
   case Intrinsic::pow:
     return Intrinsic::getBaseName(ID).drop_front(strlen("llvm."));
   default:
-    return "";
+    return nameFromCrate(I);
   }
 }
 

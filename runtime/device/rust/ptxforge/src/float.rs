@@ -82,11 +82,22 @@ macro_rules! instructions {
     };
 }
 
+/// The linker finds C's function. Under C's own name, rustc would call a kernel
+/// that is called `tanh`.
+macro_rules! library {
+    ($float:ident, $c_suffix:literal; $($methods:tt)*) => {
+        #[cfg(target_arch = "nvptx64")]
+        forward!("C", $float, "__ptxforge.math.", concat!(".", stringify!($float)); $($methods)*);
+        #[cfg(not(target_arch = "nvptx64"))]
+        forward!("C", $float, "", $c_suffix; $($methods)*);
+    };
+}
+
 macro_rules! implement {
     ($float:ident, $c_suffix:literal) => {
         impl Float for $float {
             instructions!($float, $c_suffix);
-            forward!("C", $float, "", $c_suffix;
+            library!($float, $c_suffix;
                 cbrt() = "cbrt", hypot(other: $float) = "hypot",
                 powf(exponent: $float) = "pow", exp() = "exp", exp2() = "exp2",
                 exp_m1() = "expm1", ln() = "log", ln_1p() = "log1p",
