@@ -83,11 +83,9 @@ shared! { unsafe static ref PARTS: [[AtomicU32; SIZE]; WORDS]; }
 fn with_words<T: Shuffle>(value: T, slot: usize, access: impl Fn(&AtomicU32, u32) -> u32) -> T {
     let index = Cell::new(0);
     value.map_words(|word| {
-        let row = PARTS.get(index.replace(index.get() + 1));
-        access(
-            &row.expect("a block combines at most eight words")[slot % SIZE],
-            word,
-        )
+        let row = index.replace(index.get() + 1);
+        assert!(row < WORDS, "a block combines at most eight words");
+        access(&PARTS[row][slot % SIZE], word)
     })
 }
 
