@@ -1,8 +1,8 @@
-//! Approximate math on `f32`, each one or two instructions of the GPU.
+//! Approximate math on `f32`, each one to three instructions of the GPU.
 //!
-//! They take a subnormal for zero, and give none. The bounds are those of PTX's
-//! manual. The CPU computes the exact functions, so its results differ within
-//! those bounds.
+//! Unless one says otherwise, they take a subnormal for zero, and give none. The
+//! bounds are those of PTX's manual. The CPU computes the exact functions, so its
+//! results differ within those bounds.
 //!
 //! ```
 //! use ptxforge::fast;
@@ -52,7 +52,7 @@ functions! {
     exp2 = "ex2.approx.ftz", f32::exp2;
     /// The logarithm to base 2: within 2⁻²² from 0.5 to 2, and elsewhere 2⁻²² of its size.
     log2 = "lg2.approx.ftz", f32::log2;
-    /// The sine, within 2⁻²⁰·⁵ from -2π to 2π, and worse further out.
+    /// The sine, within 2⁻²⁰·⁵ from -2π to 2π, 2⁻¹⁴·⁷ up to ±100π, and with no bound beyond.
     sin = "sin.approx.ftz", f32::sin;
     /// The cosine, within the same.
     cos = "cos.approx.ftz", f32::cos;
@@ -76,7 +76,8 @@ pub fn powf(x: f32, y: f32) -> f32 {
     exp2(y * log2(x))
 }
 
-/// `x / y`, by [`recip`]: zero if `y` is above 2¹²⁶.
+/// `x / y`, by [`recip`]: zero if `y` is above 2¹²⁶ in size. `x` and the result
+/// may be subnormal.
 #[inline(always)]
 pub fn div(x: f32, y: f32) -> f32 {
     x * recip(y)

@@ -164,8 +164,10 @@ impl<T: Atomics, A: Alignment> SharedAtomics<T, A> {
 /// | `unsafe static ref X: T;` | `T` itself: arrays of arrays, or structs, of `Cell`s and atomics |
 /// | `static X: T;`, of atomics | [`X.zeroed(…)`](crate::shared::SharedAtomics::zeroed) |
 ///
-/// `#[align(N)]` before one aligns it. The word `unsafe` is the promise that
-/// [`Variable::new`](crate::shared::Variable::new) asks for.
+/// `#[align(N)]` before one aligns it; other attributes, and doc comments, go to
+/// the static. The word `unsafe` is the promise that
+/// [`Variable::new`](crate::shared::Variable::new) asks for. The lint `unsafe_code`
+/// does not see it.
 ///
 /// ```
 /// use core::cell::Cell;
@@ -187,32 +189,47 @@ impl<T: Atomics, A: Alignment> SharedAtomics<T, A> {
 /// ```
 #[macro_export]
 macro_rules! shared {
-    // Arrays alone take no recursion, and so may be any number.
+    // Bare arrays take no recursion, and so may be any number.
     ($($visibility:vis unsafe static $name:ident: [$element:ty; $count:expr];)*) => {$(
-        $crate::shared!(@static [$visibility] $name: Shared<$element, { $count }, []>);
+        $crate::shared!(@static [] [$visibility] $name: Shared<$element, { $count }, []>);
     )*};
-    ($(#[align($align:expr)])? $visibility:vis unsafe static ref $name:ident: $type:ty; $($rest:tt)*) => {
-        $crate::shared!(@static [$visibility] $name: Variable<$type, [$($align)?]>);
-        $crate::shared! { $($rest)* }
+    // The two lists gather a declaration's attributes, and its alignment.
+    (@next $attributes:tt [] #[align($align:expr)] $($rest:tt)*) => {
+        $crate::shared! { @next $attributes [$align] $($rest)* }
     };
-    ($(#[align($align:expr)])? $visibility:vis unsafe static $name:ident: [$element:ty; $count:expr]; $($rest:tt)*) => {
-        $crate::shared!(@static [$visibility] $name: Shared<$element, { $count }, [$($align)?]>);
-        $crate::shared! { $($rest)* }
+    (@next [$($earlier:tt)*] $align:tt #[$($attribute:tt)*] $($rest:tt)*) => {
+        $crate::shared! { @next [$($earlier)* #[$($attribute)*]] $align $($rest)* }
     };
-    ($(#[align($align:expr)])? $visibility:vis unsafe static $name:ident: $type:ty; $($rest:tt)*) => {
-        $crate::shared!(@static [$visibility] $name: Variable<::core::cell::Cell<$type>, [$($align)?]>);
-        $crate::shared! { $($rest)* }
+    (@next $attributes:tt $align:tt $visibility:vis unsafe static ref $name:ident: $type:ty; $($rest:tt)*) => {
+        $crate::shared!(@static $attributes [$visibility] $name: Variable<$type, $align>);
+        $crate::shared! { @next [] [] $($rest)* }
     };
-    ($(#[align($align:expr)])? $visibility:vis static $name:ident: $type:ty; $($rest:tt)*) => {
-        $crate::shared!(@static [$visibility] $name: SharedAtomics<$type, [$($align)?]>);
-        $crate::shared! { $($rest)* }
+    (@next $attributes:tt $align:tt $visibility:vis unsafe static $name:ident: [$element:ty; $count:expr]; $($rest:tt)*) => {
+        $crate::shared!(@static $attributes [$visibility] $name: Shared<$element, { $count }, $align>);
+        $crate::shared! { @next [] [] $($rest)* }
     };
-    (@static [$($visibility:tt)*] $name:ident: $kind:ident<$type:ty, $({ $count:expr },)? [$($align:expr)?]>) => {
+    (@next $attributes:tt $align:tt $visibility:vis unsafe static $name:ident: $type:ty; $($rest:tt)*) => {
+        $crate::shared!(@static $attributes [$visibility] $name: Variable<::core::cell::Cell<$type>, $align>);
+        $crate::shared! { @next [] [] $($rest)* }
+    };
+    (@next $attributes:tt $align:tt $visibility:vis static $name:ident: $type:ty; $($rest:tt)*) => {
+        $crate::shared!(@static $attributes [$visibility] $name: SharedAtomics<$type, $align>);
+        $crate::shared! { @next [] [] $($rest)* }
+    };
+    (@next [] []) => {};
+    (@next $($rest:tt)*) => {
+        ::core::compile_error!("expected `unsafe static NAME: TYPE;`, with no `mut` and no value");
+    };
+    (@static [$($attribute:tt)*] [$($visibility:tt)*] $name:ident: $kind:ident<$type:ty, $({ $count:expr },)? [$($align:expr)?]>) => {
+        $($attribute)*
         // Or rustc's optimizer, which thinks of one thread, may make it a local.
         #[used]
         #[cfg_attr(target_arch = "nvptx64", unsafe(link_section = ".shared"))]
         $($visibility)* static $name: $crate::shared::$kind<$type $(, { $count })? $(, $crate::memory::Bytes<{ $align }>)?> =
             unsafe { $crate::shared::$kind::new() };
+    };
+    ($($declarations:tt)*) => {
+        $crate::shared! { @next [] [] $($declarations)* }
     };
 }
 

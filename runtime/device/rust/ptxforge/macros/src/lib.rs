@@ -63,7 +63,13 @@ fn entry(signature: &Signature, settings: &Settings, instance: &Instance) -> Res
     }
 
     let generics = signature.generics.iter().zip(&instance.arguments);
-    let aliases = generics.map(|(generic, value)| generic.alias(value.clone()));
+    let aliases = generics.enumerate().map(|(index, (generic, value))| {
+        let argument = code(&format!("__PTXFORGE{index}"));
+        joined([
+            generic.alias(argument.clone(), value.clone()),
+            generic.alias(generic.name(), argument),
+        ])
+    });
     let names = signature.generics.iter().map(Generic::name);
     let parameters = signature.parameters.iter().map(|parameter| {
         joined([

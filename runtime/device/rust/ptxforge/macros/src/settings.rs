@@ -1,6 +1,8 @@
 //! What stands in the brackets of `#[kernel(…)]`.
 
-use crate::tokens::{Error, Result, code, flat, group, inside, is, items, joined, stream};
+use crate::tokens::{
+    Error, Result, code, expressions, fragment, group, inside, is, items, joined, stream,
+};
 use proc_macro::{Delimiter, Ident, TokenStream, TokenTree};
 
 const LIMITS: [&str; 4] = ["max_threads", "min_blocks", "max_registers", "cluster"];
@@ -20,7 +22,7 @@ pub struct Settings {
 impl Settings {
     pub fn parse(tokens: TokenStream) -> Result<Self> {
         let mut settings = Self::default();
-        for item in items(&flat(tokens)) {
+        for item in expressions(tokens) {
             let (key, rest) = (&item[0], &item[1..]);
             if let Some(index) = LIMITS.iter().position(|name| is(key, name)) {
                 if settings.limits[index].replace(limit(key, rest)?).is_some() {
@@ -62,19 +64,34 @@ fn limit(key: &TokenTree, rest: &[TokenTree]) -> Result<TokenStream> {
         _ => return Err(Error::at(key.span(), format!("expected `{key} = N`"))),
     };
     if !is(key, "cluster") {
-        return Ok(stream(value));
+        return Ok(expression(value));
     }
-    let tuple = inside(&value[0], Delimiter::Parenthesis).filter(|_| value.len() == 1);
-    let mut sizes: Vec<_> = items(tuple.as_deref().unwrap_or(value))
-        .into_iter()
-        .map(stream)
-        .collect();
+    let mut sizes = expressions(stream(value));
+    if let [only] = &sizes[..]
+        && let [TokenTree::Group(tuple)] = &only[..]
+        && tuple.delimiter() == Delimiter::Parenthesis
+    {
+        sizes = expressions(tuple.stream());
+    }
+    let mut sizes: Vec<_> = sizes.iter().map(|size| expression(size)).collect();
     if !(1..=3).contains(&sizes.len()) {
         return Err(Error::at(key.span(), "a cluster has one to three sizes"));
     }
     sizes.resize(3, code("1"));
     let sizes = sizes.into_iter().map(|size| joined([size, code(",")]));
     Ok(group(Delimiter::Bracket, sizes.collect()))
+}
+
+/// rustc ignores the invisible brackets that a procedural macro hands back, and
+/// would read `$n * 2` as `16 + 16 * 2`.
+fn expression(tokens: &[TokenTree]) -> TokenStream {
+    let visible = |token: &TokenTree| match fragment(token) {
+        Some(inner) if inner.clone().into_iter().count() > 1 => {
+            group(Delimiter::Parenthesis, inner)
+        }
+        _ => token.clone().into(),
+    };
+    tokens.iter().map(visible).collect()
 }
 
 fn instance(item: &[TokenTree]) -> Result<Instance> {

@@ -1,8 +1,8 @@
 //! The head of a kernel's function. rustc has parsed it already.
 
 use crate::tokens::{
-    Error, IntoTree, Result, code, find, flat, inside, is, items, joined, skip_attributes, stream,
-    take,
+    Error, IntoTree, Result, code, find, flat, inside, is, items, joined, stream, take,
+    take_attributes,
 };
 use proc_macro::{Delimiter, Ident, Span, TokenStream, TokenTree};
 
@@ -53,11 +53,11 @@ impl Generic {
         self.name.clone()
     }
 
-    /// An item of the same name that stands for `value`.
-    pub fn alias(&self, value: TokenStream) -> TokenStream {
+    /// An item of the same kind, by which `name` stands for `value`.
+    pub fn alias(&self, name: TokenStream, value: TokenStream) -> TokenStream {
         let head = match &self.type_of_constant {
-            Some(declared) => joined([code("const"), self.name(), code(":"), declared.clone()]),
-            None => joined([code("type"), self.name()]),
+            Some(declared) => joined([code("const"), name, code(":"), declared.clone()]),
+            None => joined([code("type"), name]),
         };
         joined([head, code("="), value, code(";")])
     }
@@ -67,7 +67,7 @@ impl Signature {
     pub fn parse(function: TokenStream) -> Result<Self> {
         let tokens = flat(function);
         let mut rest = &tokens[..];
-        skip_attributes(&mut rest);
+        take_attributes(&mut rest);
         let start = rest;
         if take(&mut rest, "pub") && inside(&rest[0], Delimiter::Parenthesis).is_some() {
             rest = &rest[1..];
@@ -111,7 +111,7 @@ impl Signature {
     }
 
     fn add_generic(&mut self, mut item: &[TokenTree]) {
-        skip_attributes(&mut item);
+        take_attributes(&mut item);
         if is(&item[0], "'") {
             return self.lifetimes.extend([stream(&item[..2]), code(",")]);
         }
@@ -124,7 +124,13 @@ impl Signature {
 }
 
 fn parameter(index: usize, mut item: &[TokenTree]) -> Result<Parameter> {
-    skip_attributes(&mut item);
+    let attributes = take_attributes(&mut item);
+    if let Some(condition) = attributes.iter().find(|name| is(name, "cfg")) {
+        return Err(Error::at(
+            condition.span(),
+            "a kernel's parameter cannot have a `cfg`; put it on the kernel, or on an alias of the type",
+        ));
+    }
     let colon = find(item, ":").unwrap_or(item.len());
     let (mut pattern, declared) = (&item[..colon], item.get(colon + 1..).unwrap_or_default());
     if let Some(receiver) = pattern.last().filter(|token| is(token, "self")) {

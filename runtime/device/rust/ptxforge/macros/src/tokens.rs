@@ -44,13 +44,18 @@ pub fn stream(tokens: &[TokenTree]) -> TokenStream {
     tokens.iter().cloned().collect()
 }
 
-/// The tokens, without the invisible brackets that `macro_rules!` puts around
-/// a fragment.
+/// What `token` holds, if it is the invisible brackets that `macro_rules!` puts
+/// around a fragment.
+pub fn fragment(token: &TokenTree) -> Option<TokenStream> {
+    match token {
+        TokenTree::Group(group) if group.delimiter() == Delimiter::None => Some(group.stream()),
+        _ => None,
+    }
+}
+
+/// The tokens, without the brackets of fragments.
 pub fn flat(tokens: TokenStream) -> Vec<TokenTree> {
-    let open = |token| match token {
-        TokenTree::Group(group) if group.delimiter() == Delimiter::None => flat(group.stream()),
-        token => vec![token],
-    };
+    let open = |token| fragment(&token).map_or_else(|| vec![token], flat);
     tokens.into_iter().flat_map(open).collect()
 }
 
@@ -74,10 +79,15 @@ pub fn take(tokens: &mut &[TokenTree], text: &str) -> bool {
     found
 }
 
-pub fn skip_attributes(tokens: &mut &[TokenTree]) {
+/// Takes the attributes off the front of `tokens`, and gives the first word of each.
+pub fn take_attributes(tokens: &mut &[TokenTree]) -> Vec<TokenTree> {
+    let mut names = Vec::new();
     while take(tokens, "#") {
-        tokens.split_off_first();
+        let brackets = tokens.split_off_first();
+        let words = brackets.and_then(|brackets| inside(brackets, Delimiter::Bracket));
+        names.extend(words.into_iter().flatten().next());
     }
+    names
 }
 
 /// Where `mark` first stands alone outside angle brackets, which rustc does
@@ -112,4 +122,34 @@ pub fn items(mut tokens: &[TokenTree]) -> Vec<&[TokenTree]> {
         tokens = rest.get(1..).unwrap_or_default();
     }
     items
+}
+
+/// The same for expressions, in which a `<` after an operand is no bracket. A
+/// fragment stays whole, unless it is all of an item.
+pub fn expressions(tokens: TokenStream) -> Vec<Vec<TokenTree>> {
+    let mut items = vec![Vec::new()];
+    let mut depth = 0;
+    for token in tokens {
+        let item: &mut Vec<TokenTree> = items.last_mut().expect("it starts with one");
+        let before = item.last();
+        if depth == 0 && is(&token, ",") {
+            items.push(Vec::new());
+            continue;
+        } else if is(&token, "<") {
+            let opens = |before: &TokenTree| match before {
+                TokenTree::Punct(mark) => *mark != '<' || mark.spacing() == Spacing::Alone,
+                _ => false,
+            };
+            depth += usize::from(depth > 0 || before.is_none_or(opens));
+        } else if is(&token, ">") && !before.is_some_and(|before| is(before, "-")) {
+            depth = depth.saturating_sub(1);
+        }
+        item.push(token);
+    }
+    let open = |item: Vec<TokenTree>| match &item[..] {
+        [] => Vec::new(),
+        [only] => fragment(only).map_or_else(|| vec![item], expressions),
+        _ => vec![item],
+    };
+    items.into_iter().flat_map(open).collect()
 }

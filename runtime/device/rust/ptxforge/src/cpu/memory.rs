@@ -24,10 +24,12 @@ unsafe impl Send for Variable {}
 unsafe impl Sync for Variable {}
 
 impl Memory {
-    /// The bytes for `key`, which must always come with the same layout.
+    /// The bytes for `key`. A static of no size may have the address of another,
+    /// so the layout counts too.
     pub fn find(&self, key: usize, layout: Layout) -> *mut u8 {
+        let layout = Layout::from_size_align(layout.size().max(1), layout.align()).unwrap();
         let variable = self.0.get_or_init(|| Box::new(Variable::new(key, layout)));
-        if variable.key == key {
+        if (variable.key, variable.layout) == (key, layout) {
             variable.bytes
         } else {
             variable.rest.find(key, layout)
@@ -37,7 +39,6 @@ impl Memory {
 
 impl Variable {
     fn new(key: usize, layout: Layout) -> Self {
-        let layout = Layout::from_size_align(layout.size().max(1), layout.align()).unwrap();
         // SAFETY: the size is not zero.
         let bytes = unsafe { alloc(layout) };
         if bytes.is_null() {

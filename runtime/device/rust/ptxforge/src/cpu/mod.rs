@@ -42,6 +42,9 @@ use std::{format, thread};
 
 /// More than one, so that blocks can be seen to race.
 const BLOCKS_AT_ONCE: usize = 2;
+/// Of a cooperative launch. At twice as many, Linux has no more mappings for their
+/// stacks, and std may then abort the process.
+const MOST_THREADS: usize = 8192;
 
 struct Run<'a> {
     shape: Shape,
@@ -114,6 +117,12 @@ pub unsafe fn run(launch: Launch, limits: &Limits, kernel: &dyn Fn()) -> Result<
         grid: shape.cooperative.then(Arc::default),
         failure: OnceLock::new(),
     };
+    let threads = count(shape.grid).saturating_mul(count(shape.block));
+    if shape.cooperative && threads > MOST_THREADS {
+        return Err(Error::Threads(std::io::Error::other(format!(
+            "a cooperative launch on the CPU takes at most {MOST_THREADS} threads, not {threads}"
+        ))));
+    }
     // std takes a lock as a thread starts and as it ends, which would order
     // the work of an early thread before that of a late one.
     let all_started = OnceLock::<Barrier>::new();

@@ -61,33 +61,41 @@ impl Settings {
 
 /// Defines one entry of a kernel. Its arguments are: the visibility; `unsafe`
 /// or nothing; the entry, the function, and the entry's name as text; lifetimes;
-/// items that stand for the other generics; their names; the settings; and the
+/// two items for each other generic; their names; the settings; and the
 /// parameters, each after the name of its check.
+///
+/// The first of the two items holds the instance's argument, and the second gives
+/// it the generic's name. That stands further in, as an argument may use the same
+/// name for something else.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __kernel {
     ([$($visibility:tt)*] $safety:tt [$entry:ident $function:ident $symbol:literal]
-     [$($lifetime:lifetime,)*] [$($alias:item)*] [$($generic:ident,)*]
+     [$($lifetime:lifetime,)*] [$($argument:item $alias:item)*] [$($generic:ident,)*]
      [$($setting:ident = $to:expr,)*] [$($kind:ident $name:ident: $type:ty,)*]) => {
         #[doc = concat!("The kernel `", $symbol, "`, to launch on the CPU.")]
         #[allow(dead_code, non_camel_case_types)]
         $($visibility)* struct $entry {}
 
+        #[allow(deprecated)]
         const _: () = {
             use $function as __ptxforge_function;
-            $(#[allow(unused_braces)] $alias)*
-            const __PTXFORGE_SETTINGS: $crate::__private::Settings =
-                $crate::__private::Settings::NONE $(.$setting($to))*;
+            $(#[allow(unused_braces)] $argument)*
+            {
+                $($alias)*
+                const __PTXFORGE_SETTINGS: $crate::__private::Settings =
+                    $crate::__private::Settings::NONE $(.$setting($to))*;
 
-            #[allow(clippy::extra_unused_lifetimes, clippy::forget_non_drop, forgetting_copy_types)]
-            const fn __ptxforge_check<$($lifetime),*>() {
-                $(::core::mem::forget($crate::__kernel!(@check $safety $kind $type));)*
-            }
-            __ptxforge_check();
+                #[allow(clippy::extra_unused_lifetimes, clippy::forget_non_drop, forgetting_copy_types)]
+                const fn __ptxforge_check<$($lifetime),*>() {
+                    $(::core::mem::forget($crate::__kernel!(@check $safety $kind $type));)*
+                }
+                __ptxforge_check();
 
-            $crate::__entry! {
-                $safety $entry $symbol [$($lifetime,)*] [__ptxforge_function::<$($generic),*>]
-                __PTXFORGE_SETTINGS [$($kind $name: $type,)*]
+                $crate::__entry! {
+                    $safety $entry $symbol [$($lifetime,)*] [__ptxforge_function::<$($generic),*>]
+                    __PTXFORGE_SETTINGS [$($kind $name: $type,)*]
+                }
             }
         };
     };

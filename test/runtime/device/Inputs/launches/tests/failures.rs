@@ -219,6 +219,8 @@ fn a_grid_that_cannot_meet() {
     }
     let text = told(meets::on_cpu(Launch::new(2, 4)));
     assert!(text.ends_with("needs a cooperative launch"), "{text}");
+    let text = told(meets::on_cpu(Launch::new(33, 256).cooperative()));
+    assert!(text.ends_with("at most 8192 threads, not 8448"), "{text}");
     let text = told(meets::on_cpu(Launch::new(3, 4).cooperative()));
     assert!(
         text.ends_with("returned before this barrier of the grid"),
