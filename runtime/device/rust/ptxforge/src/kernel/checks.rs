@@ -45,6 +45,8 @@ pub trait Output: Sized {
     type Element;
     /// What a launch takes for it.
     type Buffer;
+    /// A reference that lives as long as it does.
+    type Life;
 
     fn lend(buffer: Self::Buffer) -> Self;
 }
@@ -52,6 +54,7 @@ pub trait Output: Sized {
 impl<'a, T> Output for Out<'a, T> {
     type Element = T;
     type Buffer = &'a mut [T];
+    type Life = &'a ();
 
     fn lend(buffer: Self::Buffer) -> Self {
         Self::new(buffer)
@@ -63,6 +66,7 @@ macro_rules! tables {
         impl<'a, T> Output for $table<'a, T> {
             type Element = T;
             type Buffer = (&'a mut [T], usize);
+            type Life = &'a ();
 
             #[track_caller]
             fn lend((buffer, width): Self::Buffer) -> Self {

@@ -87,10 +87,11 @@ macro_rules! __kernel {
                     $crate::__private::Settings::NONE $(.$setting($to))*;
 
                 #[allow(clippy::extra_unused_lifetimes, clippy::forget_non_drop, forgetting_copy_types)]
-                const fn __ptxforge_check<$($lifetime),*>() {
+                const fn __ptxforge_check<$($lifetime,)* '__launch: $($lifetime +)*>(_launch: &'__launch ()) {
+                    $($crate::__kernel!(@ends_with _launch $kind $type);)*
                     $(::core::mem::forget($crate::__kernel!(@check $safety $kind $type));)*
                 }
-                __ptxforge_check();
+                __ptxforge_check(&());
 
                 $crate::__entry! {
                     $safety $entry $symbol [$($lifetime,)*] [__ptxforge_function::<$($generic),*>]
@@ -99,6 +100,11 @@ macro_rules! __kernel {
             }
         };
     };
+    // An alias could hide a `'static`, and a kernel then keep the buffer.
+    (@ends_with $launch:ident output $type:ty) => {
+        let _: <$type as $crate::__private::checks::Output>::Life = $launch;
+    };
+    (@ends_with $launch:ident $kind:ident $type:ty) => {};
     (@check [] $kind:ident $type:ty) => {
         $crate::__private::checks::shared($crate::__private::checks::$kind::<$type>())
     };
