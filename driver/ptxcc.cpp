@@ -67,8 +67,10 @@ private:
 static DebugLevel debugLevel(const Invocation &Call) {
   if (Call.Args.hasArg(OPT_g) && !Call.C.Passes.optimizes())
     return DebugLevel::Full;
-  return Call.Args.hasArg(OPT_g, OPT_lineinfo, OPT_report) ? DebugLevel::Lines
-                                                           : DebugLevel::None;
+  return Call.Args.hasArg(OPT_g, OPT_lineinfo, OPT_report) ||
+                 Call.C.Passes.LineInfoOnly
+             ? DebugLevel::Lines
+             : DebugLevel::None;
 }
 
 Compiler::Compiler(const Invocation &Call, const Gpu &G)
@@ -295,6 +297,8 @@ static void compileAndLink(Invocation &Call, ArrayRef<Source> Sources,
   if (!Call.protectInputs(Call.outputs()))
     return;
   C.Passes.LineInfoOnly = debugLevel(Call) == DebugLevel::Lines;
+  C.Passes.LinesForReport =
+      C.Passes.LineInfoOnly && !Call.Args.hasArg(OPT_g, OPT_lineinfo);
 
   // With nothing to compile, the linker takes the GPU from the modules.
   RustStamp Stamp = findRustObjects(Sources, C);
@@ -307,6 +311,17 @@ static void compileAndLink(Invocation &Call, ArrayRef<Source> Sources,
       Programs.push_back(compileProgram(Call, Sources, *G, Stamp));
   if (!Call.Diag.ok())
     return;
+  // With --save-temps, the lines that ptxas names must be those of the file.
+  if (!Programs.empty() && !C.SaveTemps)
+    C.ProgramsWithLines = [&, Given = C] {
+      Diagnostics Quiet("", nulls());
+      Invocation Again{Call.Args, Call.ResponseFiles, Given, Quiet, nulls()};
+      Again.C.Passes.LineInfoOnly = true;
+      std::vector<Program> WithLines;
+      for (const Gpu *G : Gpus)
+        WithLines.push_back(compileProgram(Again, Sources, *G, Stamp));
+      return WithLines;
+    };
   if (!Programs.empty())
     C.Programs = std::move(Programs);
   // By now it is known what the sources include.

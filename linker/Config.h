@@ -6,6 +6,7 @@
 #include "passes/PassOptions.h"
 #include "target/Signature.h"
 #include "llvm/Support/CachePruning.h"
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -40,6 +41,8 @@ enum class MathLibrary : uint8_t { Auto, Libdevice, Builtins };
 struct Config {
   /// Only a fatbin holds more than one.
   std::vector<Program> Programs;
+  /// If set, gives those again, with line info. Only a message needs that.
+  std::function<std::vector<Program>()> ProgramsWithLines;
   std::vector<std::string> SearchPaths;
 
   std::string TargetFeatures;

@@ -21,6 +21,7 @@
 #include "passes/utils/Locator.h"
 #include "support/Files.h"
 #include "support/Progress.h"
+#include "target/toolkit/PtxasErrors.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/BuryPointer.h"
@@ -229,15 +230,36 @@ linkPrograms(const Config &C, LinkCache &Cache, Diagnostics &Diag,
       return std::nullopt;
     Programs.push_back(std::move(*Linked));
   }
-  assemblePrograms(Programs, C, Cache, Diag);
   return Programs;
+}
+
+/// Links once more, with line info, so that \p E can name the user's line.
+static Error placeInlinePtx(Error E, const Config &C, LinkCache &Cache) {
+  if (!E.isA<UnplacedPtxError>() || !C.ProgramsWithLines)
+    return E;
+  Config Again = C;
+  Again.Programs = C.ProgramsWithLines();
+  Again.Passes.LineInfoOnly = Again.Passes.LinesForReport = true;
+  Again.SaveTemps = false;
+  Diagnostics Quiet("", nulls());
+  auto Programs = linkPrograms(Again, Cache, Quiet, nulls());
+  if (Programs)
+    if (Error Placed = assemblePrograms(*Programs, Again, Cache, Quiet)) {
+      consumeError(std::move(E));
+      return Placed;
+    }
+  return E;
 }
 
 bool link(const Config &C, Diagnostics &Diag, raw_ostream &Out) {
   TimeTraceScope Timer("Link");
   // Bisection counts the runs of passes.
   LinkCache Cache(C.Passes.BisectLimit ? "" : C.CacheDir);
-  if (auto Programs = linkPrograms(C, Cache, Diag, Out); Programs && Diag.ok())
+  if (auto Programs = linkPrograms(C, Cache, Diag, Out);
+      Programs &&
+      Diag.expect(placeInlinePtx(assemblePrograms(*Programs, C, Cache, Diag), C,
+                                 Cache)) &&
+      Diag.ok())
     writeOutputs(*Programs, C, Cache, Diag, Out);
   if (Cache.isUnwritable())
     Diag.log("cannot write to the cache folder " + printable(Cache.folder()));

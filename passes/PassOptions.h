@@ -21,9 +21,12 @@ struct PassOptions {
   OptLevel Level = OptLevel::O0;
   bool StripDebug = false;
   bool LineInfoOnly = false;
+  /// Nobody asked for line info but --report, so it must not change the code.
+  bool LinesForReport = false;
   bool AllowUndefined = false;
   bool WarnDuplicatedBarrier = true;
   bool WarnDivergentBarrier = false;
+  bool WarnStackSize = true;
 
   // These change what a program means.
   bool Contract = false;

@@ -20,6 +20,8 @@ public:
   /// What made the version as high as it is.
   llvm::StringRef ptxCause() const { return Cause; }
 
+  bool allows(PtxVersion Version) const { return !Limit || Version <= *Limit; }
+
   /// Raises the version to \p Version; past the limit, that is an error.
   /// \p Where holds notes that locate \p What.
   void require(PtxVersion Version, const llvm::Twine &What,

@@ -140,8 +140,10 @@ RustToolchain::compile(Command Cmd, const Twine &What,
   TimeTraceScope Timer("Rust", What.str());
   Cmd.Args.emplace_back(J.Diag.stream().colors_enabled() ? "--color=always"
                                                          : "--color=never");
-  Cmd.ShowUntil = WillRetry && !J.IsForTypes ? startsError : nullptr;
-  Cmd.ShowErrors = !WillRetry;
+  // What is compiled again, for the sake of a message, has had its say.
+  bool IsHeard = &J.Diag.stream() != &nulls();
+  Cmd.ShowUntil = IsHeard && WillRetry && !J.IsForTypes ? startsError : nullptr;
+  Cmd.ShowErrors = IsHeard && !WillRetry;
   if (!J.announce(Cmd.str()))
     return Outcome();
   Expected<Outcome> Done = run(Cmd);

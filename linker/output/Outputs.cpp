@@ -67,10 +67,10 @@ std::vector<std::string> listOutputs(const Config &C) {
   return Paths;
 }
 
-void assemblePrograms(MutableArrayRef<LinkedProgram> Programs, const Config &C,
-                      LinkCache &Cache, Diagnostics &Diag) {
+Error assemblePrograms(MutableArrayRef<LinkedProgram> Programs, const Config &C,
+                       LinkCache &Cache, Diagnostics &Diag) {
   if (!needsPtxas(C))
-    return;
+    return Error::success();
   std::vector<std::string> Args = C.PtxasArgs;
   if (C.Passes.AllowUndefined)
     Args.emplace_back("--compile-only");
@@ -82,9 +82,10 @@ void assemblePrograms(MutableArrayRef<LinkedProgram> Programs, const Config &C,
     Modules.push_back({Linked.Code, Linked.TheTarget});
   }
   std::vector<Cubin> Cubins;
-  Diag.expect(
-      assemble(Modules, Args, {Toolkit(C.CudaPath), Cache, C.Threads, Diag})
-          .moveInto(Cubins));
+  if (Error E =
+          assemble(Modules, Args, {Toolkit(C.CudaPath), Cache, C.Threads, Diag})
+              .moveInto(Cubins))
+    return E;
   for (auto [Linked, Assembled] : zip(Programs, Cubins)) {
     Linked.Assembled = std::move(Assembled);
     if (Diag.ok() && C.Report && Linked.Assembled.Usage.empty() &&
@@ -92,6 +93,7 @@ void assemblePrograms(MutableArrayRef<LinkedProgram> Programs, const Config &C,
       Diag.error(
           "ptxas did not say what the kernels use, which --report needs");
   }
+  return Error::success();
 }
 
 void writeOutputs(MutableArrayRef<LinkedProgram> Programs, const Config &C,

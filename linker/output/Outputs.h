@@ -36,8 +36,9 @@ llvm::StringRef mathName(MathLibrary Math);
 std::vector<std::string> listOutputs(const Config &C);
 
 /// Runs ptxas, if an output needs it.
-void assemblePrograms(llvm::MutableArrayRef<LinkedProgram> Programs,
-                      const Config &C, LinkCache &Cache, Diagnostics &Diag);
+llvm::Error assemblePrograms(llvm::MutableArrayRef<LinkedProgram> Programs,
+                             const Config &C, LinkCache &Cache,
+                             Diagnostics &Diag);
 
 void writeOutputs(llvm::MutableArrayRef<LinkedProgram> Programs,
                   const Config &C, LinkCache &Cache, Diagnostics &Diag,

@@ -14,6 +14,7 @@
 #include "passes/pipeline/PassControl.h"
 #include "passes/pipeline/Stages.h"
 #include "passes/utils/Atomics.h"
+#include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/Locator.h"
 #include "passes/utils/Stack.h"
@@ -76,8 +77,15 @@ static GlobalSet findEntangled(Module &M) {
          any_of(instructions(cast<Function>(GO)), isSynchronizing)))
       Found.insert(&GO);
   }
+  // The lock that a panic takes is no concern of its callers.
+  auto IsHalt = [](GlobalValue *GV) {
+    return isa<Function>(GV) &&
+           cast<Function>(GV)->hasFnAttribute(HaltAttribute);
+  };
   for (size_t Next = 0; Next < Found.size(); ++Next)
-    AddUsers(*Found[Next]);
+    if (!IsHalt(Found[Next]))
+      AddUsers(*Found[Next]);
+  Found.remove_if(IsHalt);
   return Found;
 }
 
@@ -115,6 +123,11 @@ static bool canFinish(const Function &F, const GlobalSet &Entangled,
                       const StringSet<> &Known) {
   if (!isKernel(F) || F.isDeclarationForLinker() || F.hasLocalLinkage() ||
       !F.use_empty() || Entangled.contains(const_cast<Function *>(&F)))
+    return false;
+  // An outline would not show such a call.
+  if (any_of(instructions(F), [](const Instruction &I) {
+        return isa<CallBase>(I) && mayCallAnything(cast<CallBase>(I));
+      }))
     return false;
   return all_of(referencesOf(F), [&](GlobalValue *GV) {
     auto *Callee = dyn_cast<Function>(GV);

@@ -26,7 +26,6 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfo.h"
-#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
@@ -222,12 +221,6 @@ void Importer::Impl::replaceStandIns() {
 Value *Importer::Impl::materialize(Value *V) {
   auto *Reference = dyn_cast<GlobalValue>(V);
   return Reference ? castFor(*Reference, bindAddress(*Reference)) : nullptr;
-}
-
-static bool mayCallAnything(const CallBase &Call) {
-  if (const auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand()))
-    return Asm->getAsmString().contains("call");
-  return !isa<Function>(Call.getCalledOperand());
 }
 
 void Importer::Impl::remap(GlobalValue &GV) {

@@ -13,6 +13,7 @@ ptxforge_add_sources(ptxforge_passes
   MarkStopsAsReads.cpp
   MergeChecks.cpp
   MergeHalts.cpp
+  SettleFailures.cpp
   SinkBelowChecks.cpp
   SmallBranches.cpp
   VersionLoops.cpp

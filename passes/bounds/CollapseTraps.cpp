@@ -1,13 +1,13 @@
 // Most kernels' panic handlers ignore the message: they trap, or spin. Yet each
 // bounds check calls a chain of functions that build one, and keeps all the
 // formatting code alive. A call that can do nothing but reach such a halt
-// becomes the halt, and the work that only led up to it is removed.
+// becomes the halt, and the work that only led up to it is removed. With line
+// info, each such halt stays apart, so that the tools can name its line.
 
 #include "passes/Passes.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
 #include "llvm/Analysis/CFG.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -19,22 +19,8 @@ using namespace llvm;
 
 namespace ptxforge {
 
-/// Whether nobody could tell that \p I ran, if the thread then traps.
-static bool isInvisible(const Instruction &I) {
-  auto OnStack = [](const Value *Pointer) {
-    return isa<AllocaInst>(getUnderlyingObject(Pointer));
-  };
-  if (const auto *Store = dyn_cast<StoreInst>(&I))
-    return Store->isSimple() && OnStack(Store->getPointerOperand());
-  if (const auto *Copy = dyn_cast<MemIntrinsic>(&I))
-    return !Copy->isVolatile() && OnStack(Copy->getRawDest());
-  if (isConvergent(I))
-    return false;
-  return !I.mayHaveSideEffects() || isAssumeLikeIntrinsic(&I);
-}
-
 /// Whether \p F never returns, and does the same whatever it is passed.
-static bool isHalt(const Function &F) {
+static bool ignoresArguments(const Function &F) {
   return F.doesNotReturn() && !F.isDeclaration() && !F.isInterposable() &&
          !F.isVarArg() && all_of(F.args(), [](const Argument &Arg) {
            return Arg.use_empty() && !Arg.hasPassPointeeByValueCopyAttr();
@@ -54,7 +40,7 @@ static bool onlyCalls(const Function &F, const Function &Halt) {
   return BackEdges.empty();
 }
 
-static void replaceByHalt(CallInst &Call, Function &Halt) {
+static void replaceByHalt(CallInst &Call, Function &Halt, bool KeepsLine) {
   assert(Halt.doesNotReturn() && "what follows the call is deleted");
   SmallVector<Value *> Args;
   for (Argument &Arg : Halt.args())
@@ -63,6 +49,8 @@ static void replaceByHalt(CallInst &Call, Function &Halt) {
   New->setCallingConv(Halt.getCallingConv());
   if (Call.hasFnAttr(Attribute::Cold) && !isTrap(*New))
     New->addFnAttr(Attribute::Cold);
+  if (KeepsLine && New->getDebugLoc())
+    New->addFnAttr(Attribute::NoMerge);
   changeToUnreachable(&Call);
   // Any other halt might read the stack, through a pointer kept elsewhere.
   while (Instruction *Before = New->getPrevNode()) {
@@ -74,7 +62,7 @@ static void replaceByHalt(CallInst &Call, Function &Halt) {
   }
 }
 
-static void collapseInto(Function &Halt) {
+static void collapseInto(Function &Halt, bool KeepsLines) {
   SetVector<Function *> Pending;
   for (User *U : Halt.users())
     if (auto *Call = dyn_cast<CallInst>(U))
@@ -88,16 +76,17 @@ static void collapseInto(Function &Halt) {
       if (!Call || Call->getCalledOperand() != F)
         continue;
       Pending.insert(Call->getFunction());
-      replaceByHalt(*Call, Halt);
+      replaceByHalt(*Call, Halt, KeepsLines);
     }
   }
 }
 
-void collapseTraps(Module &M, PassContext &) {
+void collapseTraps(Module &M, PassContext &Ctx) {
+  bool KeepsLines = !Ctx.Options.LinesForReport;
   if (Function *Trap = Intrinsic::getDeclarationIfExists(&M, Intrinsic::trap))
-    collapseInto(*Trap);
+    collapseInto(*Trap, KeepsLines);
   for (Function &F : M) {
-    if (F.use_empty() || !isHalt(F))
+    if (F.use_empty() || !ignoresArguments(F))
       continue;
     // Its arguments are going to be null.
     for (Argument &Arg : F.args())
@@ -105,7 +94,7 @@ void collapseTraps(Module &M, PassContext &) {
     // Inlined, a loop or a branch would not look like the end of a check.
     if (F.size() > 1 && !F.hasFnAttribute(Attribute::AlwaysInline))
       F.addFnAttr(Attribute::NoInline);
-    collapseInto(F);
+    collapseInto(F, KeepsLines);
   }
   dropDead(M);
 }

@@ -5,6 +5,9 @@
 //
 // The test may use the loads that unroll-loops has marked, so the indices of
 // several iterations are fetched together.
+//
+// Adjacent checks that share a trap are one branch already. Those that each
+// tell of their own failure become one here.
 
 #include "passes/Passes.h"
 #include "passes/utils/Checks.h"
@@ -18,12 +21,14 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/KnownBits.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/ValueMapper.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace ptxforge {
 namespace {
@@ -34,6 +39,8 @@ struct Family {
   Value *Index, *Length;
   bool Wanted = true;
   int64_t Low = 0, High = 0;
+  /// Whether it has a term `Index + c != Length`.
+  bool HasInequality = false;
 };
 
 /// Checks that follow one another, and can all be made at the first.
@@ -71,17 +78,21 @@ static bool join(Family &To, Value *Index, Value *Length, ScalarEvolution &SE) {
 }
 
 static void addTerm(Run &R, Value *Term, bool Wanted, ScalarEvolution &SE) {
+  std::optional<Comparison> Form = asLess(Term, Wanted);
   auto AddBelow = [&](Value *Index, Value *Length, bool MayBeNew) {
+    bool IsInequality =
+        Form->Predicate == CmpInst::ICMP_NE && !match(Index, m_Zero());
     for (Family &Known : R.Families)
-      if (join(Known, Index, Length, SE))
+      if (join(Known, Index, Length, SE)) {
+        Known.HasInequality |= IsInequality;
         return true;
+      }
     if (MayBeNew)
-      R.Families.push_back({Index, Length});
+      R.Families.push_back({Index, Length, true, 0, 0, IsInequality});
     return MayBeNew;
   };
   ++R.Terms;
-  if (auto Form = asLess(Term, Wanted);
-      Form && Form->Left->getType()->isIntegerTy(64)) {
+  if (Form && Form->Left->getType()->isIntegerTy(64)) {
     auto [Predicate, Left, Right] = *Form;
     if (Predicate == CmpInst::ICMP_ULT && AddBelow(Left, Right, true))
       return;
@@ -92,6 +103,19 @@ static void addTerm(Run &R, Value *Term, bool Wanted, ScalarEvolution &SE) {
       return;
   }
   R.Families.push_back({Term, nullptr, Wanted});
+}
+
+/// Whether its indices rise with their offsets, and so the last is the largest.
+static bool cannotWrap(const Family &F, const DataLayout &DL) {
+  KnownBits Known = computeKnownBits(unextended(F.Index), DL);
+  return Known.isNonNegative() && Known.getMinValue().uge(-F.Low);
+}
+
+/// Whether the family's test fails only if one of its terms does.
+static bool isExact(const Family &F, const DataLayout &DL) {
+  return !F.HasInequality &&
+         (F.Low == F.High ||
+          (unextended(F.Index) == F.Index && cannotWrap(F, DL)));
 }
 
 /// Only the family's first index is used: a later one may be poison where an
@@ -112,21 +136,34 @@ static Value *emitTest(const Family &F, IRBuilder<> &B) {
   auto Plus = [&](int64_t C) {
     return C ? B.CreateAdd(First, ConstantInt::getSigned(T, C)) : First;
   };
-  const DataLayout &DL = B.GetInsertBlock()->getDataLayout();
-  KnownBits Known = computeKnownBits(First, DL);
-  if (Known.isNonNegative() && Known.getMinValue().uge(-F.Low))
+  if (cannotWrap(F, B.GetInsertBlock()->getDataLayout()))
     return B.CreateICmpULT(Plus(F.High), Limit);
   return B.CreateICmpULT(Plus(F.Low), B.CreateBinaryIntrinsic(
                                           Intrinsic::usub_sat, Limit,
                                           ConstantInt::get(T, F.High - F.Low)));
 }
 
-static bool extend(Run &R) {
-  constexpr size_t MaxBetween = 1000;
+static bool isArithmetic(const Instruction &I) {
+  return !I.mayReadFromMemory() && isSafeToSpeculativelyExecute(&I);
+}
+
+/// Whether it matters which check of the run fails, or with what values.
+static bool failsInSeveralWays(const Run &R) {
+  return any_of(R.Checks, [&](const Check &C) {
+    return C.failed() != R.Checks.front().failed() ||
+           isa<PHINode>(C.failed()->front());
+  });
+}
+
+/// With \p OnlyAdjacent, it passes a little arithmetic and nothing else.
+static bool extend(Run &R, bool OnlyAdjacent) {
+  constexpr size_t MaxBetween = 1000, MaxAdjacent = 8;
   BasicBlock *BB = R.Checks.back().passed();
   std::optional<Check> Next = findCheck(*BB);
   if (!Next || !BB->getSinglePredecessor() || isa<PHINode>(BB->front()) ||
-      R.Between.size() + BB->size() > MaxBetween)
+      R.Between.size() + BB->size() > MaxBetween ||
+      (OnlyAdjacent &&
+       (BB->size() > MaxAdjacent || !all_of(drop_end(*BB), isArithmetic))))
     return false;
   auto IsFixed = [&](const Value *V) { return R.Fixed.contains(V); };
   for (Instruction &I : drop_end(*BB)) {
@@ -136,7 +173,7 @@ static bool extend(Run &R) {
       R.ReadAhead = nullptr;
     bool CanMove =
         (R.ReadAhead && I.getMetadata(ReadAheadTag) == R.ReadAhead) ||
-        (!I.mayReadFromMemory() && isSafeToSpeculativelyExecute(&I));
+        isArithmetic(I);
     if (!CanMove || any_of(I.operands(), IsFixed))
       R.Fixed.insert(&I);
   }
@@ -167,6 +204,11 @@ static void addShortcut(const Run &R) {
   assert(none_of(R.Between, [](Instruction *I) { return isConvergent(*I); }) &&
          "the run is copied under a test that may differ by thread");
   BasicBlock *Head = R.Checks.front().Branch->getParent();
+  if (failsInSeveralWays(R) && all_of(R.Families, [&](const Family &F) {
+        return isExact(F, Head->getDataLayout());
+      }))
+    R.Checks.back().Branch->setMetadata(MustFailTag,
+                                        MDNode::get(Head->getContext(), {}));
   BasicBlock *Slow = Head->splitBasicBlock(Head->getTerminator(), "checked");
   BasicBlock *Last = R.Checks.back().Branch->getParent();
   BasicBlock *Join = R.Checks.back().passed();
@@ -210,14 +252,14 @@ static void addShortcut(const Run &R) {
       joinCopies(*I, *Copy, *Fast);
 }
 
-static Run findRun(const Check &First) {
+static Run findRun(const Check &First, bool OnlyAdjacent) {
   Run R;
   R.Checks.push_back(First);
   // Only from within an iteration may the next ones be read ahead.
   for (Instruction &I : *First.Branch->getParent())
     if (isa<LoadInst>(I) && I.hasMetadata(ReadAheadTag))
       R.ReadAhead = I.getMetadata(ReadAheadTag);
-  while (extend(R)) {
+  while (extend(R, OnlyAdjacent)) {
   }
   return R;
 }
@@ -225,26 +267,46 @@ static Run findRun(const Check &First) {
 bool mergeChecks(Function &F, FunctionAnalysisManager &FAM) {
   constexpr unsigned MinSavedTerms = 2;
   SmallVector<Run, 2> Runs;
-  SmallPtrSet<BasicBlock *, 16> Seen;
+  // The checks of a run, and of one that is long but not worth its test.
+  SmallPtrSet<BasicBlock *, 16> Seen, SeenInLong;
+  auto Find = [&](const Check &First, bool OnlyAdjacent) {
+    Run R = findRun(First, OnlyAdjacent);
+    if (R.Checks.size() > 1 || First.Terms.size() > MinSavedTerms)
+      for (const Check &C : R.Checks)
+        for (Value *Term : C.Terms)
+          addTerm(R, Term, C.PassesOn,
+                  FAM.getResult<ScalarEvolutionAnalysis>(F));
+    return R;
+  };
+  auto Note = [](const Run &R, SmallPtrSetImpl<BasicBlock *> &Blocks) {
+    for (const Check &C : R.Checks)
+      Blocks.insert(C.Branch->getParent());
+  };
   for (BasicBlock *BB : ReversePostOrderTraversal<Function *>(&F)) {
     std::optional<Check> First = findCheck(*BB);
-    if (!First || Seen.contains(BB))
-      continue;
-    Run R = findRun(*First);
-    for (const Check &C : R.Checks)
-      Seen.insert(C.Branch->getParent());
-    if ((R.Checks.size() == 1 && First->Terms.size() <= MinSavedTerms) ||
+    if (!First || Seen.contains(BB) ||
         isFallback(FAM.getResult<LoopAnalysis>(F).getLoopFor(BB)))
       continue;
-    for (const Check &C : R.Checks)
-      for (Value *Term : C.Terms)
-        addTerm(R, Term, C.PassesOn, FAM.getResult<ScalarEvolutionAnalysis>(F));
-    if (R.Terms >= R.Families.size() + MinSavedTerms || holdsUpLoads(R))
+    if (!SeenInLong.contains(BB)) {
+      Run R = Find(*First, /*OnlyAdjacent=*/false);
+      bool Pays =
+          R.Terms >= R.Families.size() + MinSavedTerms || holdsUpLoads(R);
+      Note(R, Pays ? Seen : SeenInLong);
+      if (Pays) {
+        Runs.push_back(std::move(R));
+        continue;
+      }
+    }
+    Run R = Find(*First, /*OnlyAdjacent=*/true);
+    Note(R, Seen);
+    if (R.Checks.size() > 1 && failsInSeveralWays(R))
       Runs.push_back(std::move(R));
   }
-  unsigned Tag = F.getContext().getMDKindID(ReadAheadTag);
-  for (Instruction &I : instructions(F))
-    I.setMetadata(Tag, nullptr);
+  for (StringRef Name : {ReadAheadTag, MustFailTag}) {
+    unsigned Tag = F.getContext().getMDKindID(Name);
+    for (Instruction &I : instructions(F))
+      I.setMetadata(Tag, nullptr);
+  }
   // Last first, since a run may give phis to values that a later one tests.
   for_each(reverse(Runs), addShortcut);
   return !Runs.empty();

@@ -15,7 +15,8 @@ namespace ptxforge {
 static CallInst *haltOf(BasicBlock &BB) {
   auto *Call = dyn_cast<CallInst>(&BB.front());
   if (!Call || !isa<UnreachableInst>(Call->getNextNode()) ||
-      BB.isEntryBlock() || !all_of(Call->args(), IsaPred<ConstantData>))
+      Call->cannotMerge() || BB.isEntryBlock() ||
+      !all_of(Call->args(), IsaPred<ConstantData>))
     return nullptr;
   return !Call->isConvergent() || isTrap(*Call) ? Call : nullptr;
 }

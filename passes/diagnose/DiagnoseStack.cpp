@@ -1,46 +1,130 @@
 // Reports a kernel whose stack is larger than a thread's local memory can be.
 // ptxas accepts it, and each launch fails with an "invalid value".
+//
+// The driver gives a kernel the stack that ptxas says it needs. Of one that may
+// recurse, ptxas cannot say, and it gets the context's limit. So there is a
+// warning if the default is too little even for each function to run once.
 
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/Locator.h"
 #include "passes/utils/Stack.h"
+#include "passes/utils/StdNames.h"
+#include "support/Demangle.h"
 #include "llvm/ADT/SCCIterator.h"
-#include "llvm/Analysis/CallGraph.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/Module.h"
+#include <deque>
 
 using namespace llvm;
 
 namespace ptxforge {
+namespace {
+/// A function; or with none, the calls through pointers of one type, or the
+/// root.
+struct Caller {
+  Function *F = nullptr;
+  SmallVector<Caller *> Callees = {};
+  /// The bytes of its deepest chain of calls, in which each function is once.
+  uint64_t Depth = 0;
+  /// One that it reaches, and that may call itself.
+  const Function *Recursive = nullptr;
+};
+} // namespace
+} // namespace ptxforge
 
-static constexpr uint64_t MaxStackKiB = 512;
+template <> struct llvm::GraphTraits<ptxforge::Caller *> {
+  using NodeRef = ptxforge::Caller *;
+  using ChildIteratorType = NodeRef *;
+  static NodeRef getEntryNode(NodeRef Root) { return Root; }
+  // NOLINTBEGIN(readability-identifier-naming): LLVM asks for these names.
+  static NodeRef *child_begin(NodeRef Node) { return Node->Callees.begin(); }
+  static NodeRef *child_end(NodeRef Node) { return Node->Callees.end(); }
+  // NOLINTEND(readability-identifier-naming)
+};
+
+namespace ptxforge {
+
+static constexpr uint64_t MaxStackKiB = 512, DefaultStackBytes = 1024;
+
+/// The root comes first, and calls each function, in their order.
+static std::deque<Caller> findCallers(Module &M, bool ThroughPointers) {
+  std::deque<Caller> All(1);
+  DenseMap<const Function *, Caller *> ByFunction;
+  DenseMap<FunctionType *, Caller *> ByType;
+  auto Pointers = [&](FunctionType *Type) {
+    Caller *&Node = ByType[Type];
+    return Node ? Node : Node = &All.emplace_back();
+  };
+  for (Function &F : M) {
+    Caller *Node = ByFunction[&F] = &All.emplace_back(Caller{&F});
+    All.front().Callees.push_back(Node);
+    if (ThroughPointers && !isKernel(F) && F.hasAddressTaken())
+      Pointers(F.getFunctionType())->Callees.push_back(Node);
+  }
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallBase>(&I); Call && !Call->isInlineAsm())
+        ByFunction[&F]->Callees.push_back(
+            Call->getCalledFunction() ? ByFunction[Call->getCalledFunction()]
+                                      : Pointers(Call->getFunctionType()));
+
+  // Callees come first.
+  for (auto Cycle = scc_begin(&All.front()); !Cycle.isAtEnd(); ++Cycle) {
+    uint64_t Own = 0, Deepest = 0;
+    const Function *Recursive = nullptr;
+    for (const Caller *Node : *Cycle) {
+      Own += Node->F ? frameSize(*Node->F) : 0;
+      for (const Caller *Callee : Node->Callees) {
+        Deepest = std::max(Deepest, Callee->Depth);
+        Recursive = Recursive ? Recursive : Callee->Recursive;
+      }
+      if (Node->F && Cycle.hasCycle())
+        Recursive = Node->F;
+    }
+    for (Caller *Node : *Cycle) {
+      Node->Depth = Own + Deepest;
+      Node->Recursive = Recursive;
+    }
+  }
+  return All;
+}
+
+static void refuseTooLarge(Module &M, Diagnostics &Diag) {
+  for (const Caller &Node : findCallers(M, /*ThroughPointers=*/false))
+    if (Node.F && isKernel(*Node.F) && Node.Depth > MaxStackKiB << 10)
+      Diag.error(nameAndFile(*Node.F) + " needs " + Twine(Node.Depth) +
+                 " bytes of stack; the limit is " + Twine(MaxStackKiB << 10) +
+                 " (" + Twine(MaxStackKiB) + " KiB)" +
+                 help("keep large arrays in memory that the host allocates"));
+}
+
+static void warnOfUnbounded(Module &M, Diagnostics &Diag) {
+  // The host library raises the limit.
+  GlobalSet Hosted;
+  if (GlobalVariable *Host = M.getNamedGlobal(std_name::Host))
+    Hosted = reaching({Host});
+  for (const Caller &Node : findCallers(M, /*ThroughPointers=*/true))
+    if (Node.F && isKernel(*Node.F) && Node.Recursive &&
+        Node.Depth > DefaultStackBytes && !Hosted.contains(Node.F))
+      Diag.warn(nameAndFile(*Node.F) + " may need " + Twine(Node.Depth) +
+                " bytes of stack or more, and the default limit is " +
+                Twine(DefaultStackBytes) + " [-Wstack-size]" +
+                note(displayName(Node.Recursive->getName()) +
+                     " may call itself, so the driver cannot tell how much") +
+                help("raise the limit before the launch, with "
+                     "cuCtxSetLimit(CU_LIMIT_STACK_SIZE, ...)"));
+}
 
 void diagnoseStack(Module &M, PassContext &Ctx) {
   uint64_t Bound = 0;
   for (const Function &F : M)
     Bound = SaturatingAdd(Bound, sizeOfSlots(F));
-  if (Bound <= MaxStackKiB << 10)
-    return;
-
-  // Callees come first. A recursion counts at most once.
-  DenseMap<const Function *, uint64_t> Depths;
-  CallGraph Calls(M);
-  for (auto Cycle = scc_begin(&Calls); !Cycle.isAtEnd(); ++Cycle)
-    for (const CallGraphNode *Node : *Cycle) {
-      uint64_t Deepest = 0;
-      for (const CallGraphNode *Callee : make_second_range(*Node))
-        Deepest = std::max(Deepest, Depths.lookup(Callee->getFunction()));
-      if (const Function *F = Node->getFunction())
-        Depths[F] = frameSize(*F) + Deepest;
-    }
-
-  for (const Function &F : M)
-    if (isKernel(F) && Depths.lookup(&F) > MaxStackKiB << 10)
-      Ctx.Diag.error(
-          nameAndFile(F) + " needs " + Twine(Depths.lookup(&F)) +
-          " bytes of stack; the limit is " + Twine(MaxStackKiB << 10) + " (" +
-          Twine(MaxStackKiB) + " KiB)" +
-          help("keep large arrays in memory that the host allocates"));
+  if (Bound > MaxStackKiB << 10)
+    refuseTooLarge(M, Ctx.Diag);
+  if (Bound > DefaultStackBytes && Ctx.Options.WarnStackSize && Ctx.Diag.ok())
+    warnOfUnbounded(M, Ctx.Diag);
 }
 
 } // namespace ptxforge

@@ -59,14 +59,18 @@ static constexpr ModulePassFunction Measure[] = {orderVariables, diagnoseSizes};
 
 /// Finishes what front ends leave to do.
 static constexpr ModulePassFunction Prepare[] = {
-    // First, since most of std may be of no use.
+    // The handler that offers them may not be the one that a root gets.
+    replaceFloatText,
+    // Early, since most of std may be of no use.
     connectStd,
+    // Each root has its handler by now.
+    reportPanics,
     // Early, so that nothing walks the debug info of dead code.
     trimDebugInfo,
     // Only what is left of unwinding and of start-up code is an error.
     dropNeedlessUnwinding, diagnoseLanguage, dropStartupLists,
     // Limits and sections belong to the object that an alias names.
-    resolveAliases, applyKernelLimits, placeSections,
+    resolveAliases, applyKernelLimits, limitPrinters, placeSections,
     // That has put Rust's name for it into shared memory.
     mergeDynamicShared};
 
@@ -91,7 +95,7 @@ static constexpr ModulePassFunction Legalize[] = {
 /// marked here costs the optimizer little, and does not count for a split.
 static constexpr ModulePassFunction Shrink[] = {
     // Only without the calls that lead to a halt are their arguments unused.
-    collapseTraps, blankUnusedArguments, markCold,
+    collapseTraps, blankUnusedArguments, hidePlaces, markCold,
     // The optimizer would take too long over these.
     inlineChains, capUnrollCounts};
 
@@ -106,9 +110,12 @@ static constexpr ModulePassFunction LowerAgain[] = {
 static constexpr ModulePassFunction Finalize[] = {
     // Late, so that a kernel sets up only what it still uses.
     lowerThreadLocals, shareCopies, shareIndirectCalls, listStatics,
-    trimDebugInfo,
+    // Late, since the optimizer makes many calls direct, and drops checks.
+    flattenFormatting, exportPanics, trimDebugInfo,
     // Late, since the optimizer folds most tables away.
     lowerSharedAddresses, legalizeVariables, legalizeNames, orderVariables,
+    // It needs the names that functions end up with.
+    flattenDebugScopes,
     // The optimizer has turned calls through pointers into direct ones.
     unalignPrivateResults};
 
@@ -119,6 +126,8 @@ static constexpr ModulePassFunction Validate[] = {
 /// Chooses instructions, in forms that only the backend should see. So it comes
 /// after --emit=llvm-ir.
 static constexpr ModulePassFunction Select[] = {
+    // The report has seen the checks by now.
+    settleFailures,
     // While atomics can be told from inline PTX.
     syncAfterUnlocks,
     // Each leaves only what the next can take.

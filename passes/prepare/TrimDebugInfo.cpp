@@ -6,6 +6,7 @@
 // ptxas -O3 refuses a module with debug sections.
 
 #include "passes/Passes.h"
+#include "target/backend/InlinedLines.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -129,6 +130,8 @@ void trimDebugInfo(Module &M, PassContext &Ctx) {
   List->clearOperands();
   for (DICompileUnit *Unit : Units)
     List->addOperand(Unit);
+  if (LinesOnly && !Units.empty() && Ctx.TheTarget.allows(InlinedAtPtx))
+    Ctx.TheTarget.require(InlinedAtPtx, "line info");
   if (Ctx.TheTarget.ptx() < DebugSectionsPtx &&
       any_of(Units, [](const DICompileUnit *Unit) {
         return !Unit->isDebugDirectivesOnly() &&

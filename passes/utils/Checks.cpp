@@ -1,8 +1,10 @@
 #include "passes/utils/Checks.h"
+#include "passes/utils/IRUtils.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InlineAsm.h"
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -33,9 +35,27 @@ bool isTrap(const Instruction &I) {
              : Call->getIntrinsicID() == Intrinsic::trap;
 }
 
+bool isInvisible(const Instruction &I) {
+  auto OnStack = [](const Value *Pointer) {
+    return isa<AllocaInst>(getUnderlyingObject(Pointer));
+  };
+  if (const auto *Store = dyn_cast<StoreInst>(&I))
+    return Store->isSimple() && OnStack(Store->getPointerOperand());
+  if (const auto *Copy = dyn_cast<MemIntrinsic>(&I))
+    return !Copy->isVolatile() && OnStack(Copy->getRawDest());
+  if (isConvergent(I))
+    return false;
+  return !I.mayHaveSideEffects() || isAssumeLikeIntrinsic(&I);
+}
+
+bool isHalt(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  return Call && (isTrap(I) || Call->hasFnAttr(HaltAttribute));
+}
+
 bool Check::traps() const {
   const Instruction *Last = endOf(*failed())->getPrevNode();
-  return Last && isTrap(*Last);
+  return Last && isHalt(*Last);
 }
 
 BasicBlock *Check::passed() const { return Branch->getSuccessor(!PassesOn); }

@@ -29,11 +29,24 @@ inline constexpr llvm::StringLiteral ArrayReadTag = "ptxforge.array_read";
 /// of one loop share a node.
 inline constexpr llvm::StringLiteral ReadAheadTag = "ptxforge.read_ahead";
 
+/// Tags a check that is reached only if it is going to fail.
+inline constexpr llvm::StringLiteral MustFailTag = "ptxforge.must_fail";
+
+/// Marks a function that tells of a panic and traps. What it does on the way is
+/// of no concern to the code that calls it.
+inline constexpr llvm::StringLiteral HaltAttribute = "ptxforge-halt";
+
 /// Whether \p BB leads straight to `unreachable`.
 bool isDeadEnd(const llvm::BasicBlock &BB);
 
 /// LLVM's trap, or the same in inline PTX.
 bool isTrap(const llvm::Instruction &I);
+
+/// A trap, or a call that ends in one.
+bool isHalt(const llvm::Instruction &I);
+
+/// Whether nobody could tell that \p I ran, if the thread then traps.
+bool isInvisible(const llvm::Instruction &I);
 
 struct Check {
   llvm::BranchInst *Branch;

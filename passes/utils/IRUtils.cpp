@@ -7,6 +7,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -59,6 +60,12 @@ bool isConvergent(const Instruction &I) {
 bool holdsConvergent(const Loop &L) {
   return any_of(L.blocks(),
                 [](BasicBlock *BB) { return any_of(*BB, isConvergent); });
+}
+
+bool mayCallAnything(const CallBase &Call) {
+  if (const auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand()))
+    return Asm->getAsmString().contains("call");
+  return !isa<Function>(Call.getCalledOperand());
 }
 
 Intrinsic::ID intrinsicOf(const Value &V) {

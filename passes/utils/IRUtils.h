@@ -10,6 +10,7 @@
 
 namespace llvm {
 class BasicBlock;
+class CallBase;
 class DILocation;
 class Function;
 class FunctionType;
@@ -45,6 +46,9 @@ bool isLLVMList(const llvm::GlobalValue &GV);
 /// moved across a branch.
 bool isConvergent(const llvm::Instruction &I);
 bool holdsConvergent(const llvm::Loop &L);
+
+/// A call through a pointer, or inline PTX that may hold one.
+bool mayCallAnything(const llvm::CallBase &Call);
 
 /// The ID of the intrinsic that \p V calls, or 0.
 unsigned intrinsicOf(const llvm::Value &V);

@@ -7,6 +7,7 @@ ptxforge_add_sources(ptxforge_passes
   CopiedLocals.cpp
   Copysigns.cpp
   DeadCalls.cpp
+  DebugScopes.cpp
   Descriptors.cpp
   Distances.cpp
   DividedBarriers.cpp

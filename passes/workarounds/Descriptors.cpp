@@ -28,7 +28,7 @@ static bool accessesGlobal(const Instruction &I) {
 /// one loop that ptxas unrolls into such, does not feel them.
 static bool wouldCopyOften(Function &Kernel) {
   constexpr unsigned ManyBlocks = 4;
-  if (none_of(instructions(Kernel), isTrap) ||
+  if (none_of(instructions(Kernel), isHalt) ||
       any_of(Kernel.front(), accessesGlobal))
     return false;
   DominatorTree DT(Kernel);

@@ -8,6 +8,7 @@
 
 #include "passes/Passes.h"
 #include "passes/utils/Atomics.h"
+#include "passes/utils/Checks.h"
 #include "passes/utils/Divergence.h"
 #include "passes/utils/IRUtils.h"
 #include "llvm/ADT/SCCIterator.h"
@@ -47,7 +48,7 @@ static Function *calleeOf(const Instruction &I) {
 static void addCallers(FunctionSet &Functions) {
   for (size_t Next = 0; Next < Functions.size(); ++Next)
     for (User *U : Functions[Next]->users())
-      if (auto *Call = dyn_cast<CallBase>(U))
+      if (auto *Call = dyn_cast<CallBase>(U); Call && !isHalt(*Call))
         Functions.insert(Call->getFunction());
 }
 

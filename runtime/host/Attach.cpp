@@ -1,18 +1,31 @@
-// The library's interface: gives a module its ports, and a Server for them.
+// The library's interface: gives a module its ports, and a Server for them,
+// and a record for its panics.
 
 #include "runtime/host/Cuda.h"
 #include "runtime/host/Server.h"
 #include <memory>
+#include <mutex>
 #include <optional>
 
 using namespace ptxforge;
 using namespace ptxforge::host;
 
-struct ptxforge_host {
+namespace {
+/// Pinned memory that a module has been offered.
+struct Offer {
   /// Of the module's Link.
   cuda::Address Address = 0;
   void *Memory = nullptr;
+  /// What the Link was before.
+  Link Original = {};
+};
+} // namespace
+
+struct ptxforge_host {
+  Offer Ports, Panics;
   std::optional<Server> Serving;
+  mutable std::once_flag PanicIsRead;
+  mutable std::string Panic;
 };
 
 /// What a panic that formats a float needs, with room to spare. The driver's
@@ -28,41 +41,61 @@ static bool succeeded(cuda::Result Code, const char *Task) {
   return Code == cuda::Success;
 }
 
-static bool connect(ptxforge_host &Host, size_t Size,
-                    const char *const *Arguments) {
+/// If \p Module has a Link called \p Name, points it to \p Count new objects.
+template <typename T>
+static bool offer(Offer &Made, void *Module, const char *Name, size_t Count) {
   const cuda::Driver &Cuda = cuda::driver();
-  Link Offer = {};
-  if (!succeeded(
-          Cuda.MemcpyDtoH(&Offer, Host.Address, std::min(Size, sizeof Offer)),
-          "read the module"))
+  size_t Size = 0;
+  cuda::Result Found = Cuda.ModuleGetGlobal(&Made.Address, &Size, Module, Name);
+  if (Found == cuda::NotFound)
+    return true;
+  Link Offered = {};
+  if (!succeeded(Found, "read the module") ||
+      !succeeded(Cuda.MemcpyDtoH(&Offered, Made.Address,
+                                 std::min(Size, sizeof Offered)),
+                 "read the module"))
     return false;
-  if (Offer.Version != ProtocolVersion || Size != sizeof Offer) {
+  if (Offered.Version != ProtocolVersion || Size != sizeof Offered) {
     LastError = "the module calls its host in version " +
-                std::to_string(Offer.Version) + " of the protocol, not " +
+                std::to_string(Offered.Version) + " of the protocol, not " +
                 std::to_string(ProtocolVersion) +
                 "; build it with this release of ptxforge";
     return false;
   }
+  Made.Original = Offered;
+  if (!succeeded(Cuda.MemHostAlloc(&Made.Memory, Count * sizeof(T),
+                                   cuda::HostAllocDeviceMap),
+                 "allocate pinned memory"))
+    return false;
+  std::uninitialized_value_construct_n(static_cast<T *>(Made.Memory), Count);
+  return succeeded(
+             Cuda.MemHostGetDevicePointer(&Offered.Memory, Made.Memory, 0),
+             "map pinned memory") &&
+         succeeded(Cuda.MemcpyHtoD(Made.Address, &Offered, sizeof Offered),
+                   "write to the module") &&
+         // The copy may return before it has arrived.
+         succeeded(Cuda.CtxSynchronize(), "write to the module");
+}
+
+static void withdraw(const Offer &Made) {
+  if (!Made.Memory)
+    return;
+  // After a fault these fail, and the memory goes with the context.
+  cuda::driver().MemcpyHtoD(Made.Address, &Made.Original, sizeof(Link));
+  cuda::driver().MemFreeHost(Made.Memory);
+}
+
+static bool serve(ptxforge_host &Host, const char *const *Arguments) {
+  const cuda::Driver &Cuda = cuda::driver();
   size_t Stack = 0;
   if (!succeeded(Cuda.CtxGetLimit(&Stack, cuda::StackLimit),
                  "read the stack limit") ||
       (Stack < LeastStackBytes &&
        !succeeded(Cuda.CtxSetLimit(cuda::StackLimit, LeastStackBytes),
-                  "raise the stack limit")) ||
-      !succeeded(Cuda.MemHostAlloc(&Host.Memory, PortCount * sizeof(Port),
-                                   cuda::HostAllocDeviceMap),
-                 "allocate pinned memory"))
+                  "raise the stack limit")))
     return false;
-  std::span Ports(static_cast<Port *>(Host.Memory), PortCount);
-  std::uninitialized_value_construct(Ports.begin(), Ports.end());
-  if (!succeeded(Cuda.MemHostGetDevicePointer(&Offer.Ports, Host.Memory, 0),
-                 "map pinned memory") ||
-      !succeeded(Cuda.MemcpyHtoD(Host.Address, &Offer, sizeof Offer),
-                 "write to the module") ||
-      // The copy may return before it has arrived.
-      !succeeded(Cuda.CtxSynchronize(), "write to the module"))
-    return false;
-  Host.Serving.emplace(Ports, Arguments);
+  Host.Serving.emplace(
+      std::span(static_cast<Port *>(Host.Ports.Memory), PortCount), Arguments);
   return true;
 }
 
@@ -74,11 +107,9 @@ ptxforge_host *ptxforge_host_attach(void *Module,
     return nullptr;
   }
   auto *Host = new ptxforge_host;
-  size_t Size = 0;
-  cuda::Result Found =
-      Cuda.ModuleGetGlobal(&Host->Address, &Size, Module, LinkName);
-  if (Found == cuda::NotFound ||
-      (succeeded(Found, "read the module") && connect(*Host, Size, Arguments)))
+  if (offer<Port>(Host->Ports, Module, LinkName, PortCount) &&
+      offer<PanicRecord>(Host->Panics, Module, PanicLinkName, 1) &&
+      (!Host->Ports.Memory || serve(*Host, Arguments)))
     return Host;
   ptxforge_host_detach(Host);
   return nullptr;
@@ -87,17 +118,23 @@ ptxforge_host *ptxforge_host_attach(void *Module,
 const char *ptxforge_host_error() { return LastError.c_str(); }
 
 void ptxforge_host_detach(ptxforge_host *Host) {
-  if (Host && Host->Memory) {
+  if (Host) {
     Host->Serving.reset();
-    // After a fault these fail, and the memory goes with the context.
-    Link Withdrawn = {ProtocolVersion, 0};
-    cuda::driver().MemcpyHtoD(Host->Address, &Withdrawn, sizeof Withdrawn);
-    cuda::driver().MemFreeHost(Host->Memory);
+    withdraw(Host->Ports);
+    withdraw(Host->Panics);
   }
   delete Host;
 }
 
 ptxforge_ending ptxforge_host_ending(const ptxforge_host *Host) {
+  const auto *Record = static_cast<const PanicRecord *>(Host->Panics.Memory);
+  if (size_t Length = Record ? Record->Length.load() : 0) {
+    std::call_once(Host->PanicIsRead, [&] {
+      Host->Panic =
+          toUtf8({Record->Text, std::min(Length, sizeof Record->Text)});
+    });
+    return {PTXFORGE_PANICKED, 0, Host->Panic.data(), Host->Panic.size()};
+  }
   return Host->Serving ? Host->Serving->ending()
                        : ptxforge_ending{PTXFORGE_RUNNING, 0, "", 0};
 }

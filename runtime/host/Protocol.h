@@ -24,7 +24,17 @@ inline constexpr size_t MaxSkew = 15;
 inline constexpr const char *LinkName = "__ptxforge_host";
 struct Link {
   uint32_t Version;
-  uint64_t Ports;
+  /// The address on the device of the host's ports.
+  uint64_t Memory;
+};
+
+/// A Link too, but to a PanicRecord. A module has it if it can panic without
+/// std. The other half is runtime/device/rust/ptxforge/src/panic.rs.
+inline constexpr const char *PanicLinkName = "__ptxforge_panics";
+struct PanicRecord {
+  /// Written last, and once.
+  std::atomic<uint32_t> Length;
+  char Text[1024];
 };
 
 /// A and B are the arguments. A "text" is answered from byte B on, and the

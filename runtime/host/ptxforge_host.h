@@ -1,5 +1,6 @@
 /* Serves the calls that Rust's std makes from a GPU to the host: output, files,
- * arguments, the environment, the time and randomness.
+ * arguments, the environment, the time and randomness. It also tells the
+ * launcher of a panic, with std or without.
  *
  * A launcher attaches once it has loaded a module, and then launches and waits
  * as usual. A thread of this library answers the calls meanwhile. Link with
@@ -21,8 +22,9 @@ struct ptxforge_host;
  * std::env::args gives; it may be null. The module gets a copy of the
  * environment. The context's stack limit is raised if it is too low for std.
  *
- * A module that needs no host may be attached too, at no cost. On failure the
- * result is null, and ptxforge_host_error says why. */
+ * A module that uses nothing of std may be attached too, to learn of its
+ * panics. That takes no thread, and changes no limit. On failure the result is
+ * null, and ptxforge_host_error says why. */
 struct ptxforge_host *ptxforge_host_attach(void *Module,
                                            const char *const *Arguments);
 
@@ -39,7 +41,8 @@ enum ptxforge_ending_kind {
   PTXFORGE_RETURNED,
   /* std::process::exit, with `number`. */
   PTXFORGE_EXITED,
-  /* With `message`, which has been printed. */
+  /* With `message`, which has been printed. Unless the kernel calls the host,
+   * that is the whole line, with the thread and the place. */
   PTXFORGE_PANICKED,
   PTXFORGE_ABORTED,
   /* The heap had no `number` bytes. */

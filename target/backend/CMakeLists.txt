@@ -1,5 +1,6 @@
 ptxforge_add_sources(ptxforge_target
   Compat.cpp
+  InlinedLines.cpp
   Machine.cpp
   OnlyCalled.cpp
   Probe.cpp)

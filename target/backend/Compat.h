@@ -34,6 +34,9 @@ inline constexpr PtxVersion NewestClangPtx{LLVM_VERSION_MAJOR >= 23 ? 92 : 90};
 /// Whether InstCombine adds `nsz` to a minimum or maximum.
 inline constexpr bool InfersNoSignedZeros = LLVM_VERSION_MAJOR >= 23;
 
+/// Whether the backend says in a `.loc` where its function was inlined.
+inline constexpr bool WritesInlinedAt = LLVM_VERSION_MAJOR >= 23;
+
 /// Where a kernel's parameters lie.
 inline constexpr llvm::NVPTXAS::AddressSpace ParamAddressSpace =
 #if LLVM_VERSION_MAJOR >= 23

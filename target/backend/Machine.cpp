@@ -1,4 +1,6 @@
 #include "target/backend/Machine.h"
+#include "target/backend/Compat.h"
+#include "target/backend/InlinedLines.h"
 #include "target/backend/OnlyCalled.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/LegacyPassManager.h"
@@ -139,6 +141,9 @@ std::string emitPtx(Module &M, const MachineSpec &Spec) {
   // A machine numbers the calls that it lowers, so it lowers only one module.
   machineFor(Spec);
   std::unique_ptr<TargetMachine> Machine = std::move(Spare.second);
+  InlinedLines Lines;
+  if (!WritesInlinedAt && Spec.Ptx >= InlinedAtPtx)
+    Lines.hide(M);
   SmallString<0> Text;
   {
     raw_svector_ostream OS(Text);
@@ -150,7 +155,7 @@ std::string emitPtx(Module &M, const MachineSpec &Spec) {
     markOnlyCalled(M);
     Passes.run(M);
   }
-  return respellQuotes(Text);
+  return respellQuotes(Lines.reveal(Text));
 }
 
 } // namespace ptxforge

@@ -2,6 +2,7 @@
 #include "support/Diagnostics.h"
 #include "support/Progress.h"
 #include "target/Target.h"
+#include "target/toolkit/PtxasErrors.h"
 #include "target/toolkit/Tools.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
@@ -36,17 +37,19 @@ static bool isStatistics(StringRef Line) {
   return Line.starts_with("ptxas info") || Line.contains("bytes stack frame");
 }
 
-static std::string logAsNotes(StringRef Log) {
+static std::string logAsNotes(StringRef Log, PtxLines *Source = nullptr) {
   std::string Notes;
   for (StringRef Line : split(Log, '\n'))
     if (!Line.trim().empty() && !isStatistics(Line))
-      Notes += note(printable(Line));
+      Notes += note(printable(Line)) + (Source ? Source->describe(Line) : "");
   return Notes;
 }
 
-static Error explainPtxas(const ToolRun &Ptxas, const Target &T) {
+static Error explainPtxas(const ToolRun &Ptxas, const PtxModule &Module) {
+  const Target &T = Module.TheTarget;
   StringRef Log = Ptxas.Log, Name = T.gpu().Name;
-  std::string Said = logAsNotes(Log);
+  PtxLines Source(Module.Ptx);
+  std::string Said = logAsNotes(Log, &Source);
   if (Log.contains("is not defined for option 'gpu-name'")) {
     bool Dropped = T.gpu().TheChip->DroppedByCuda13;
     return failure(
@@ -62,6 +65,11 @@ static Error explainPtxas(const ToolRun &Ptxas, const Target &T) {
     return failure(Ptxas.Program + " is too old for PTX " + T.ptx().str() +
                    Said + note("that version is needed by " + T.ptxCause()) +
                    help("give a newer CUDA toolkit with --cuda-path"));
+  if (Source.lackedLines())
+    return make_error<UnplacedPtxError>(
+        Ptxas.Program + " failed" + Said +
+        help("with line info, the line of the source is named; --save-temps "
+             "keeps the PTX"));
   return failure(Ptxas.Program + " failed" + Said +
                  (Log.contains(", line ")
                       ? help("--save-temps keeps the PTX; inline PTX is "
@@ -125,7 +133,7 @@ Expected<std::vector<Cubin>> assemble(ArrayRef<PtxModule> Modules,
   std::vector<Cubin> Cubins;
   for (auto [Module, Ptxas] : zip_equal(Modules, Runs)) {
     if (!Ptxas.Product)
-      return explainPtxas(Ptxas, Module.TheTarget);
+      return explainPtxas(Ptxas, Module);
     for (StringRef Line : split(Ptxas.Log, '\n'))
       if (!Line.empty() && (Verbose || !isStatistics(Line)))
         Cuda.Diag.forward(Line.str() + "\n");

@@ -24,17 +24,20 @@ def builds(folder: Path, gpu: str, scratch: Path) -> dict[str, list[str]]:
     source = folder / "Cargo.toml"
     if source.exists():
         line = package_link_line(source, gpu, scratch)
+        report = ["--features=report"]
         others = {
             "libm": ["ptxcc", f"-arch={gpu}", str(source), FUSED, "--replace-libm"]
         }
     else:
         source = folder / "kernels.rs"
         line = link_line(source, "release", gpu, scratch, build_crate(gpu, scratch))
+        report = ["-Xrustc", '--cfg=feature="report"']
         others = {"peer": ["llvm-bitcode-linker", *line]}
     return {
         "nvcc": ["nvcc", f"-arch={gpu}", "-O3", "-ptx", str(folder / "kernels.cu")],
         "default": ["ptxcc", f"-arch={gpu}", str(source)],
         "fused": ["ptxcc", f"-arch={gpu}", str(source), FUSED],
+        "report": ["ptxcc", f"-arch={gpu}", str(source), FUSED, *report],
         "linker": ["ptxld", *line, FUSED],
         **others,
     }

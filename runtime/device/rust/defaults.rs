@@ -3,7 +3,7 @@
 
 extern crate alloc;
 
-ptxforge::panic_handler!(trap);
+ptxforge::panic_handler!(report);
 
 #[global_allocator]
 static HEAP: ptxforge::Heap = ptxforge::Heap;

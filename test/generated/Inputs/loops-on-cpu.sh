@@ -15,7 +15,8 @@ for level in O0 O3; do
   ptxcc loops.rs -Xrustc -Copt-level=3 -Xrustc -Coverflow-checks=off \
     -Xrustc -Cdebug-assertions=off -arch=sm_90 --allow-undefined \
     "-$level" --emit=llvm-ir -o "$level.ll"
-  sed -E '/^target |^attributes /d; s/ptx_kernel //; s/ #[0-9]+//' "$level.ll" >host.ll
+  ptxopt settle-failures "$level.ll" |
+    sed -E '/^target |^attributes /d; s/ptx_kernel //; s/ #[0-9]+//' >host.ll
   lli --extra-module=host.ll main.ll >"$level.txt"
 done
 diff O0.txt O3.txt

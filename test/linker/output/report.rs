@@ -5,10 +5,10 @@
 // RUN: FileCheck --check-prefix=JSON %s < %t.json
 
 // CHECK:     kernel (sm_90) registers spills stack shared occupancy loop checks local arrays
-// CHECK-DAG: clean {{[1-9][0-9]*}} 0 0 40960 16% at 64 0 0
-// CHECK-DAG: tally {{[1-9][0-9]*}} 0 256 0 100% at 256 1 1
+// CHECK-DAG: clean {{[1-9][0-9]*}} 0 8 40960 16% at 64 0 0
+// CHECK-DAG: tally {{[1-9][0-9]*}} 0 272 0 100% at 256 1 1
 
-// JSON:      "stack_bytes": 256,
+// JSON:      "stack_bytes": 272,
 // JSON:      "bounds_checks_in_loops": [
 // JSON-NEXT:   {
 // JSON-NEXT:     "function": "tally",

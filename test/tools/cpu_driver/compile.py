@@ -14,7 +14,7 @@ REWRITES = [
     (r"^target .*", ""),
     (r' "target-(cpu|features)"="[^"]*"', " nounwind"),
     (r"ptx_kernel ", ""),
-    (r"@(malloc|free)\(", r"@cpu_\1("),
+    (r"@(malloc|free|vprintf)\(", r"@cpu_\1("),
     (r"@__assertfail\(", "@cpu_assertfail("),
     # Only the linker's own use of shared memory is right so.
     (r"(?<= )addrspace\(3\) global", "thread_local addrspace(3) global"),

@@ -148,6 +148,14 @@ void cpu_free(void *Block) {
   free(Block);
 }
 
+/// The device crate's formats start with a `%s`, and have no other.
+int cpu_vprintf(const char *Format, const char *const *Values) {
+  if (std::strncmp(Format, "%s", 2) != 0 || std::strchr(Format + 2, '%'))
+    abort();
+  std::printf("%s%s", *Values, Format + 2);
+  return std::fflush(stdout);
+}
+
 void cpu_assertfail(const char *Text) {
   constexpr Result Assert = 710;
   std::fprintf(stderr, "Assertion `%s` failed.\n", Text);

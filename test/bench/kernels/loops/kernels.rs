@@ -10,6 +10,7 @@ use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use ptxforge::thread::{block_idx, global_dim, global_idx, sync_block, thread_idx};
 use ptxforge::{Float, shared, warp};
 
+#[cfg(not(feature = "report"))]
 ptxforge::panic_handler!(trap);
 
 #[unsafe(no_mangle)]

@@ -2,24 +2,37 @@
 //! synchronizes.
 
 use crate::thread::{block_idx, thread_idx};
+use core::ffi::CStr;
 use core::fmt::{Arguments, Result, Write};
 use core::panic::PanicInfo;
 
 /// Text up to this long is printed in one piece, unmixed with other threads'.
 const PIECE: usize = 255;
 
-struct Printer {
+/// `format` has one `%s`, for `text`, which ends in a zero.
+#[inline(always)]
+pub(crate) unsafe fn print_c_string(format: &CStr, text: *const u8) {
+    unsafe { core::arch::nvptx::vprintf(format.as_ptr().cast(), (&raw const text).cast()) };
+}
+
+pub(crate) struct Printer {
     bytes: [u8; PIECE + 1],
     length: usize,
 }
 
 impl Printer {
+    pub(crate) fn new() -> Self {
+        Printer {
+            bytes: [0; PIECE + 1],
+            length: 0,
+        }
+    }
+
     #[inline(never)]
-    fn flush(&mut self) {
+    pub(crate) fn flush(&mut self) {
         self.bytes[self.length.min(PIECE)] = 0;
         self.length = 0;
-        let arguments = [self.bytes.as_ptr()];
-        unsafe { core::arch::nvptx::vprintf(c"%s".as_ptr().cast(), arguments.as_ptr().cast()) };
+        unsafe { print_c_string(c"%s", self.bytes.as_ptr()) };
     }
 }
 
@@ -37,15 +50,22 @@ impl Write for Printer {
     }
 }
 
+/// All formatting starts here. The linker knows this function by its name, and
+/// sees to its stack and its registers.
+#[inline(never)]
+fn write(to: &mut dyn Write, arguments: Arguments) {
+    crate::decimal::offer();
+    let _ = core::fmt::write(to, arguments);
+}
+
+/// What `print!` calls.
 pub fn print(arguments: Arguments) {
-    let mut printer = Printer {
-        bytes: [0; PIECE + 1],
-        length: 0,
-    };
-    let _ = printer.write_fmt(arguments);
+    let mut printer = Printer::new();
+    write(&mut printer, arguments);
     printer.flush();
 }
 
+/// Prints on the host. Up to 255 bytes arrive in one piece.
 #[macro_export]
 macro_rules! print {
     ($($argument:tt)*) => {
@@ -53,6 +73,7 @@ macro_rules! print {
     };
 }
 
+/// [`print!`], with a new line.
 #[macro_export]
 macro_rules! println {
     () => {
@@ -63,11 +84,19 @@ macro_rules! println {
     };
 }
 
-/// Prints which thread panicked, where, and the message.
-pub fn print_panic(info: &PanicInfo) {
+pub(crate) fn write_panic(to: &mut dyn Write, info: &PanicInfo) {
     let (block, thread) = (block_idx(), thread_idx());
-    println!(
+    let line = format_args!(
         "thread ({}, {}, {}) of block ({}, {}, {}) {info}",
         thread.x, thread.y, thread.z, block.x, block.y, block.z
     );
+    write(to, line);
+}
+
+/// Prints which thread panicked, where, and the message.
+pub fn print_panic(info: &PanicInfo) {
+    let mut printer = Printer::new();
+    write_panic(&mut printer, info);
+    let _ = printer.write_str("\n");
+    printer.flush();
 }

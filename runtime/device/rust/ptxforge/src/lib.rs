@@ -56,10 +56,14 @@ pub mod thread;
 pub mod warp;
 
 #[cfg(target_arch = "nvptx64")]
-#[allow(missing_docs)]
+mod decimal;
+#[cfg(target_arch = "nvptx64")]
 pub mod io;
 #[cfg(target_arch = "nvptx64")]
 mod machine;
+#[cfg(target_arch = "nvptx64")]
+#[doc(hidden)]
+pub mod panic;
 
 #[cfg(not(target_arch = "nvptx64"))]
 extern crate std;
@@ -145,17 +149,28 @@ pub fn trap() -> ! {
     machine::trap()
 }
 
-/// Defines the panic handler. With `print` it prints the message, the file and
-/// the line before it traps. With `trap` it only traps, which keeps formatting
-/// code, and its stack and registers, out of the kernels.
+/// Defines the panic handler of a `no_std` crate. `ptxcc` supplies `report` to
+/// one that has none.
+///
+/// | | the first thread to panic |
+/// | --- | --- |
+/// | `report` | prints the place, and the message with its integers and strings |
+/// | `print` | prints the place and the whole message, which costs registers |
+/// | `trap` | only traps |
 #[macro_export]
 macro_rules! panic_handler {
     (print) => {
         #[cfg(target_arch = "nvptx64")]
         #[panic_handler]
         fn panic(info: &::core::panic::PanicInfo) -> ! {
-            $crate::io::print_panic(info);
-            $crate::trap()
+            $crate::panic::print(info)
+        }
+    };
+    (report) => {
+        #[cfg(target_arch = "nvptx64")]
+        #[panic_handler]
+        fn panic(info: &::core::panic::PanicInfo) -> ! {
+            $crate::panic::report(info)
         }
     };
     (trap) => {

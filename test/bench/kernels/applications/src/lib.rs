@@ -10,4 +10,5 @@ pub mod discrete;
 pub mod imaging;
 pub mod models;
 
+#[cfg(not(feature = "report"))]
 ptxforge::panic_handler!(trap);

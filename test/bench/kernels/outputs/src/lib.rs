@@ -5,6 +5,7 @@
 
 use ptxforge::prelude::*;
 
+#[cfg(not(feature = "report"))]
 ptxforge::panic_handler!(trap);
 
 #[kernel]

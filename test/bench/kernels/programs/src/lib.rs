@@ -16,6 +16,7 @@ pub mod tracer;
 use core::ops::Add;
 use ptxforge::warp;
 
+#[cfg(not(feature = "report"))]
 ptxforge::panic_handler!(trap);
 
 fn across_warp<T: warp::Shuffle>(value: T, join: impl Fn(T, T) -> T) -> T {

@@ -10,4 +10,5 @@ pub mod learning;
 pub mod media;
 pub mod physics;
 
+#[cfg(not(feature = "report"))]
 ptxforge::panic_handler!(trap);

@@ -1,0 +1,9 @@
+ptxforge_add_sources(ptxforge_passes
+  CrateItems.cpp
+  FlattenFormatting.cpp
+  HidePlaces.cpp
+  LimitPrinters.cpp
+  PanicMessage.cpp
+  ReplaceFloatText.cpp
+  ReportPanics.cpp
+  StackMachine.cpp)
