@@ -69,6 +69,7 @@ private:
   /// By the path, in quotes.
   StringMap<size_t> Files;
   DenseMap<const DIFile *, size_t> FileNumbers;
+  size_t LastFile = 0;
   std::string NewFiles;
   MapVector<StringRef, size_t> Names;
   /// ptxas knows a call by its file, line and column alone.
@@ -77,9 +78,14 @@ private:
 } // namespace
 
 LineWriter::LineWriter(StringRef Ptx, raw_ostream &OS) : OS(OS) {
-  for (StringRef Entry : drop_begin(split(Ptx, "\n\t.file\t")))
-    Files.try_emplace(Entry.split('\n').first.split(' ').second,
-                      Files.size() + 1);
+  // Two numbers may have one path.
+  for (StringRef Entry : drop_begin(split(Ptx, "\n\t.file\t"))) {
+    auto [Digits, Path] = Entry.split('\n').first.split(' ');
+    size_t Number = 0;
+    to_integer(Digits, Number);
+    Files.try_emplace(Path, Number);
+    LastFile = std::max(LastFile, Number);
+  }
 }
 
 std::string LineWriter::numbersOf(const DILocation &At) {
@@ -91,7 +97,8 @@ std::string LineWriter::numbersOf(const DILocation &At) {
     sys::path::append(Path, At.getFilename());
     std::string Quoted = "\"";
     raw_string_ostream(Quoted).write_escaped(Path) << '"';
-    auto [Entry, IsNew] = Files.try_emplace(Quoted, Files.size() + 1);
+    auto [Entry, IsNew] = Files.try_emplace(Quoted, LastFile + 1);
+    LastFile += IsNew;
     Number = Entry->second;
     if (IsNew)
       NewFiles += "\t.file\t" + utostr(Number) + " " + Quoted + "\n";
