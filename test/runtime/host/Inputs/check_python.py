@@ -288,8 +288,8 @@ def main():
 
     ptxforge.load(FOLDER / "talk.ptx").greet[1](0)
     ptxforge.synchronize()
-    ptxforge.load(FOLDER / "talk.ptx").greet[1](-1)
-    refused(ptxforge.Panic, ".*-1 is no status", ptxforge.synchronize)
+    k.saxpy[4](2.0, Plain(numpy.ones(3, "f")), Plain(numpy.ones(4, "f")))
+    refused(ptxforge.Panic, r".*src/lib.rs:15\b.*\b3\b.*", ptxforge.synchronize)
     print("done")
 
 

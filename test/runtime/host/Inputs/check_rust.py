@@ -3,6 +3,7 @@
 import re
 import subprocess
 
+PLACE = r"src/lib.rs:15\b.*\b3\b"
 CASES = {
     "values": (0, r"done\n", ""),
     "streams": (0, r"done\n", ""),
@@ -12,6 +13,7 @@ CASES = {
         r"the kernel was given -1\n",
         r"(?s).*Error: a kernel panicked: .*-1 is no status\n",
     ),
+    "panic": (1, r"(?s).*", rf"(?s).*Error: a kernel panicked: .*{PLACE}.*"),
     "3": (
         1,
         r"the kernel was given 3\n",
