@@ -1,5 +1,5 @@
 //! Everyday operators of machine learning: softmax and layer norm in f16, a sum
-//! and a histogram. time.py checks and times them beside PyTorch and CUB.
+//! and a histogram. beside_peers.py checks and times them beside PyTorch and CUB.
 
 #![no_std]
 

@@ -1,0 +1,3 @@
+fn main() {
+    ptxforge_build::kernels(".");
+}
