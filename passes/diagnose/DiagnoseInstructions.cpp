@@ -8,6 +8,7 @@
 #include "passes/Passes.h"
 #include "passes/utils/Atomics.h"
 #include "passes/utils/IRUtils.h"
+#include "passes/utils/InlineVersion.h"
 #include "passes/utils/Intrinsics.h"
 #include "passes/utils/Locator.h"
 #include "target/backend/Probe.h"
@@ -167,7 +168,7 @@ static uint64_t atomicBits(Instruction &I, const Atomic &A) {
 }
 
 static bool isCandidate(Instruction &I) {
-  if (usesClusterMemory(I) || hasWideAsmOperand(I))
+  if (usesClusterMemory(I) || hasWideAsmOperand(I) || findLateOpcode(I))
     return true;
   if (I.isAtomic()) {
     Atomic A(I);
@@ -332,9 +333,14 @@ void diagnoseInstructions(Module &M, PassContext &Ctx) {
       continue;
     if (I->isAtomic()) {
       diagnoseAtomic(*I, Where.describe(*I), Ctx);
-    } else if (hasWideAsmOperand(*I)) {
-      meets("sm_70", {83}, "a 128-bit operand of inline PTX",
-            Where.describe(*I), Ctx);
+    } else if (isa<CallInst>(I) && cast<CallInst>(I)->isInlineAsm()) {
+      if (hasWideAsmOperand(*I))
+        meets("sm_70", {83}, "a 128-bit operand of inline PTX",
+              Where.describe(*I), Ctx);
+      Target &T = Ctx.TheTarget;
+      if (std::optional<LateOpcode> Late = findLateOpcode(*I, T.gpu().Name);
+          Late && Late->Version > T.ptx())
+        T.require(Late->Version, Late->Text, Where.describe(*I));
     } else if (isDynamicStack(*I)) {
       if (!std::exchange(HasDynamicStack, true))
         Ctx.TheTarget.require({73}, "a dynamic alloca", Where.describe(*I));

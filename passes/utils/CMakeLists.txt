@@ -8,6 +8,7 @@ ptxforge_add_sources(ptxforge_passes
   Divergence.cpp
   IRUtils.cpp
   InlinePtx.cpp
+  InlineVersion.cpp
   Intrinsics.cpp
   Locator.cpp
   PointerUses.cpp
