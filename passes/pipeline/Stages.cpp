@@ -72,7 +72,9 @@ static constexpr ModulePassFunction Prepare[] = {
     // Limits and sections belong to the object that an alias names.
     resolveAliases, applyKernelLimits, limitPrinters, placeSections,
     // That has put Rust's name for it into shared memory.
-    mergeDynamicShared};
+    mergeDynamicShared,
+    // Before its functions would be reported as undefined.
+    lowerCrateAddresses};
 
 /// Makes each reference fit what it names, now that address spaces are known.
 static constexpr ModulePassFunction Connect[] = {

@@ -12,6 +12,7 @@ ptxforge_add_sources(ptxforge_passes
   Internalize.cpp
   LimitFacts.cpp
   LimitUnrolling.cpp
+  LowerCrateAddresses.cpp
   MarkConvergent.cpp
   MergeDynamicShared.cpp
   NoteInlinePtx.cpp
