@@ -12,7 +12,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-GPU = "--target-cpu=sm_90"
+GPU = "--target-cpu=sm_90a"
 TARGET = "nvptx64-nvidia-cuda"
 FOR_GPU = re.compile(r'#!\[no_std\]|extern "(ptx|gpu)-kernel"|#\[(ptxforge::)?kernel')
 FOR_HOST = re.compile(r"^fn main\(", re.MULTILINE)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import array
 import ctypes
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -72,6 +73,37 @@ class Buffer:
         return Slice(self.pointer.value, len(self.host) if length is None else length)
 
 
+def tensor_map(
+    address: int,
+    element_bytes: int,
+    sizes: Sequence[int],
+    box: Sequence[int],
+    swizzle: int = 0,
+) -> ctypes.Array[ctypes.c_char]:
+    """A kernel's argument for a tensor without gaps. Sizes are outermost first."""
+    room = ctypes.create_string_buffer(256)
+    result = (ctypes.c_char * 128).from_buffer(room, -ctypes.addressof(room) % 128)
+    rank, inward = len(sizes), sizes[::-1]
+    strides = [element_bytes * math.prod(inward[: axis + 1]) for axis in range(rank)]
+    no_interleave, promote_128_bytes, fill_with_zeros = 0, 2, 0
+    call(
+        "cuTensorMapEncodeTiled",
+        result,
+        {1: 0, 2: 1, 4: 2, 8: 4}[element_bytes],
+        rank,
+        ctypes.c_void_p(address),
+        (ctypes.c_uint64 * rank)(*inward),
+        (ctypes.c_uint64 * rank)(*strides),
+        (ctypes.c_uint32 * rank)(*box[::-1]),
+        (ctypes.c_uint32 * rank)(*[1] * rank),
+        no_interleave,
+        [0, 32, 64, 128].index(swizzle),
+        promote_128_bytes,
+        fill_with_zeros,
+    )
+    return result
+
+
 class Module:
     """PTX, a cubin or a fatbin."""
 
@@ -107,6 +139,9 @@ class Module:
         for size in (grid, block):
             shape += [*(size if isinstance(size, tuple) else (size,)), 1, 1][:3]
         function = self.function(kernel)
+        if shared > 48 << 10:
+            max_dynamic_shared_size = 8
+            call("cuFuncSetAttribute", function, max_dynamic_shared_size, shared)
         if cooperative:
             call("cuLaunchCooperativeKernel", function, *shape, shared, None, pointers)
         else:

@@ -42,11 +42,15 @@ mod macros;
 
 pub mod atomic;
 pub mod block;
+pub mod cluster;
+pub mod copy;
+mod dynamic;
 pub mod fast;
 mod float;
 pub mod gpu;
 pub mod grid;
 mod heap;
+pub mod matrix;
 pub mod memory;
 pub mod number;
 pub mod out;
@@ -79,6 +83,7 @@ pub use {
     std::{print, println},
 };
 
+pub use dynamic::Dynamic;
 pub use float::Float;
 pub use heap::Heap;
 pub use out::{Out, OutGrid, OutRows};
@@ -105,6 +110,7 @@ pub use stride::Stride;
 /// | data that is `Copy` | if it is `Sync` | also raw pointers |
 /// | `&T`, `&[T]` | if `T` is `Sync`, as atomics are | also `Cell`s |
 /// | [`Out`], [`OutRows`], [`OutGrid`] | of such data | the same |
+/// | [`&TensorMap`](copy::TensorMap) | yes | yes |
 ///
 /// Nothing may own memory, as a `Vec` does, or hold a reference. Spell these types
 /// out: behind an alias, a reference or an `Out` is refused.

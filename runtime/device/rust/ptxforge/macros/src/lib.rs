@@ -9,7 +9,7 @@ mod tokens;
 
 use proc_macro::{Delimiter, Literal, TokenStream};
 use settings::{Instance, Settings};
-use signature::{Generic, Signature};
+use signature::{Generic, Kind, Parameter, Signature};
 use tokens::{Error, IntoTree, Result, code, group, joined};
 
 #[proc_macro_attribute]
@@ -71,15 +71,23 @@ fn entry(signature: &Signature, settings: &Settings, instance: &Instance) -> Res
         ])
     });
     let names = signature.generics.iter().map(Generic::name);
-    let parameters = signature.parameters.iter().map(|parameter| {
-        joined([
-            code(parameter.kind.word()),
-            parameter.name.clone().into_tree(),
-            code(":"),
-            parameter.declared.clone(),
-            code(","),
-        ])
-    });
+    let parameters = signature
+        .parameters
+        .iter()
+        .enumerate()
+        .map(|(index, parameter)| {
+            let declared = match parameter.kind {
+                Kind::Map => tensor_map(parameter, &signature.parameters[..index]),
+                _ => parameter.declared.clone(),
+            };
+            joined([
+                code(parameter.kind.word()),
+                parameter.name.clone().into_tree(),
+                code(":"),
+                declared,
+                code(","),
+            ])
+        });
     let lists = [
         signature.visibility.clone(),
         code(if signature.is_unsafe { "unsafe" } else { "" }),
@@ -99,4 +107,32 @@ fn entry(signature: &Signature, settings: &Settings, instance: &Instance) -> Res
         code("::ptxforge::__kernel!"),
         group(Delimiter::Brace, joined(lists)),
     ]))
+}
+
+/// The type that carries a tensor map. It holds the number of its parameter in the
+/// entry, which lacks those that have no size.
+fn tensor_map(map: &Parameter, before: &[Parameter]) -> TokenStream {
+    let count = |parameter: &Parameter| match parameter.kind {
+        Kind::Value => joined([
+            code("::ptxforge::__private::has_size::<"),
+            parameter.declared.clone(),
+            code(">(),"),
+        ]),
+        _ => code("true,"),
+    };
+    let sized = joined([
+        code("&"),
+        group(Delimiter::Bracket, before.iter().map(count).collect()),
+    ]);
+    let number = joined([
+        code("::ptxforge::__private::count"),
+        group(Delimiter::Parenthesis, sized),
+    ]);
+    joined([
+        code("::ptxforge::__private::MapParameter<"),
+        map.declared.clone(),
+        code(","),
+        group(Delimiter::Brace, number),
+        code(">"),
+    ])
 }

@@ -36,6 +36,8 @@ pub enum Kind {
     Value,
     Reference,
     Output,
+    /// A `&TensorMap`, which a launch passes by value.
+    Map,
 }
 
 impl Kind {
@@ -44,6 +46,7 @@ impl Kind {
             Self::Value => "value",
             Self::Reference => "reference",
             Self::Output => "output",
+            Self::Map => "map",
         }
     }
 }
@@ -175,7 +178,9 @@ fn kind(declared: &[TokenTree]) -> Result<Kind> {
                  take an `Out`, which gives each its own elements, or atomics",
             );
         }
-        return Ok(Kind::Reference);
+        let is_map = rest.last().is_some_and(|last| is(last, "TensorMap"))
+            && !["&", "*"].iter().any(|sign| is(&rest[0], sign));
+        return Ok(if is_map { Kind::Map } else { Kind::Reference });
     }
     let path = &rest[..find(rest, "<").unwrap_or(0)];
     let is_output = |last| {

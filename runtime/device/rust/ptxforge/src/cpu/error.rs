@@ -19,7 +19,7 @@ pub enum Error {
     },
     /// Threads wait, at a barrier or for their warp, for some that will not come.
     Barrier {
-        /// The index of their block.
+        /// The index of their block, or of the first of their cluster.
         block: Dim3,
         /// Where the block's threads are, in lines.
         threads: String,

@@ -8,7 +8,7 @@ use core::panic::Location;
 use core::sync::atomic::{AtomicU32, Ordering::Acquire};
 use std::sync::Arc;
 
-fn sizes([x, y, z]: [u32; 3]) -> Dim3 {
+pub(super) fn sizes([x, y, z]: [u32; 3]) -> Dim3 {
     (x as usize, y as usize, z as usize).into()
 }
 
@@ -45,7 +45,7 @@ pub fn sync_block() {
 #[track_caller]
 pub fn count_threads(predicate: bool) -> usize {
     let call = Location::caller();
-    here(|place| place.block.sync(call, predicate))
+    here(|place| place.block.sync(&place.cluster, call, predicate))
 }
 
 #[track_caller]
@@ -109,7 +109,7 @@ fn exchanger(mask: u32, operation: Operation) -> impl Fn(u32) -> u32 {
             value,
             call,
         };
-        here(|place| place.block.exchange(place.rank, request))
+        here(|place| place.block.exchange(&place.cluster, place.rank, request))
     }
 }
 
@@ -138,7 +138,8 @@ pub fn shared<T>(variable: *mut T) -> *mut T {
 pub fn dynamic_shared() -> (*mut u8, usize) {
     here(|place| {
         let bytes = place.shape.shared_bytes as usize;
-        let layout = Layout::from_size_align(bytes, 16).unwrap();
+        // What is aligned within it must lie at the same offset in each block.
+        let layout = Layout::from_size_align(bytes, 1024).unwrap();
         (place.block.memory.find(0, layout), bytes)
     })
 }

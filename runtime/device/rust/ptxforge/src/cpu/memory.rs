@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 /// Shows a read before the first write: it is NaN as a float, and far out of
 /// bounds as an index. Miri would rather have the bytes uninitialized.
-const UNWRITTEN: u8 = 0xff;
+pub const UNWRITTEN: u8 = 0xff;
 
 #[derive(Default)]
 pub struct Memory(OnceLock<Box<Variable>>);
@@ -33,6 +33,17 @@ impl Memory {
             variable.bytes
         } else {
             variable.rest.find(key, layout)
+        }
+    }
+
+    /// The key and the layout of the variable that `pointer` points into, and how far.
+    pub fn locate(&self, pointer: *const u8) -> Option<(usize, Layout, usize)> {
+        let variable = self.0.get()?;
+        match pointer.addr().checked_sub(variable.bytes.addr()) {
+            Some(offset) if offset < variable.layout.size() => {
+                Some((variable.key, variable.layout, offset))
+            }
+            _ => variable.rest.locate(pointer),
         }
     }
 }

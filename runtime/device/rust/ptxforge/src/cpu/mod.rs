@@ -23,8 +23,12 @@
 // in relaxed atomics, and each warp has a lock of its own.
 
 mod block;
+pub(crate) mod cluster;
+pub(crate) mod copy;
+mod engine;
 mod error;
 pub(crate) mod machine;
+pub(crate) mod matrix;
 mod memory;
 mod warp;
 
@@ -33,7 +37,8 @@ pub use error::Error;
 use crate::thread::Dim3;
 use crate::{Launch, Limits, Shape};
 use block::{Abandoned, Block};
-use std::cell::RefCell;
+use cluster::Cluster;
+use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::string::{String, ToString};
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Release};
@@ -49,7 +54,8 @@ const MOST_THREADS: usize = 8192;
 struct Run<'a> {
     shape: Shape,
     kernel: &'a dyn Fn(),
-    blocks_at_once: usize,
+    clusters: usize,
+    clusters_at_once: usize,
     grid: Option<Arc<Grid>>,
     failure: OnceLock<Error>,
 }
@@ -69,9 +75,21 @@ struct Grid {
 struct Place {
     shape: Shape,
     grid: Option<Arc<Grid>>,
+    cluster: Arc<Cluster>,
     block: Arc<Block>,
+    block_rank: usize,
     /// Its number in the block, with `x` running fastest.
     rank: usize,
+    /// At the cluster's barrier, and has yet to wait there.
+    has_arrived: Cell<bool>,
+    copies: RefCell<copy::Started>,
+    products: RefCell<matrix::Started>,
+}
+
+impl Place {
+    fn number_in_cluster(&self) -> usize {
+        self.block_rank * count(self.shape.block) + self.rank
+    }
 }
 
 std::thread_local! {
@@ -106,13 +124,16 @@ fn position(number: usize, sizes: [u32; 3]) -> Dim3 {
 #[doc(hidden)]
 pub unsafe fn run(launch: Launch, limits: &Limits, kernel: &dyn Fn()) -> Result<(), Error> {
     let shape = launch.shape(limits).map_err(Error::Shape)?;
+    let blocks = count(limits.cluster.unwrap_or([1; 3]));
+    let clusters = count(shape.grid) / blocks;
     let run = Run {
         shape,
         kernel,
-        blocks_at_once: count(shape.grid).min(if shape.cooperative {
+        clusters,
+        clusters_at_once: clusters.min(if shape.cooperative {
             usize::MAX
         } else {
-            BLOCKS_AT_ONCE
+            BLOCKS_AT_ONCE.div_ceil(blocks)
         }),
         grid: shape.cooperative.then(Arc::default),
         failure: OnceLock::new(),
@@ -128,20 +149,21 @@ pub unsafe fn run(launch: Launch, limits: &Limits, kernel: &dyn Fn()) -> Result<
     let all_started = OnceLock::<Barrier>::new();
     thread::scope(|scope| {
         let mut started = 0;
-        for number in 0..run.blocks_at_once {
-            let first = Arc::new(Block::new(number, count(shape.block)));
-            for rank in 0..count(shape.block) {
-                let (run, all_started, block) = (&run, &all_started, first.clone());
+        for number in 0..run.clusters_at_once {
+            let first = Cluster::new(number, shape, limits.cluster);
+            for thread in 0..blocks * count(shape.block) {
+                let (block, rank) = (thread / count(shape.block), thread % count(shape.block));
+                let (run, all_started, cluster) = (&run, &all_started, first.clone());
                 let work = move || {
                     all_started.wait().wait();
-                    run.work(block, rank)
+                    run.work(cluster, block, rank)
                 };
                 let builder = thread::Builder::new().name(format!("kernel thread {rank}"));
                 match builder.spawn_scoped(scope, work) {
                     Ok(_) => started += 1,
                     Err(error) => {
                         run.fail(Error::Threads(error));
-                        run.work(first.clone(), rank);
+                        run.work(first.clone(), block, rank);
                     }
                 }
             }
@@ -157,42 +179,51 @@ impl Run<'_> {
         let _ = self.failure.set(error);
     }
 
-    /// Is thread `rank` of `block` and of those that follow it. After a failure
-    /// it only leaves each, since others may wait there.
-    fn work(&self, mut block: Arc<Block>, rank: usize) {
+    /// Is thread `rank` of that `block` of `cluster`, and of the clusters that follow
+    /// it. After a failure it only leaves each, since others may wait there.
+    fn work(&self, mut cluster: Arc<Cluster>, block: usize, rank: usize) {
         loop {
             if self.failure.get().is_none() {
-                self.call(&block, rank);
+                self.call(&cluster, block, rank);
             }
-            if let Some(threads) = block.leave(rank) {
-                let block = position(block.number, self.shape.grid);
+            if let Some(threads) = cluster.leave(block, rank) {
+                let block = position(cluster.blocks[0].number, self.shape.grid);
                 self.fail(Error::Barrier { block, threads });
             }
             if let (0, Some(grid)) = (rank, &self.grid) {
                 grid.ended.store(true, Release);
             }
-            let number = block.number + self.blocks_at_once;
-            if number >= count(self.shape.grid) {
+            let number = cluster.number + self.clusters_at_once;
+            if number >= self.clusters {
                 return;
             }
-            block = block.followed_by(number);
+            cluster = cluster.followed_by(number);
         }
     }
 
-    fn call(&self, block: &Arc<Block>, rank: usize) {
+    fn call(&self, cluster: &Arc<Cluster>, block_rank: usize, rank: usize) {
+        let block = &cluster.blocks[block_rank];
         let outer = PLACE.replace(Some(Place {
             shape: self.shape,
             grid: self.grid.clone(),
+            cluster: cluster.clone(),
             block: block.clone(),
+            block_rank,
             rank,
+            has_arrived: Cell::default(),
+            copies: RefCell::default(),
+            products: RefCell::default(),
         }));
-        let outcome = catch_unwind(AssertUnwindSafe(self.kernel));
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            (self.kernel)();
+            here(|place| place.copies.take()).finish();
+        }));
         PLACE.set(outer);
         let Err(payload) = outcome else { return };
         let block = position(block.number, self.shape.grid);
         self.fail(match payload.downcast::<Abandoned>() {
             Ok(abandoned) => Error::Barrier {
-                block,
+                block: position(cluster.blocks[0].number, self.shape.grid),
                 threads: abandoned.0,
             },
             Err(payload) => Error::Panic {

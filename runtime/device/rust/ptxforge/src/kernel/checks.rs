@@ -1,6 +1,7 @@
 //! Which types a kernel may take.
 
 use super::NoHostAddresses;
+use crate::copy::TensorMap;
 use crate::out::{Out, OutGrid, OutRows};
 
 #[diagnostic::on_unimplemented(
@@ -77,6 +78,16 @@ macro_rules! tables {
 }
 tables!(OutRows, OutGrid);
 
+#[diagnostic::on_unimplemented(
+    message = "this has the name of ptxforge's `TensorMap`, but is none",
+    label = "pass it under another name"
+)]
+pub trait Map {}
+#[cfg(target_arch = "nvptx64")]
+impl<const NUMBER: u32> Map for super::MapParameter<&TensorMap, NUMBER> {}
+#[cfg(not(target_arch = "nvptx64"))]
+impl Map for &TensorMap {}
+
 // Each check is a function that compiles only for what passes it. They give the
 // type of the data, for `shared`.
 
@@ -99,6 +110,10 @@ pub const fn output<O>() -> Option<O::Element>
 where
     O: Output<Element: Value + NoHostAddresses + 'static>,
 {
+    None
+}
+
+pub const fn map<M: Map>() -> Option<()> {
     None
 }
 

@@ -6,6 +6,9 @@ use super::Settings;
 pub trait NoHostAddresses {}
 impl<T: ?Sized> NoHostAddresses for T {}
 
+/// On the host, a tensor map is passed as the reference `R` that it is declared as.
+pub type MapParameter<R, const NUMBER: u32> = R;
+
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __entry {

@@ -1,5 +1,8 @@
 //! A kernel's entry on a GPU.
 
+use crate::copy::TensorMap;
+use core::marker::PhantomData;
+
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be inside a kernel's parameter",
     label = "this holds an address of the host",
@@ -30,6 +33,20 @@ unsafe extern "C" {
     );
 }
 
+/// The bytes of the tensor map that the kernel declares as the reference `R`, and that is
+/// its entry's parameter `NUMBER`. rustc takes no parameter that is aligned to 64.
+#[repr(C)]
+pub struct MapParameter<R, const NUMBER: u32>([u64; 16], PhantomData<R>);
+
+unsafe extern "C" {
+    /// The linker makes this the address of that parameter.
+    pub safe fn __ptxforge_tensor_map(number: u32) -> &'static TensorMap;
+}
+
+impl<R, const NUMBER: u32> MapParameter<R, NUMBER> {
+    pub const NUMBER: u32 = NUMBER;
+}
+
 #[doc(hidden)]
 #[macro_export]
 #[allow_internal_unstable(abi_ptx)]
@@ -50,8 +67,13 @@ macro_rules! __entry {
                     const { $settings.cluster[1] },
                     const { $settings.cluster[2] },
                 );
-                $($unsafe)? { $function($($name),*) }
+                $($unsafe)? { $function($($crate::__entry!(@passed $kind $name: $type)),*) }
             }
         };
     };
+    (@passed map $name:ident: $type:ty) => {{
+        let _ = $name;
+        $crate::__private::__ptxforge_tensor_map(const { <$type>::NUMBER })
+    }};
+    (@passed $kind:ident $name:ident: $type:ty) => { $name };
 }

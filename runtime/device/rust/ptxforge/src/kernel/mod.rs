@@ -7,6 +7,17 @@ mod entry;
 
 pub use entry::*;
 
+pub const fn has_size<T>() -> bool {
+    size_of::<T>() != 0
+}
+
+pub const fn count(flags: &[bool]) -> u32 {
+    match flags {
+        [] => 0,
+        [first, rest @ ..] => *first as u32 + count(rest),
+    }
+}
+
 /// The settings of a `#[kernel]`, where zero is "not given".
 #[derive(Clone, Copy)]
 pub struct Settings {
