@@ -40,6 +40,10 @@ enum class TypeKind : uint8_t {
   OutGrid,
 };
 
+/// The opaque type of a parameter that the device crate takes as `&TensorMap`.
+inline constexpr llvm::StringLiteral TensorMapType =
+    "ptxforge::copy::TensorMap";
+
 /// A parameter, or a field.
 struct Member {
   std::string Name;

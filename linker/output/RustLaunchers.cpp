@@ -74,7 +74,7 @@ LauncherWriter::LauncherWriter(const LinkedProgram &Linked, raw_ostream &OS)
   for (const std::string &Name : Api.typesInOrder()) {
     const DataType &T = Api.type(Name);
     classify(Name);
-    if (scalarInRust(Name, T).empty() &&
+    if (scalarInRust(Name, T).empty() && Name != TensorMapType &&
         (!T.hasElement() || T.Kind == TypeKind::Enum))
       Twins[Name] = Names.take((Name.starts_with('(') ? "Tuple " : "") + Name);
   }
@@ -187,6 +187,14 @@ void LauncherWriter::writeLauncher(const KernelInterface &K, size_t Index,
   for (auto [Place, P] : enumerate(K.Parameters)) {
     const DataType &T = Api.type(P.Type);
     std::string Own = Names.take(P.Name, "p" + Twine(Place));
+    if (P.Type == TensorMapType) {
+      // Its type does not say what boxes the kernel expects.
+      IsSafe = false;
+      Parameters +=
+          formatv("        {0}: &::ptxforge_launch::TensorMap<'_>,\n", Own);
+      Addresses.push_back(formatv("call_.tensor_map(\"{0}\", {0})?", Own));
+      continue;
+    }
     std::string Type = spell(T.points() ? T.Element : P.Type);
     IsSafe &= !Trusted.contains(T.points() ? T.Element : P.Type);
     if (T.Kind == TypeKind::Pointer && Type == "()")
@@ -209,8 +217,8 @@ void LauncherWriter::writeLauncher(const KernelInterface &K, size_t Index,
   OS << "\n    /// Launches `" << K.Symbol << "` on `stream`.\n";
   if (!IsSafe)
     OS << "    ///\n    /// # Safety\n    ///\n    /// The kernel is no safe "
-          "`#[kernel]`. The launch and the arguments must be\n    /// such as "
-          "it expects.\n";
+          "`#[kernel]`, or takes a tensor map. The launch and the\n    /// "
+          "arguments must be such as it expects.\n";
   OS << "    #[inline]\n    pub " << (IsSafe ? "" : "unsafe ") << "fn " << Name
      << (Generics.empty() ? "" : "<" + join(Generics, ", ") + ">")
      << "(\n        &self,\n        stream: &::ptxforge_launch::CudaStream,\n"

@@ -148,6 +148,13 @@ static bool writesThrough(StringRef Name, const DIType *Pointee) {
 }
 
 std::string RustTypes::nameOf(const DIType *T) {
+  // Each parameter has its own such carrier, which is not aligned as the map
+  // is.
+  if (StringRef(pathOfType(T))
+          .starts_with("ptxforge::__private::entry::MapParameter<")) {
+    S.Types[TensorMapType.str()] = {TypeKind::Opaque, sizeOfType(T), 64};
+    return TensorMapType.str();
+  }
   auto [Place, IsNew] = Places.try_emplace(T);
   if (IsNew) {
     Place->second = S.addType(pathOfType(T));

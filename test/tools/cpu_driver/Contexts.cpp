@@ -217,5 +217,25 @@ Result cuFuncSetAttribute(Function *F, int Which, int Value) {
   F->SharedBytes = Value;
   return Success;
 }
+
+/// There is no copy engine, so a map only records what it was made of.
+Result cuTensorMapEncodeTiled(uint64_t *Map, int Element, unsigned Rank,
+                              void *Address, const uint64_t *Sizes,
+                              const uint64_t *Strides, const uint32_t *Box,
+                              const uint32_t *Steps, int Interleave,
+                              int Swizzle, int, int Fill) {
+  if (Rank > 3 || Interleave || Fill)
+    return InvalidValue;
+  *Map++ = reinterpret_cast<uintptr_t>(Address);
+  *Map++ = Element;
+  *Map++ = Swizzle;
+  for (unsigned Axis = 0; Axis < Rank; ++Axis) {
+    *Map++ = Sizes[Axis];
+    *Map++ = Axis ? Strides[Axis - 1] : 0;
+    *Map++ = Box[Axis];
+    *Map++ = Steps[Axis];
+  }
+  return Success;
+}
 }
 // NOLINTEND(readability-identifier-naming)

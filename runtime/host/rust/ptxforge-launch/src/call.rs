@@ -1,7 +1,7 @@
 //! The steps of a generated launcher.
 
-use crate::Result;
 use crate::module::{Function, Kernel};
+use crate::{Result, TensorMap};
 use cudarc::driver::sys::CUresult;
 use cudarc::driver::{CudaStream, DevicePtr, DevicePtrMut, DeviceSlice, SyncOnDrop, result};
 use ptxforge::Shape;
@@ -270,6 +270,16 @@ impl<'a> Call<'a> {
     ) -> Result<Argument<'a, 3>> {
         self.require_dimensions(name, 2)?;
         self.table(name, buffer, width)
+    }
+
+    #[inline]
+    pub fn tensor_map(&self, name: &str, map: &TensorMap<'_>) -> Result<*const c_void> {
+        if map.stream == self.stream {
+            return Ok((&raw const map.bytes).cast());
+        }
+        Err(self
+            .kernel
+            .refuse(format!("`{name}` was made for another stream")))
     }
 
     /// # Safety

@@ -26,6 +26,8 @@ pub enum Error {
         /// What is wrong with the launch or an argument.
         reason: String,
     },
+    /// No tensor map could be made, for this reason.
+    Map(String),
     /// The driver or the kernels could not be loaded.
     Setup(String),
     /// Any other error of the driver.
@@ -57,6 +59,7 @@ impl fmt::Display for Error {
             Self::Aborted => write!(f, "a kernel aborted"),
             Self::OutOfMemory(bytes) => write!(f, "a kernel could not allocate {bytes} bytes"),
             Self::Refused { kernel, reason } => write!(f, "cannot launch {kernel}: {reason}"),
+            Self::Map(reason) => write!(f, "cannot make a tensor map: {reason}"),
             Self::Setup(message) => f.write_str(message),
             Self::Driver(error) => write!(f, "{}", Described(*error)),
         }

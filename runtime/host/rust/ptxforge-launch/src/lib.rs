@@ -26,6 +26,7 @@
 mod call;
 mod error;
 mod host;
+mod map;
 mod module;
 
 pub use call::{Pointer, PointerMut};
@@ -34,8 +35,9 @@ pub use cudarc::driver::{
     CudaContext, CudaSlice, CudaStream, DevicePtr, DevicePtrMut, DeviceRepr, ValidAsZeroBits,
 };
 pub use error::{Error, Result};
+pub use map::TensorMap;
 pub use module::Module;
-pub use ptxforge::Launch;
+pub use ptxforge::{Launch, copy::Layout};
 #[doc(hidden)]
 pub use {
     call::{Argument, Call},

@@ -1,9 +1,10 @@
 //! Launches the kernels, and fails unless they give what they should.
 
-use ptxforge_launch::{CudaContext, CudaStream, Error, Launch, Result};
+use ptxforge_launch::{CudaContext, CudaStream, Error, Launch, Layout, Result, TensorMap};
 use std::sync::Arc;
 
 ptxforge_launch::kernels!();
+ptxforge_launch::kernels!(mod maps);
 ptxforge_launch::kernels!(mod shapes);
 ptxforge_launch::kernels!(mod talk);
 
@@ -210,12 +211,44 @@ fn limits(k: &kernels::Kernels, s: &Arc<CudaStream>) -> Result<()> {
     k.number_rows(s, Launch::new(1, 1), (&mut here, 1))
 }
 
+/// The CPU driver's map holds the address, the type and the swizzle; and then, innermost
+/// first, each dimension's size, stride, box and step.
+fn tensor_maps(context: &Arc<CudaContext>) -> Result<()> {
+    let (k, s) = (maps::load(context)?, context.default_stream());
+    let (x, mut y) = (s.alloc_zeros::<u16>(40 * 512)?, s.alloc_zeros::<f64>(48)?);
+    let mut out = s.alloc_zeros(1)?;
+    let address = ptxforge_launch::DevicePtr::device_ptr(&x, &s).0;
+    let layout = Layout::new([40, 500]).strides([512, 1]).tiles(16, 128);
+    let first = TensorMap::reading(&s, &x, layout)?;
+    let second = TensorMap::writing(&s, &mut y, Layout::new([2, 3, 8]).boxes([1, 3, 4]))?;
+    unsafe { k.show_maps(&s, 1, &first, 0, &second, &mut out) }?;
+    let [tiled, plain] = s.clone_dtoh(&out)?[0];
+    assert_eq!(tiled[..11], [address, 1, 3, 500, 0, 64, 1, 40, 1024, 16, 1]);
+    assert_eq!(plain[1..15], [4, 0, 8, 0, 4, 1, 3, 64, 3, 1, 2, 192, 1, 1]);
+
+    let other = context.new_stream()?;
+    refused(
+        unsafe { k.show_maps(&other, 1, &first, 0, &second, &mut out) },
+        "show_maps: `first` was made for another stream",
+    );
+    let error = TensorMap::reading(&s, &x.slice(512..), layout)
+        .err()
+        .unwrap();
+    assert_eq!(
+        error.to_string(),
+        "cannot make a tensor map: a tensor of [40, 500] spans 20468 elements, \
+         but its buffer has 19968"
+    );
+    Ok(())
+}
+
 fn main() -> Result<()> {
     let context = ptxforge_launch::context(0)?;
     let (k, s) = (kernels::load(&context)?, context.default_stream());
     match std::env::args().nth(1).unwrap().as_str() {
         "values" => buffers(&k, &s).and_then(|()| values(&k, &s))?,
         "streams" => streams(&k, &context)?,
+        "maps" => tensor_maps(&context)?,
         "limits" => limits(&k, &s)?,
         "panic" => {
             let (x, mut y) = (s.alloc_zeros(3)?, s.alloc_zeros(4)?);
