@@ -11,6 +11,9 @@ use ptxforge::matrix::{Tile, mma, position};
 use ptxforge::number::{bf16, bf16x2};
 use ptxforge::{Dynamic, copy, prelude::*};
 
+// As in the twin, nothing is set aside to print a panic.
+ptxforge::panic_handler!(trap);
+
 /// A block's tile of `c` is this square, and each of its four warps has a quarter.
 pub const SIDE: usize = 128;
 pub const THREADS: usize = 128;

@@ -12,6 +12,9 @@ use crate::gpu::{Sm90a, Target};
 /// [`finish`](Self::finish), and a tile is in use until that or a
 /// [`warpgroup::wait`](super::warpgroup::wait) has covered its product. The fences and
 /// commits that the instruction needs are made here.
+///
+/// If the kernel may print, as a panic does without
+/// [`panic_handler!(trap)`](crate::panic_handler), ptxas runs the instructions one at a time.
 pub struct Sum<S: Total, const BLOCKS: usize>(machine::Accumulator<S, BLOCKS>);
 
 /// How `wgmma` is told of 32 bytes of K in shared memory.

@@ -8,4 +8,6 @@ pub mod clusters;
 pub mod copies;
 pub mod products;
 
+ptxforge::panic_handler!(trap);
+
 pub const THREADS: usize = 128;
