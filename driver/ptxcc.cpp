@@ -318,6 +318,7 @@ static void compileAndLink(Invocation &Call, ArrayRef<Source> Sources,
       Invocation Again{Call.Args, Call.ResponseFiles, Given, Quiet, nulls()};
       Again.C.Passes.LineInfoOnly = true;
       std::vector<Program> WithLines;
+      WithLines.reserve(Gpus.size());
       for (const Gpu *G : Gpus)
         WithLines.push_back(compileProgram(Again, Sources, *G, Stamp));
       return WithLines;

@@ -163,7 +163,8 @@ void PanicMessage::addTemplate(StringRef Template, Value *Arguments) {
       Sum = Sum << 8 | Byte;
     return Sum;
   };
-  for (unsigned Index = 0; unsigned Head = Number(1);) {
+  unsigned Index = 0;
+  for (unsigned Head = Number(1); Head; Head = Number(1)) {
     if (Head < Placeholder) {
       addText(Take(Head == LongText ? Number(2) : Head));
       continue;
