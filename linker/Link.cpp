@@ -216,7 +216,6 @@ bool Linker::reportBackendErrors() {
 static std::optional<std::vector<LinkedProgram>>
 linkPrograms(const Config &C, LinkCache &Cache, Diagnostics &Diag,
              raw_ostream &Out) {
-  Progress Line(Diag.program());
   initializeLLVM();
   PassControl Control(C.Passes, Diag);
   std::vector<LinkedProgram> Programs;
@@ -251,15 +250,24 @@ static Error placeInlinePtx(Error E, const Config &C, LinkCache &Cache) {
   return E;
 }
 
+/// All that may take long, and so shows its progress.
+static std::optional<std::vector<LinkedProgram>>
+linkAndAssemble(const Config &C, LinkCache &Cache, Diagnostics &Diag,
+                raw_ostream &Out) {
+  Progress Line(Diag.program());
+  auto Programs = linkPrograms(C, Cache, Diag, Out);
+  if (Programs)
+    Diag.expect(
+        placeInlinePtx(assemblePrograms(*Programs, C, Cache, Diag), C, Cache));
+  return Programs;
+}
+
 bool link(const Config &C, Diagnostics &Diag, raw_ostream &Out) {
   TimeTraceScope Timer("Link");
   // Bisection counts the runs of passes.
   LinkCache Cache(C.Passes.BisectLimit ? "" : C.CacheDir);
-  if (auto Programs = linkPrograms(C, Cache, Diag, Out);
-      Programs &&
-      Diag.expect(placeInlinePtx(assemblePrograms(*Programs, C, Cache, Diag), C,
-                                 Cache)) &&
-      Diag.ok())
+  if (auto Programs = linkAndAssemble(C, Cache, Diag, Out);
+      Programs && Diag.ok())
     writeOutputs(*Programs, C, Cache, Diag, Out);
   if (Cache.isUnwritable())
     Diag.log("cannot write to the cache folder " + printable(Cache.folder()));

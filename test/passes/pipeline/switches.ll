@@ -27,7 +27,7 @@
 ; RUN: grep call %t.ptx && grep atom.relaxed.sys %t.ptx && %ptxas -arch=sm_80 %t.ptx
 ; BISECT:      ptxld: running 1: collapse-traps on the module
 ; BISECT-NEXT: ptxld: running 2: blank-unused-arguments on the module
-; BISECT-NEXT: ptxld: skipping 3: mark-cold on the module
+; BISECT-NEXT: ptxld: skipping 3: hide-places on the module
 ; BISECT:      ptxld: skipping {{[0-9]+}}: instcombine on k
 ; BISECT:      ptxld: skipping {{[0-9]+}}: the backend's {{.*}} on k
 ; RUN: for limit in $(seq 0 7 140); do %ptxld -O3 %s --opt-bisect-limit=$limit -o %t.ptx 2>/dev/null || exit 1; done
