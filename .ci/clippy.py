@@ -41,9 +41,8 @@ def package_commands(manifest: Path) -> list[list[str]]:
     if "#![no_std]" in text or "#![feature(abi_ptx" in text:
         flags = [f"--sysroot={ptxcc('--print=sysroot').splitlines()[-1]}"]
         flags.append(GPU.replace("--", "-C"))
-        machines.append(
-            [f"--target={TARGET}", f"--config=target.{TARGET}.rustflags={flags}"]
-        )
+        config = f"--config=target.{TARGET}.rustflags={flags}"
+        machines.append(["--lib", f"--target={TARGET}", config])
     if "#![feature(abi_ptx" not in text:
         machines.append(["--all-targets"])
     command = ["cargo", "clippy", "--quiet", f"--manifest-path={manifest}"]

@@ -15,13 +15,15 @@ import cupy
 import ptxforge
 import torch
 
+Launch = Callable[[], object]
+
 ROUNDS, LAUNCHES = 9, 10
 kernels = ptxforge.load(
     sys.argv[1] if sys.argv[1:] else Path(__file__).with_name("kernels.rs")
 )
 
 
-def microseconds(launch: Callable[[], object]) -> float:
+def microseconds(launch: Launch) -> float:
     start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
     launch()  # Keeps the GPU busy until the timed ones are queued.
     start.record()
@@ -32,9 +34,9 @@ def microseconds(launch: Callable[[], object]) -> float:
     return float(start.elapsed_time(end)) * 1000 / LAUNCHES
 
 
-def compare(name: str, ours: Callable[[], object], peer: Callable[[], object]) -> None:
+def compare(name: str, ours: Launch, peer: Launch) -> None:
     rounds = [(microseconds(ours), microseconds(peer)) for _ in range(ROUNDS)]
-    our_time, peer_time = map(statistics.median, zip(*rounds))
+    our_time, peer_time = (statistics.median(r[i] for r in rounds) for i in (0, 1))
     print(f"| {name} | {our_time:.0f} | {peer_time:.0f} | {our_time / peer_time:.2f} |")
 
 
@@ -47,7 +49,7 @@ def rows_of(width: int) -> None:
     x8, out8 = x.view(rows, -1, 8), out.view(rows, -1, 8)
     weights8, biases8 = weights.view(-1, 8), biases.view(-1, 8)
     layer_norm = torch.nn.functional.layer_norm
-    for name, ours, peer in [
+    pairs: list[tuple[str, Launch, Launch]] = [
         (
             "softmax",
             lambda: kernels.softmax[shape](x8, out8),
@@ -58,7 +60,8 @@ def rows_of(width: int) -> None:
             lambda: kernels.layer_norm[shape](x8, weights8, biases8, 1e-5, out8),
             lambda: layer_norm(x, (width,), weights, biases, 1e-5),
         ),
-    ]:
+    ]
+    for name, ours, peer in pairs:
         ours()
         torch.testing.assert_close(out, peer(), rtol=2e-3, atol=1e-5)
         compare(f"{name}, rows of {width}", ours, peer)
