@@ -101,31 +101,19 @@ static void loadParts(Argument &Old, Argument &ByVal) {
 }
 
 static void rewrite(Function &Old, ArrayRef<Copy> Copies) {
-  assert(isKernel(Old) && "no call may be left with the old signature");
-  LLVMContext &Context = Old.getContext();
-  SmallVector<Type *> Params(Old.getFunctionType()->params());
+  SmallVector<unsigned> Numbers;
   for (const Copy &C : Copies)
-    Params[C.Source.first->getArgNo()] = PointerType::getUnqual(Context);
-  Function *New =
-      moveToType(Old, FunctionType::get(Old.getReturnType(), Params, false));
-
-  for (auto [From, To] : zip(Old.args(), New->args())) {
-    if (From.getType() == To.getType()) {
-      From.replaceAllUsesWith(&To);
-      continue;
-    }
-    AttrBuilder Attributes(Context);
-    Attributes.addByValAttr(From.getType());
-    Attributes.addAlignmentAttr(From.getParamStackAlign().value_or(
-        Old.getDataLayout().getABITypeAlign(From.getType())));
-    To.addAttrs(Attributes);
+    Numbers.push_back(C.Source.first->getArgNo());
+  makeByVal(Old, Numbers, [&](Argument &From, Argument &To) {
+    To.addAttr(Attribute::getWithAlignment(
+        To.getContext(),
+        From.getParamStackAlign().value_or(
+            Old.getDataLayout().getABITypeAlign(From.getType()))));
     for (const Copy &C : Copies)
       if (C.Source.first == &From)
         readInPlace(C, To);
     loadParts(From, To);
-  }
-  Old.replaceAllUsesWith(New);
-  Old.eraseFromParent();
+  });
 }
 
 bool readParamsInPlace(Module &M) {

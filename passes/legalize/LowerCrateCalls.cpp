@@ -182,9 +182,8 @@ void lowerCrateCalls(Module &M, PassContext &) {
     StringRef Name = F.getName();
     if (!F.isDeclaration() || !Name.consume_front("__ptxforge."))
       continue;
-    for (User *U : make_early_inc_range(F.users()))
-      if (auto *Call = dyn_cast<CallInst>(U);
-          Call && Call->getCalledOperand() == &F && Call->getModule() == &M)
+    for (CallInst *Call : callsOf(F))
+      if (Call->getModule() == &M)
         lowerCrateCall(*Call, Name);
   }
 }

@@ -116,10 +116,8 @@ void applyKernelLimits(Module &M, PassContext &Ctx) {
                      help("use the name that follows .entry in the PTX"));
 
   if (Function *Marker = M.getFunction("__ptxforge_kernel")) {
-    for (User *U : make_early_inc_range(Marker->users()))
-      if (auto *Call = dyn_cast<CallInst>(U);
-          Call && Call->getCalledOperand() == Marker)
-        applyCall(*Call, Ctx.Diag);
+    for (CallInst *Call : callsOf(*Marker))
+      applyCall(*Call, Ctx.Diag);
     if (Marker->use_empty())
       Marker->eraseFromParent();
   }

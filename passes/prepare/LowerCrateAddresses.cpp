@@ -28,10 +28,8 @@ static SmallVector<CallInst *> callsOfType(Function *Callee, Type *Result,
                                            Type *Param) {
   SmallVector<CallInst *> Calls;
   if (Callee)
-    for (User *U : Callee->users())
-      if (auto *Call = dyn_cast<CallInst>(U);
-          Call && Call->getCalledOperand() == Callee &&
-          Call->getFunctionType() == FunctionType::get(Result, Param, false))
+    for (CallInst *Call : callsOf(*Callee))
+      if (Call->getFunctionType() == FunctionType::get(Result, Param, false))
         Calls.push_back(Call);
   return Calls;
 }
@@ -51,35 +49,25 @@ static Argument *tensorMapOf(CallInst &Call) {
 }
 
 static void leaveMapsInPlace(Function &Old, ArrayRef<CallInst *> Calls) {
-  LLVMContext &Context = Old.getContext();
-  SmallVector<Type *> Params(Old.getFunctionType()->params());
   SmallVector<unsigned> Numbers;
-  for (CallInst *Call : Calls) {
+  for (CallInst *Call : Calls)
     Numbers.push_back(tensorMapOf(*Call)->getArgNo());
-    Params[Numbers.back()] = Call->getType();
-  }
-  Function *New =
-      moveToType(Old, FunctionType::get(Old.getReturnType(), Params, false));
-  for (auto [Call, Number] : zip(Calls, Numbers))
-    replaceAndErase(*Call, New->getArg(Number));
-
-  IRBuilder<> B(&*New->front().getFirstNonPHIOrDbgOrAlloca());
-  for (auto [From, To] : zip(Old.args(), New->args())) {
-    if (From.getType() == To.getType()) {
-      From.replaceAllUsesWith(&To);
-      continue;
-    }
-    AttrBuilder Attributes(Context);
-    Attributes.addByValAttr(From.getType());
+  IRBuilder<> B(&*Old.front().getFirstNonPHIOrDbgOrAlloca());
+  makeByVal(Old, Numbers, [&](Argument &From, Argument &To) {
+    for (auto [Call, Number] : zip(Calls, Numbers))
+      if (Number == To.getArgNo())
+        Call->replaceAllUsesWith(&To);
+    AttrBuilder Attributes(To.getContext());
     Attributes.addAlignmentAttr(TensorMapAlignment);
     Attributes.addAttribute("nvvm.grid_constant");
     To.removeAttr(Attribute::StackAlignment);
     To.addAttrs(Attributes);
     if (!From.use_empty())
       From.replaceAllUsesWith(B.CreateLoad(From.getType(), &To));
-  }
-  Old.replaceAllUsesWith(New);
-  Old.eraseFromParent();
+  });
+  // Only now, since the builder may have stood at one.
+  for (CallInst *Call : Calls)
+    Call->eraseFromParent();
 }
 
 void lowerCrateAddresses(Module &M, PassContext &) {

@@ -168,6 +168,15 @@ DILocation *artificialLocation(const Function &F) {
   return Scope ? DILocation::get(F.getContext(), 0, 0, Scope) : nullptr;
 }
 
+SmallVector<CallInst *> callsOf(Function &F) {
+  SmallVector<CallInst *> Calls;
+  for (Use &U : F.uses())
+    if (auto *Call = dyn_cast<CallInst>(U.getUser());
+        Call && Call->isCallee(&U))
+      Calls.push_back(Call);
+  return Calls;
+}
+
 void replaceAndErase(Instruction &Old, Value *New) {
   if (!Old.use_empty())
     Old.replaceAllUsesWith(New);
@@ -293,6 +302,27 @@ Function *moveToType(Function &Old, FunctionType *Type) {
   New->takeName(&Old);
   New->splice(New->begin(), &Old);
   return New;
+}
+
+void makeByVal(Function &Kernel, ArrayRef<unsigned> Numbers,
+               function_ref<void(Argument &, Argument &)> Adapt) {
+  assert(isKernel(Kernel) && "no call may be left with the old signature");
+  LLVMContext &Context = Kernel.getContext();
+  SmallVector<Type *> Params(Kernel.getFunctionType()->params());
+  for (unsigned Number : Numbers)
+    Params[Number] = PointerType::getUnqual(Context);
+  Function *New = moveToType(
+      Kernel, FunctionType::get(Kernel.getReturnType(), Params, false));
+  for (auto [From, To] : zip(Kernel.args(), New->args())) {
+    if (From.getType() == To.getType()) {
+      From.replaceAllUsesWith(&To);
+      continue;
+    }
+    To.addAttr(Attribute::getWithByValType(Context, From.getType()));
+    Adapt(From, To);
+  }
+  Kernel.replaceAllUsesWith(New);
+  Kernel.eraseFromParent();
 }
 
 GlobalVariable *moveToAddressSpace(GlobalVariable &GV, unsigned AddressSpace) {

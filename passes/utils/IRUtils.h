@@ -9,8 +9,10 @@
 #include "llvm/ADT/StringRef.h"
 
 namespace llvm {
+class Argument;
 class BasicBlock;
 class CallBase;
+class CallInst;
 class DILocation;
 class Function;
 class FunctionType;
@@ -71,6 +73,9 @@ void dropDead(llvm::Module &M);
 /// The instructions and globals that use \p GV, looking through constants.
 llvm::SmallVector<const llvm::Value *> usersOf(const llvm::GlobalValue &GV);
 
+/// The calls of \p F, as a list that survives rewriting.
+llvm::SmallVector<llvm::CallInst *> callsOf(llvm::Function &F);
+
 /// The instructions that satisfy \p Wanted, as a list that survives rewriting.
 llvm::SmallVector<llvm::Instruction *>
 findInstructions(llvm::Module &M,
@@ -109,6 +114,12 @@ llvm::SmallVector<llvm::Instruction *> scalarize(llvm::Instruction &I);
 /// Moves the name, attributes and body of \p Old to a new function. The caller
 /// replaces the uses of the old arguments, and of \p Old.
 llvm::Function *moveToType(llvm::Function &Old, llvm::FunctionType *Type);
+
+/// Replaces \p Kernel by one whose parameters \p Numbers are `byval` pointers.
+/// \p Adapt aligns each, and moves the uses of the value to the pointer.
+void makeByVal(
+    llvm::Function &Kernel, llvm::ArrayRef<unsigned> Numbers,
+    llvm::function_ref<void(llvm::Argument &From, llvm::Argument &To)> Adapt);
 
 /// Replaces \p GV by a variable in \p AddressSpace, and returns that.
 llvm::GlobalVariable *moveToAddressSpace(llvm::GlobalVariable &GV,
