@@ -32,8 +32,11 @@ static std::vector<PtxLine> readLines(StringRef Function) {
     Line.Text = Text;
     Line.IsInline = IsInline;
     // Inline PTX of a module is not marked, and may be laid out in any way.
-    if (!IsInline && Text.count(';') == 1 && Text.rtrim(" }").ends_with(";"))
+    if (!IsInline && Text.count(';') == 1 && Text.rtrim(" }").ends_with(";")) {
       Line.Opcode = getToken(Text).first;
+      // The brace that ends an earlier replacement stays.
+      Line.Text = Text.rtrim(" }");
+    }
     Lines.push_back(std::move(Line));
   }
   return Lines;
