@@ -265,6 +265,13 @@ Error Runner::together(std::vector<size_t> Waiting) {
                     [&](size_t Index) { Add(Index, {}); });
     if (!C)
       return C.takeError();
+    // Only alone can a test's output be told from the others'. Any but the
+    // first may have failed over what that left behind.
+    std::string Charge =
+        "note: this passes alone, but failed beside other tests:\n" + C->Output;
+    for (size_t Index : C->Failed)
+      if (Error E = alone(All[Index], std::exchange(Charge, "")).takeError())
+        return E;
     if (C->IsOverdue) {
       for (size_t Index : C->Running)
         Add(Index, Finish::timedOut(Timeout));

@@ -65,6 +65,10 @@ Expected<TestOptions> readTestOptions(ArrayRef<std::string> Words) {
   TestOptions Options;
   const char *NoCapture = std::getenv("RUST_TEST_NOCAPTURE");
   Options.Captures = !NoCapture || StringRef(NoCapture) == "0";
+  if (const char *Threads = std::getenv("RUST_TEST_THREADS"))
+    if (!to_integer(Threads, Options.Threads, 10) || Options.Threads == 0)
+      return failure("RUST_TEST_THREADS is '" + printable(Threads) +
+                     "', and should be a number above 0");
   if (Error E =
           scanOptions(Words, ":hqZ:",
                       {{"exact", no_argument, nullptr, 'e'},

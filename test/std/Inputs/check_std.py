@@ -27,7 +27,7 @@ def run(*command, status=0, text="", **variables):
         env={**os.environ, **variables},
         capture_output=True,
         text=True,
-        # The driver takes a minute over the kernels, the first time.
+        # On one core, the driver takes a minute over the kernels.
         timeout=180,
         check=False,
     )
@@ -155,7 +155,7 @@ class Program(unittest.TestCase):
 class Tests(unittest.TestCase):
     maxDiff = None
 
-    def run_tests(self, *arguments, status=0):
+    def run_tests(self, *arguments, **more):
         command = [
             "ptxrun",
             "--timeout=1",
@@ -163,7 +163,7 @@ class Tests(unittest.TestCase):
             f"tests.{SUFFIX}",
             *arguments,
         ]
-        said = run(*command, status=status).stdout
+        said = run(*command, **more).stdout
         return re.sub(r"\S*tests.rs:\d+:\d+", "PLACE", re.sub(r"\d+\.\d\ds", "T", said))
 
     def test_all(self):
@@ -181,7 +181,11 @@ class Tests(unittest.TestCase):
     def test_fails_only_in_company(self):
         self.run_tests("--ignored", "::m_")
         said = self.run_tests("--ignored", "::m_", "--test-threads=2", status=101)
-        self.assertIn("each of these passes alone, but one of them failed", said)
+        self.assertIn("this passes alone, but failed beside other tests", said)
+
+    def test_outlives_a_failure(self):
+        said = self.run_tests("--ignored", "::n_", status=101, RUST_TEST_THREADS="2")
+        self.assertIn("n_goes_on ... ok\ntest tests::n_gives_up ... FAILED", said)
 
     def test_choice(self):
         def listed(*arguments):
@@ -191,12 +195,12 @@ class Tests(unittest.TestCase):
         self.assertEqual(listed("passes", "hangs"), "afl")
         self.assertEqual(listed("panic", "--skip", "wise"), "gi")
         self.assertEqual(listed("--exact", "tests::g_panics", "passes"), "g")
-        self.assertEqual(listed("--ignored"), "jmm")
-        self.assertIn("\n\n14 tests, 0 benchmarks\n", self.run_tests("--list"))
+        self.assertEqual(listed("--ignored"), "jmmnn")
+        self.assertIn("\n\n16 tests, 0 benchmarks\n", self.run_tests("--list"))
         self.assertEqual(
             self.run_tests("-q", "--include-ignored", "j_is", "l_passes"),
             "\nrunning 2 tests\n..\ntest result: ok. 2 passed; 0 failed; 0 ignored; "
-            "0 measured; 12 filtered out; finished in T\n\n",
+            "0 measured; 14 filtered out; finished in T\n\n",
         )
 
     def test_output(self):

@@ -89,4 +89,23 @@ mod tests {
     fn m_two() {
         be_alone();
     }
+
+    static PANICS: AtomicBool = AtomicBool::new(false);
+
+    /// It ends only in the launch in which the next has failed.
+    #[test]
+    #[ignore]
+    fn n_goes_on() {
+        while !PANICS.load(Relaxed) {
+            std::thread::yield_now();
+        }
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+
+    #[test]
+    #[ignore]
+    fn n_gives_up() {
+        PANICS.store(true, Relaxed);
+        panic!();
+    }
 }

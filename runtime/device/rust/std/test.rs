@@ -121,22 +121,27 @@ fn list(tests: &[&TestDescAndFn]) {
     }
 }
 
-/// Starts a thread of the test's name, which a panic's message shows. It ends the
-/// program if the test fails, and else calls `then`.
-fn start(test: &TestDescAndFn, then: Box<dyn FnOnce() + Send>) -> JoinHandle<()> {
+fn passes(test: TestFn) -> bool {
+    match test {
+        StaticTestFn(test) => test().is_ok(),
+        StaticBenchFn(bench) => bench(&mut Bencher { bytes: 0 }).is_ok(),
+    }
+}
+
+/// Starts a thread of the test's name, which a panic's message shows.
+fn start(test: &TestDesc, work: Box<dyn FnOnce() + Send>) -> JoinHandle<()> {
+    let thread = thread::Builder::new().name(test.name.0.into());
+    thread.spawn(work).unwrap_or_else(|_| exit(1))
+}
+
+fn run_alone(test: &TestDescAndFn) {
     let function = test.testfn;
-    let thread = thread::Builder::new().name(test.desc.name.0.into());
-    let thread = thread.spawn(move || {
-        let result = match function {
-            StaticTestFn(test) => test(),
-            StaticBenchFn(bench) => bench(&mut Bencher { bytes: 0 }),
-        };
-        if result.is_err() {
+    let work = move || {
+        if !passes(function) {
             exit(FAILED);
         }
-        then();
-    });
-    thread.unwrap_or_else(|_| exit(1))
+    };
+    let _ = start(&test.desc, Box::new(work)).join();
 }
 
 fn number(word: &str) -> usize {
@@ -144,9 +149,15 @@ fn number(word: &str) -> usize {
 }
 
 /// Writes each test's index to `progress` when it starts, and again when it has
-/// passed.
+/// passed or, with `HAS_FAILED`, failed. One that has failed keeps its place, so
+/// this may end before it has started them all.
 fn run_together(tests: &[&TestDescAndFn], width: usize, progress: &str, indices: &[String]) {
-    static RUNNING: AtomicUsize = AtomicUsize::new(0);
+    const HAS_FAILED: usize = 1 << 31;
+    static TAKEN: AtomicUsize = AtomicUsize::new(0);
+    static FAILURES: AtomicUsize = AtomicUsize::new(0);
+    unsafe extern "Rust" {
+        safe fn __ptxforge_contain_panic(act: &'static dyn Fn());
+    }
     let Ok(progress) = File::options().append(true).open(progress) else {
         exit(1);
     };
@@ -154,29 +165,43 @@ fn run_together(tests: &[&TestDescAndFn], width: usize, progress: &str, indices:
     let note = move |index: usize| {
         let _ = { progress }.write(&(index as u32).to_le_bytes());
     };
-    let wait_for = |most| {
-        while RUNNING.load(Ordering::Acquire) > most {
+    // Until at most so many places are taken, or no test runs.
+    let wait_for = |most: usize| {
+        while most.max(FAILURES.load(Ordering::Acquire)) < TAKEN.load(Ordering::Acquire) {
             thread::yield_now();
         }
     };
     // The other half is for the threads that tests spawn.
     let half = thread::available_parallelism().map_or(1, |all| all.get() / 2);
+    let width = width.min(half).max(1);
     for index in indices.iter().map(|word| number(word)) {
-        wait_for(width.min(half).saturating_sub(1));
-        RUNNING.fetch_add(1, Ordering::Relaxed);
+        wait_for(width - 1);
+        if TAKEN.fetch_add(1, Ordering::Relaxed) == width {
+            return;
+        }
         note(index);
-        let passed = move || {
-            note(index);
-            RUNNING.fetch_sub(1, Ordering::Release);
+        let function = tests[index].testfn;
+        let work = move || {
+            let fail = &*Box::leak(Box::new(move || {
+                note(index | HAS_FAILED);
+                FAILURES.fetch_add(1, Ordering::Release);
+            }));
+            __ptxforge_contain_panic(fail);
+            if passes(function) {
+                note(index);
+                TAKEN.fetch_sub(1, Ordering::Release);
+            } else {
+                fail();
+            }
         };
-        start(tests[index], Box::new(passed));
+        start(&tests[index].desc, Box::new(work));
     }
     wait_for(0);
 }
 
 pub fn test_main_static_abort(tests: &[&TestDescAndFn]) {
     match &*std::env::args().collect::<Vec<_>>() {
-        [_, index] => drop(start(tests[number(index)], Box::new(|| ())).join()),
+        [_, index] => run_alone(tests[number(index)]),
         [_, width, progress, indices @ ..] => run_together(tests, number(width), progress, indices),
         _ => list(tests),
     }

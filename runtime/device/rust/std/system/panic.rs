@@ -25,6 +25,16 @@ extern "C" fn use_std_handler() {
     STD_HANDLER.store(__ptxforge_std_panic as Handler as *mut (), Relaxed);
 }
 
+#[thread_local]
+static LAST_ACT: Cell<Option<&dyn Fn()>> = Cell::new(None);
+
+/// Has a panic of this thread call `act`, and end no other. Its locks then stay
+/// held, so this is only for the crate `test`.
+#[unsafe(export_name = "__ptxforge_contain_panic")]
+fn contain(act: &'static dyn Fn()) {
+    LAST_ACT.set(Some(act));
+}
+
 #[unsafe(export_name = "__ptxforge_panic")]
 pub(crate) fn handle(info: &PanicInfo) -> ! {
     static SOME_THREAD_PANICS: AtomicBool = AtomicBool::new(false);
@@ -40,7 +50,7 @@ pub(crate) fn handle(info: &PanicInfo) -> ! {
         process::abort();
     }
     // The first thread ends them all, so it alone speaks.
-    if SOME_THREAD_PANICS.swap(true, Relaxed) {
+    if LAST_ACT.get().is_none() && SOME_THREAD_PANICS.swap(true, Relaxed) {
         let mut patience = Patience::new();
         loop {
             patience.wait();
@@ -60,6 +70,10 @@ pub(crate) fn handle(info: &PanicInfo) -> ! {
     let start = text.len();
     let _ = writeln!(text, "{}", info.message());
     print(&text);
+    if let Some(act) = LAST_ACT.get() {
+        act();
+        gpu::end_thread();
+    }
     process::panicked(text.get(start..text.len() - 1).unwrap_or(""))
 }
 
