@@ -14,7 +14,7 @@ FOLDERS = ["support", "target", "passes", "linker", "driver"]
 # for those that are not listed. A top-level file may include any subfolder,
 # unless the subfolders may include it.
 INSIDE = {
-    "target/*": ["Gpu.h", "PtxText.h", "Target.h"],
+    "target/*": ["Gpu.h", "PtxParts.h", "PtxText.h", "Target.h"],
     "target/backend": ["Gpu.h", "PtxText.h", "Target.h", "toolkit/"],
     "passes/*": ["Passes.h", "Passes.def", "PassOptions.h", "utils/"],
     "passes/pipeline": [""],

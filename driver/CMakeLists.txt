@@ -31,7 +31,7 @@ ptxforge_add_sources(ptxrun ptxrun.cpp)
 add_subdirectory(runner)
 ptxforge_configure(ptxrun)
 ptxforge_link_to_libc(ptxrun)
-target_link_libraries(ptxrun PRIVATE ptxforge_support ptxforge_host_objects)
+target_link_libraries(ptxrun PRIVATE ptxforge_ptx ptxforge_host_objects)
 if(LLVM_VERSION_MAJOR GREATER 22)
   # The precompiled header holds dump() functions that no link may drop.
   target_link_libraries(ptxrun PRIVATE LLVMAnalysis)

@@ -130,6 +130,22 @@ std::vector<StringRef> mnemonics(const PtxItem &Function) {
   return Found;
 }
 
+std::vector<StringRef> namesIn(const PtxItem &Item) {
+  std::vector<StringRef> Names;
+  for (StringRef Text = Item.Text; !Text.empty();)
+    if (StringRef Token = takeToken(Text);
+        !Token.empty() && isIdentifier(Token))
+      Names.push_back(Token);
+  return Names;
+}
+
+StringRef headOf(const PtxItem &Item) {
+  StringRef Text = Item.Text, Rest = Text;
+  while (!is_contained({"", "{", "=", ";"}, takeToken(Text)))
+    Rest = Text;
+  return Item.Text.drop_back(Rest.size());
+}
+
 /// Reads ".param .align 8 .b8 name[16]" or ".param .u64 .ptr .align 1 name".
 static PtxParam parseParam(StringRef Text) {
   uint64_t Bits = 0, Count = 1, Alignment = 0;

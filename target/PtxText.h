@@ -33,6 +33,13 @@ std::vector<PtxItem> splitPtx(llvm::StringRef Ptx);
 /// The mnemonics of a function's instructions, such as "ld.global.b32".
 std::vector<llvm::StringRef> mnemonics(const PtxItem &Function);
 
+/// The names in an item, with its own, and as often as they occur. Mnemonics
+/// and labels may be among them.
+std::vector<llvm::StringRef> namesIn(const PtxItem &Item);
+
+/// What comes before the body or the first value.
+llvm::StringRef headOf(const PtxItem &Item);
+
 struct PtxParam {
   uint64_t Offset, Size, Alignment;
 };

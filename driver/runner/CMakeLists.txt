@@ -1,6 +1,7 @@
 ptxforge_add_sources(ptxrun
   Fields.cpp
   Image.cpp
+  Jit.cpp
   RunOptions.cpp
   RunTests.cpp
   Session.cpp

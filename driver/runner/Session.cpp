@@ -1,6 +1,8 @@
 #include "driver/runner/Session.h"
+#include "driver/runner/Jit.h"
 #include "runtime/host/ptxforge_host.h"
 #include "support/Diagnostics.h"
+#include "target/PtxParts.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -16,15 +18,6 @@ using Clock = std::chrono::steady_clock;
 // As Rust, `timeout` and a shell have them.
 static constexpr int PanicStatus = 101, TimeoutStatus = 124, AbortStatus = 134,
                      FaultStatus = 139;
-
-namespace {
-/// Options for the driver's compiler, which say where to put its errors.
-struct JitLog {
-  char Text[4096] = {};
-  SmallVector<int> Keys = {cuda::JitErrorLog, cuda::JitErrorLogSize};
-  SmallVector<void *> Values = {Text, bit_cast<void *>(sizeof Text - 1)};
-};
-} // namespace
 
 Finish Finish::timedOut(Seconds Timeout) {
   return {.Status = TimeoutStatus,
@@ -79,7 +72,6 @@ Error Session::chooseDevice() {
   DeviceName =
       formatv("GPU {0} ({1}, sm_{2}{3})", Options.Device, Name,
               attribute(cuda::MajorVersion), attribute(cuda::MinorVersion));
-  cuda::Handle Context = nullptr;
   cuda::Result Code = Cuda.DevicePrimaryCtxRetain(&Context, Device);
   return check(Code ? Code : Cuda.CtxSetCurrent(Context), "use " + DeviceName);
 }
@@ -136,31 +128,20 @@ Error Session::refusal(cuda::Result Code, StringRef Log) const {
                  Notes);
 }
 
-/// Loading PTX would compile it as a whole, which takes more than twice as long
-/// as function by function, and on one thread. The driver caches either.
 Error Session::compile() {
-  JitLog Log;
-  // Version 13.0 can use all cores.
-  if (int Version = 0; !Cuda.DriverGetVersion(&Version) && Version >= 13000) {
-    Log.Keys.push_back(cuda::JitSplitCompile);
-    Log.Values.push_back(nullptr);
+  std::vector<std::string> Parts = cutPtx(TheImage.Bytes);
+  Compiled Made;
+  if (!Parts.empty()) {
+    logStep("cut it into " + Twine(Parts.size()) + " parts");
+    Made = compilePtx(Parts, Context);
   }
-  cuda::Handle Link = nullptr;
-  if (Error E = check(Cuda.LinkCreate(Log.Keys.size(), Log.Keys.data(),
-                                      Log.Values.data(), &Link),
-                      "compile " + TheImage.Name))
-    return E;
-  void *Cubin = nullptr;
-  size_t Size = 0;
-  cuda::Result Code = Cuda.LinkAddData(
-      Link, cuda::JitInputPtx, TheImage.Bytes.data(), TheImage.Bytes.size() + 1,
-      "module", 0, nullptr, nullptr);
-  if (Code == cuda::Success)
-    Code = Cuda.LinkComplete(Link, &Cubin, &Size);
-  if (Code == cuda::Success)
-    TheImage = {TheImage.Name, std::string(static_cast<char *>(Cubin), Size)};
-  Cuda.LinkDestroy(Link);
-  return Code == cuda::Success ? Error::success() : refusal(Code, Log.Text);
+  // Messages are to name the lines of the user's file.
+  if (Made.Cubin.empty())
+    Made = compilePtx(TheImage.Bytes, Context);
+  if (Made.Code != cuda::Success)
+    return refusal(Made.Code, Made.Log);
+  TheImage = {TheImage.Name, std::move(Made.Cubin)};
+  return Error::success();
 }
 
 Error Session::load() {

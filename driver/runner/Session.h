@@ -65,6 +65,7 @@ private:
   uint64_t Stack = 0, Heap = 0;
   /// The program divides it, and starts afresh with its statics.
   cuda::Address HeapMemory = 0;
+  cuda::Handle Context = nullptr;
   cuda::Handle Module = nullptr;
   cuda::Handle Start = nullptr;
   Statics Initial;

@@ -3,6 +3,7 @@
 #include "linker/output/DependencyFile.h"
 #include "linker/output/Manifest.h"
 #include "linker/output/Report.h"
+#include "passes/utils/StdNames.h"
 #include "support/Diagnostics.h"
 #include "support/Files.h"
 #include "target/toolkit/Tools.h"
@@ -67,6 +68,13 @@ std::vector<std::string> listOutputs(const Config &C) {
   return Paths;
 }
 
+static bool onlyRunsMain(const LinkedProgram &Linked) {
+  return StringRef(Linked.Code).contains(std_name::Start) &&
+         all_of(kernelsOf(Linked), [](const PtxItem &Kernel) {
+           return Kernel.Name == std_name::Start;
+         });
+}
+
 Error assemblePrograms(MutableArrayRef<LinkedProgram> Programs, const Config &C,
                        LinkCache &Cache, Diagnostics &Diag) {
   if (!needsPtxas(C))
@@ -79,7 +87,9 @@ Error assemblePrograms(MutableArrayRef<LinkedProgram> Programs, const Config &C,
     if (C.SaveTemps)
       Diag.expect(
           writeFiles({{savedPtx(C, Linked.TheTarget.gpu()), Linked.Code}}));
-    Modules.push_back({Linked.Code, Linked.TheTarget});
+    Modules.push_back(
+        {Linked.Code, Linked.TheTarget,
+         !C.Report && !C.Passes.AllowUndefined && onlyRunsMain(Linked)});
   }
   std::vector<Cubin> Cubins;
   if (Error E =

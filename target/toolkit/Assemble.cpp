@@ -1,6 +1,7 @@
 #include "target/toolkit/Assemble.h"
 #include "support/Diagnostics.h"
 #include "support/Progress.h"
+#include "target/PtxParts.h"
 #include "target/Target.h"
 #include "target/toolkit/PtxasErrors.h"
 #include "target/toolkit/Tools.h"
@@ -118,12 +119,40 @@ static ToolRun ptxasRun(StringRef Ptx, const Gpu &G,
       "ptxas", Args, {{"module.ptx", Ptx.str()}}, "module.cubin", isWholeCubin};
 }
 
+static Expected<std::string> linkParts(ArrayRef<ToolRun> Parts, const Gpu &G,
+                                       const Tools &Cuda) {
+  ToolRun Tool{"nvlink",
+               {"-arch=" + G.Name.str(), "--suppress-stack-size-warning", "-o",
+                "module.cubin"},
+               {},
+               "module.cubin",
+               isWholeCubin};
+  for (auto [Index, Part] : enumerate(Parts)) {
+    Tool.Args.push_back("part" + utostr(Index) + ".cubin");
+    Tool.Inputs.push_back({Tool.Args.back(), Part.Product.value_or("")});
+  }
+  if (Error E = Cuda.run(Tool))
+    return E;
+  if (!Tool.Product)
+    return failure(Tool.Program + " failed" + logAsNotes(Tool.Log));
+  return *Tool.Product;
+}
+
 Expected<std::vector<Cubin>> assemble(ArrayRef<PtxModule> Modules,
                                       ArrayRef<std::string> ExtraArgs,
                                       const Tools &Cuda) {
+  std::vector<std::vector<std::string>> Cuts;
   std::vector<ToolRun> Runs;
-  for (const PtxModule &Module : Modules)
-    Runs.push_back(ptxasRun(Module.Ptx, Module.TheTarget.gpu(), ExtraArgs));
+  for (const PtxModule &Module : Modules) {
+    const Gpu &G = Module.TheTarget.gpu();
+    Cuts.push_back(Module.MayBeCut ? cutPtx(Module.Ptx)
+                                   : std::vector<std::string>());
+    for (const std::string &Part : Cuts.back())
+      Runs.emplace_back(ptxasRun(Part, G, ExtraArgs))
+          .Args.emplace_back("--compile-only");
+    if (Cuts.back().empty())
+      Runs.push_back(ptxasRun(Module.Ptx, G, ExtraArgs));
+  }
   Progress::begin("assembling", Runs.size());
   if (Error E = Cuda.run(Runs))
     return E;
@@ -131,13 +160,25 @@ Expected<std::vector<Cubin>> assemble(ArrayRef<PtxModule> Modules,
   bool Verbose =
       is_contained(ExtraArgs, "-v") || is_contained(ExtraArgs, "--verbose");
   std::vector<Cubin> Cubins;
-  for (auto [Module, Ptxas] : zip_equal(Modules, Runs)) {
-    if (!Ptxas.Product)
-      return explainPtxas(Ptxas, Module);
-    for (StringRef Line : split(Ptxas.Log, '\n'))
-      if (!Line.empty() && (Verbose || !isStatistics(Line)))
-        Cuda.Diag.forward(Line.str() + "\n");
-    Cubins.push_back({*Ptxas.Product, parseUsage(Ptxas.Log)});
+  ArrayRef<ToolRun> Rest = Runs;
+  for (auto [Module, Parts] : zip_equal(Modules, Cuts)) {
+    ArrayRef<ToolRun> Own = Rest.take_front(std::max<size_t>(Parts.size(), 1));
+    Rest = Rest.drop_front(Own.size());
+    for (auto [Index, Ptxas] : enumerate(Own)) {
+      if (!Ptxas.Product)
+        return explainPtxas(
+            Ptxas, {Parts.empty() ? Module.Ptx : StringRef(Parts[Index]),
+                    Module.TheTarget});
+      for (StringRef Line : split(Ptxas.Log, '\n'))
+        if (!Line.empty() && (Verbose || !isStatistics(Line)))
+          Cuda.Diag.forward(Line.str() + "\n");
+    }
+    Cubin &Made = Cubins.emplace_back();
+    if (Parts.empty())
+      Made = {Own[0].Product.value_or(""), parseUsage(Own[0].Log)};
+    else if (Error E = linkParts(Own, Module.TheTarget.gpu(), Cuda)
+                           .moveInto(Made.Bytes))
+      return E;
   }
   return Cubins;
 }

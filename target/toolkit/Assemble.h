@@ -1,4 +1,4 @@
-// Running ptxas and fatbinary.
+// Running ptxas, nvlink and fatbinary.
 
 #ifndef PTXFORGE_TARGET_TOOLKIT_ASSEMBLE_H
 #define PTXFORGE_TARGET_TOOLKIT_ASSEMBLE_H
@@ -28,6 +28,9 @@ struct Cubin {
 struct PtxModule {
   llvm::StringRef Ptx;
   const Target &TheTarget;
+  /// If it is large, it is assembled in parts, and linked. That is far quicker,
+  /// but makes calls dearer, and tells nothing of what a kernel uses.
+  bool MayBeCut = false;
 };
 
 llvm::Expected<std::vector<Cubin>>

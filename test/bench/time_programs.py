@@ -1,22 +1,24 @@
 """Runs what programs.py has built, in its folder, on a GPU."""
 
-import os
 import subprocess
 import sys
+import tempfile
 
 from measure import duration, header, measure, row
 
 
-def seconds(module: str, *, cached: bool) -> str:
-    """The driver keeps what it has compiled, unless it is told not to."""
-    os.environ["CUDA_CACHE_DISABLE"] = str(int(not cached))
-    return duration(measure("./ptxrun", module).seconds)
+def seconds(module: str, cache: str) -> str:
+    """The driver keeps what it has compiled, in the folder that it is told."""
+    command = f"CUDA_CACHE_PATH={cache} exec ./ptxrun {module}"
+    return duration(measure("sh", "-c", command).seconds)
 
 
 def main() -> int:
     header("program", "ptxrun, first time", "again")
-    for name in "hello", "tests":
-        row(name, *(seconds(f"{name}.ptx", cached=cached) for cached in (False, True)))
+    with tempfile.TemporaryDirectory() as caches:
+        for name in "hello", "tests":
+            fresh, kept = f"{caches}/$$", f"{caches}/{name}"
+            row(name, seconds(f"{name}.ptx", fresh), seconds(f"{name}.ptx", kept))
     command = ["./ptxrun", "host_calls.ptx", "scratch"]
     return subprocess.call(command, stdout=subprocess.DEVNULL)
 

@@ -3,6 +3,7 @@ set(parsers
   support/Demangle.cpp
   support/Diagnostics.cpp
   target/Gpu.cpp
+  target/PtxParts.cpp
   target/PtxText.cpp
   target/Target.cpp
   target/toolkit/Assemble.cpp

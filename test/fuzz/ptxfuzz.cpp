@@ -5,6 +5,7 @@
 #include "linker/parts/MergePtx.h"
 #include "support/Demangle.h"
 #include "support/Diagnostics.h"
+#include "target/PtxParts.h"
 #include "target/PtxText.h"
 #include "target/Target.h"
 #include "target/toolkit/Assemble.h"
@@ -60,6 +61,10 @@ static void fuzzPtx(StringRef Text) {
     expect(Item.TheKind != PtxItem::Kind::Function ||
                StringRef(Merged).contains(Item.Name),
            "merging loses no function");
+  std::string Parts = join(cutPtx(Text, 16), "");
+  for (StringRef Name : Order)
+    expect(Parts.empty() || StringRef(Parts).contains(Name),
+           "cutting loses no function");
 }
 
 static void fuzzName(StringRef Text) {

@@ -32,8 +32,12 @@ int main(int Argc, char **Argv) {
   check(Cuda.Init(0));
   check(Cuda.DevicePrimaryCtxRetain(&Context, 0));
   check(Cuda.CtxSetCurrent(Context));
-  check(
-      Cuda.ModuleLoadDataEx(&Module, Image.str().c_str(), 0, nullptr, nullptr));
+  // Version 13.0 can compile the kernels side by side.
+  int Version = 0, Option = cuda::JitSplitCompile;
+  void *AllCores = nullptr;
+  check(Cuda.DriverGetVersion(&Version));
+  check(Cuda.ModuleLoadDataEx(&Module, Image.str().c_str(), Version >= 13000,
+                              &Option, &AllCores));
   check(Cuda.ModuleGetFunction(&Kernel, Module, Argv[2]));
 
   ptxforge_host *Host = nullptr;
