@@ -41,10 +41,22 @@ static StringRef takeToken(StringRef &Text) {
   return Token;
 }
 
+/// Takes all up to the next of \p Stops. A search for each, in a window, is
+/// several times as quick as find_first_of.
+static void skipUntil(StringRef &Text, StringRef Stops) {
+  constexpr size_t Window = 512;
+  for (size_t Length = Window; Length == Window;) {
+    Length = std::min(Window, Text.size());
+    for (char Stop : Stops)
+      Length = std::min(Length, Text.take_front(Length).find(Stop));
+    Text = Text.drop_front(Length);
+  }
+}
+
 /// Takes all up to the brace that closes one just taken.
 static void skipBlock(StringRef &Text) {
   for (size_t Depth = 1; Depth && !Text.empty();) {
-    Text = Text.substr(Text.find_first_of("{}/\""));
+    skipUntil(Text, "{}/\"");
     StringRef Token = takeToken(Text);
     Depth += Token == "{";
     Depth -= Token == "}";

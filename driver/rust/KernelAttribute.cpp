@@ -5,8 +5,8 @@
 #include "driver/rust/KernelAttribute.h"
 #include "support/Files.h"
 #include "target/Target.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -58,7 +58,10 @@ flagsForKernelAttribute(const RustToolchain &Rust, const Job &J) {
 }
 
 bool namesKernelAttribute(StringRef Source) {
-  return Regex(R"(#\[(ptxforge::)?kernel[](])").match(Source);
+  return any_of(drop_begin(split(Source, "#[")), [](StringRef Rest) {
+    Rest.consume_front("ptxforge::");
+    return Rest.starts_with("kernel]") || Rest.starts_with("kernel(");
+  });
 }
 
 bool missesKernelAttribute(StringRef Errors) {

@@ -13,7 +13,6 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -53,6 +52,13 @@ static Expected<Command> rustcCommand(const std::string &Path, StringRef Source,
   return Cmd;
 }
 
+/// As a function, a macro or an import.
+static bool namesMain(StringRef Source) {
+  return any_of(drop_begin(split(Source, "main")), [](StringRef Rest) {
+    return Rest.ltrim().take_front().find_first_of("(!;") == 0;
+  });
+}
+
 /// Returns whether the crate was compiled with std.
 static Expected<bool> runRustc(const Command &Common, const std::string &Path,
                                StringRef Source, const RustToolchain &Rust,
@@ -60,7 +66,7 @@ static Expected<bool> runRustc(const Command &Common, const std::string &Path,
   StdLibrary Std(Rust, J);
   bool IsTest = J.ForRust.Test;
   bool UsesStd = IsTest || (!Source.contains("no_std") && Std.isBuilt());
-  bool MayHaveMain = Regex("main[[:space:]]*[(!;]").match(Source);
+  bool MayHaveMain = namesMain(Source);
   bool UsesAttribute = namesKernelAttribute(Source);
   while (true) {
     Command Cmd = Common;

@@ -32,6 +32,14 @@ static constexpr size_t LargestColdMember = 200;
 /// Without these, each part would read a large table, or a long list, again.
 static constexpr size_t MaxBorrowedBytes = 64 << 10, MaxConstantDepth = 16;
 
+/// Function::getInstructionCount takes ten times as long.
+static size_t countInstructions(const Function &F) {
+  size_t Count = 0;
+  for (const BasicBlock &BB : F)
+    Count += BB.size();
+  return Count;
+}
+
 namespace {
 /// Definitions that stay together; the first is the head.
 struct Group {
@@ -39,18 +47,29 @@ struct Group {
   size_t Size = 0;
 };
 
-/// What each definition names, worked out once.
+/// What each definition names, and its size, worked out once and together.
 class References {
 public:
-  ArrayRef<GlobalValue *> of(const GlobalValue &GV) {
+  ArrayRef<GlobalValue *> of(const GlobalValue &GV) { return find(GV).Named; }
+  /// 0 for a variable.
+  size_t sizeOf(const GlobalValue &GV) { return find(GV).Size; }
+
+private:
+  struct Facts {
+    std::vector<GlobalValue *> Named;
+    size_t Size = 0;
+  };
+  const Facts &find(const GlobalValue &GV) {
     auto [Entry, IsNew] = Known.try_emplace(&GV);
-    if (IsNew)
-      append_range(Entry->second, referencesOf(GV));
+    if (IsNew) {
+      append_range(Entry->second.Named, referencesOf(GV));
+      if (const auto *F = dyn_cast<Function>(&GV))
+        Entry->second.Size = countInstructions(*F);
+    }
     return Entry->second;
   }
 
-private:
-  DenseMap<const GlobalValue *, std::vector<GlobalValue *>> Known;
+  DenseMap<const GlobalValue *, Facts> Known;
 };
 } // namespace
 
@@ -61,7 +80,7 @@ bool hasManyVariables(const Module &M) {
 bool isWorthSplitting(const Module &M) {
   size_t Size = 0;
   return any_of(M, [&](const Function &F) {
-    Size += F.getInstructionCount();
+    Size += countInstructions(F);
     return Size >= SmallestModule;
   });
 }
@@ -128,7 +147,7 @@ std::vector<Part> partitionForBackend(Module &M, bool Halves) {
   std::vector<Group> Functions, Variables;
   for (Function &F : M)
     if (!F.isDeclaration() && !isFinished(F))
-      Functions.push_back({{&F}, F.getInstructionCount()});
+      Functions.push_back({{&F}, countInstructions(F)});
   for (GlobalVariable &GV : M.globals())
     if (!GV.isDeclaration() && !isLLVMList(GV))
       Variables.push_back(
@@ -197,7 +216,7 @@ static Group gather(Function &Head, DenseMap<Function *, Function *> &Heads,
   Group G{{&Head}};
   Heads.erase(&Head);
   for (size_t Next = 0; Next < G.Members.size(); ++Next) {
-    G.Size += cast<Function>(G.Members[Next])->getInstructionCount();
+    G.Size += Named.sizeOf(*G.Members[Next]);
     for (GlobalValue *GV : Named.of(*G.Members[Next]))
       if (auto *F = dyn_cast<Function>(GV);
           F && Heads.lookup(F) == &Head && Heads.erase(F))
@@ -250,7 +269,7 @@ std::vector<Part> halveForOptimizer(Module &M) {
   for (Function &F : M) {
     Verdicts[&F] = false; // Only constants are still of use to other parts.
     if (!F.isDeclaration())
-      Groups.push_back({{&F}, F.getInstructionCount()});
+      Groups.push_back({{&F}, countInstructions(F)});
   }
   std::vector<Part> Parts = halve(Groups);
   if (Parts.size() < 2)
@@ -264,16 +283,11 @@ std::vector<Part> halveForOptimizer(Module &M) {
 /// Each part optimizes all that it borrows. Where many small functions use much
 /// of the same code, as tests do, that is most of the work. Then neighbours
 /// join, until a part owns a fair share of what it holds.
-static void joinHeavyBorrowers(std::vector<Part> &Parts) {
-  DenseMap<const GlobalObject *, size_t> Sizes;
+static void joinHeavyBorrowers(std::vector<Part> &Parts, References &Named) {
   auto SizeOf = [&](ArrayRef<GlobalObject *> List) {
     size_t Sum = 0;
-    for (GlobalObject *GO : List) {
-      auto [Known, IsNew] = Sizes.try_emplace(GO);
-      if (auto *F = dyn_cast<Function>(GO); F && IsNew)
-        Known->second = F->getInstructionCount();
-      Sum += Known->second;
-    }
+    for (GlobalObject *GO : List)
+      Sum += Named.sizeOf(*GO);
     return Sum;
   };
   size_t Owned = 0, Borrowed = 0;
@@ -322,7 +336,7 @@ std::vector<Part> partitionForOptimizer(Module &M) {
   DenseMap<const GlobalValue *, bool> Verdicts;
   for (Part &P : Parts)
     borrow(P, Named, Verdicts);
-  joinHeavyBorrowers(Parts);
+  joinHeavyBorrowers(Parts, Named);
   return Parts;
 }
 

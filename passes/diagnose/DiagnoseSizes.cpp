@@ -79,6 +79,8 @@ public:
   std::string valueFault(Type *T) {
     if (T->getScalarSizeInBits() > MaxIntegerBits)
       return past("an integer is wider", MaxIntegerBits, " bits");
+    if (T->getNumContainedTypes() == 0)
+      return "";
     if (T->isVectorTy() && of(T).Parts > MaxVectorElements)
       return past("a vector has more elements", MaxVectorElements);
     if (of(T).Parts > MaxValueParts)

@@ -67,8 +67,8 @@ void legalizeNames(Module &M, PassContext &Ctx) {
          (IsEntry || !isBackendName(Name))))
       continue;
 
-    auto Problem = [&, Old = printable(Name)] {
-      return "PTX cannot use the name '" + Old + "'";
+    auto Problem = [&] {
+      return "PTX cannot use the name '" + printable(Name) + "'";
     };
     constexpr StringLiteral Rule =
         "a name is letters, digits, _ and $, starts with no digit, and is not "
