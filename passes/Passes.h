@@ -61,6 +61,10 @@ struct PassContext {
 void internalize(llvm::Module &M, const llvm::StringSet<> &Roots,
                  const PassOptions &Options);
 
+/// Bounds the nesting of scopes in debug info. It spares the verifier too, so
+/// \p M may be invalid.
+void limitScopes(llvm::Module &M);
+
 } // namespace ptxforge
 
 #endif

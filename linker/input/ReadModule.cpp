@@ -1,11 +1,13 @@
 #include "linker/input/ReadModule.h"
 #include "passes/prepare/Frontends.h"
 #include "support/Activity.h"
+#include "support/Demangle.h"
 #include "support/Diagnostics.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/Path.h"
@@ -16,7 +18,7 @@ using namespace llvm;
 
 namespace ptxforge {
 
-static constexpr size_t MaxTextNesting = 1000;
+static constexpr size_t MaxTextNesting = 1000, MaxAliasChain = 100;
 static constexpr StringLiteral InputKinds =
     "the inputs are LLVM bitcode or IR for nvptx64, and archives of them";
 
@@ -64,6 +66,27 @@ static bool nestsTooDeep(StringRef Text) {
   return false;
 }
 
+/// LLVM goes down the whole chain for each alias in it. A short cycle passes,
+/// and is reported later.
+static Error validateAliases(const InputFile &File, const Module &M) {
+  for (const GlobalAlias &First : M.aliases()) {
+    SmallPtrSet<const Value *, 8> Chain;
+    for (const Value *Link = &First;
+         isa_and_nonnull<GlobalAlias, ConstantExpr>(Link);
+         Link = cast<User>(Link)->getOperand(0)) {
+      if (isa<GlobalAlias>(Link) && !Chain.insert(Link).second)
+        break;
+      if (Chain.size() > MaxAliasChain)
+        return failure(File.Name +
+                       ": a chain of aliases is longer than the limit of " +
+                       Twine(MaxAliasChain) +
+                       note("from " + displayName(First.getName())) +
+                       help("have each alias name the object itself"));
+    }
+  }
+  return Error::success();
+}
+
 /// Text is turned into bitcode, so that its dead functions too are never read:
 /// they would go on using what the importer has moved to another module.
 static Expected<std::unique_ptr<MemoryBuffer>>
@@ -91,6 +114,8 @@ assembleText(const InputFile &File, LLVMContext &Reporter,
         Twine(Fault.getColumnNo() + 1) +
         ": not valid LLVM IR: " + printable(Fault.getMessage()) +
         note(printable(Fault.getLineContents().rtrim().take_front(200))));
+  if (Error E = validateAliases(File, *M))
+    return E;
 
   std::string Faults;
   raw_string_ostream OS(Faults);
@@ -210,6 +235,8 @@ Expected<std::unique_ptr<Module>> readModule(const InputFile &File,
                    "\", which does not fit " + TargetTriple +
                    help("rebuild it with 64-bit pointers in every address "
                         "space"));
+  if (Error E = validateAliases(File, *M))
+    return E;
   if (File.IsUnprepared)
     prepareRust(*M);
   return M;

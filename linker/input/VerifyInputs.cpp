@@ -1,4 +1,5 @@
 #include "linker/input/VerifyInputs.h"
+#include "passes/Passes.h"
 #include "passes/utils/Locator.h"
 #include "support/Activity.h"
 #include "support/Demangle.h"
@@ -70,6 +71,7 @@ void verifyImported(Module &M, Diagnostics &Diag) {
   TimeTraceScope Timer("Verify");
   std::string Files = allFiles(M);
   Activity Doing(Activity::Reading, Files);
+  limitScopes(M);
   std::string Faults;
   raw_string_ostream OS(Faults);
   bool BadDebugInfo = false;

@@ -185,7 +185,9 @@ static bool mayLoseSubnormals(const AtomicRMWInst &Rmw) {
 }
 
 void expandAtomics(Module &M, PassContext &Ctx) {
-  for (Instruction *I : findAtomics(M)) {
+  // From the last, so that each split of a block moves few instructions.
+  SmallVector<Instruction *> Atomics = findAtomics(M);
+  for (Instruction *I : reverse(Atomics)) {
     if (auto *Rmw = dyn_cast<AtomicRMWInst>(I)) {
       if (!isNative(*Rmw, Ctx.TheTarget.gpu()))
         expandRmw(*Rmw);

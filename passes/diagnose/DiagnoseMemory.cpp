@@ -126,16 +126,21 @@ static void diagnoseConstant(Module &M, PassContext &Ctx) {
     diagnoseConstantStores(M, Ctx);
 }
 
-static void diagnoseParams(Function &Kernel, PassContext &Ctx) {
+static uint64_t paramBytes(const Function &Kernel) {
   const DataLayout &DL = Kernel.getDataLayout();
   uint64_t Total = 0;
-  for (Argument &Arg : Kernel.args()) {
+  for (const Argument &Arg : Kernel.args()) {
     Type *T = Arg.hasByValAttr() ? Arg.getParamByValType() : Arg.getType();
     Align Alignment = DL.getABITypeAlign(T);
     if (Arg.hasByValAttr())
       Alignment = std::max(Alignment, Arg.getParamAlign().valueOrOne());
     Total = alignTo(Total, Alignment) + DL.getTypeAllocSize(T);
   }
+  return Total;
+}
+
+static void diagnoseParams(Function &Kernel, PassContext &Ctx) {
+  uint64_t Total = paramBytes(Kernel);
   if (Total > MaxParamBytes)
     Ctx.Diag.error(nameAndFile(Kernel) + " takes " + Twine(Total) +
                    " bytes of parameters; the limit is " +
@@ -145,6 +150,12 @@ static void diagnoseParams(Function &Kernel, PassContext &Ctx) {
     Ctx.TheTarget.require(
         {81}, "a kernel with " + Twine(Total) + " bytes of parameters",
         note("in " + nameAndFile(Kernel)));
+}
+
+void diagnoseExcessParams(Module &M, PassContext &Ctx) {
+  for (Function &F : M)
+    if (isKernel(F) && !F.hasLocalLinkage() && paramBytes(F) > MaxParamBytes)
+      diagnoseParams(F, Ctx);
 }
 
 /// Whether \p C is a number, a function, or a variable's address plus a number.

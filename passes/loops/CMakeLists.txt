@@ -5,6 +5,7 @@ ptxforge_add_sources(ptxforge_passes
   NestLoops.cpp
   OrientBackEdges.cpp
   ReverseCounters.cpp
+  RotateManyLoops.cpp
   ShortenRemainders.cpp
   SimplifySteps.cpp
   SinkInvariants.cpp

@@ -112,7 +112,7 @@ struct IfChanged : PassInfoMixin<IfChanged> {
 // In a larger loop or function, some of LLVM's passes would take time in the
 // square or the cube of these.
 constexpr ptrdiff_t MostExits = 128, MostAssumptions = 128,
-                    MostComparisons = 2048;
+                    MostComparisons = 2048, MostCases = 2048;
 
 /// To learn of a counter, scalar evolution goes through all exits, and does so
 /// for each of them.
@@ -172,6 +172,13 @@ static bool hasManyAssumptions(Function &F, FunctionAnalysisManager &) {
 /// A constraint has a column for each value that the facts above it name.
 static bool hasFewComparisons(Function &F, FunctionAnalysisManager &) {
   return count_if(instructions(F), IsaPred<ICmpInst>) <= MostComparisons;
+}
+
+/// For each value in one arm, GVN goes through its like in all the others.
+static bool hasFewCases(Function &F, FunctionAnalysisManager &) {
+  return all_of(F, [](BasicBlock &BB) {
+    return BB.getTerminator()->getNumSuccessors() <= MostCases + 1;
+  });
 }
 
 static bool hasLoopsToSpeedUp(Function &F, FunctionAnalysisManager &FAM) {
@@ -256,6 +263,7 @@ static FunctionPassManager shapeLoops() {
       IfChanged(sequence(Own<nestLoops>()),
                 sequence(combine(), CorrelatedValuePropagationPass())),
       Own<threadIterators>(), simplifyCFG(), Own<joinLoops>(),
+      Own<rotateManyLoops>(),
       createFunctionToLoopPassAdaptor(
           sequence<LoopPassManager>(LoopRotatePass(), LICMPass(LICMOptions()),
                                     SimpleLoopUnswitchPass()),
@@ -328,7 +336,7 @@ static FunctionPassManager optimizeFunction(const PassOptions &Options) {
       InferAddressSpacesPass(NVPTXAS::ADDRESS_SPACE_GENERIC),
       Own<showCopiedLocals>(), When(hasLoops, simplifyLoops()),
       // GVN may move a load above what bounds its index, or find what does.
-      Own<chooseValues>(), emptyStack(), GVNPass(),
+      Own<chooseValues>(), emptyStack(), When(hasFewCases, sequence(GVNPass())),
       When(usesStack, sequence(IfChanged(sequence(MemCpyOptPass()),
                                          sequence(toRegisters())))),
       emptyStack(), Own<dropDeadStores>(), Own<dropAssumptions>(), ADCEPass(),

@@ -88,6 +88,8 @@ static constexpr ModulePassFunction Connect[] = {
 static constexpr ModulePassFunction Legalize[] = {
     // Calls match their callees by now, so both can change alike.
     legalizeParams, passByAddress, settleNames, legalizeNames, relaxFloats,
+    // The optimizer would take long over a kernel that is refused in the end.
+    diagnoseExcessParams,
     // These need the code where the user wrote it, before any inlining.
     diagnoseBarriers, rememberLocations,
     // After the warning, which asks what the front end knew, and finds copies.

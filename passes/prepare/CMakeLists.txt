@@ -11,6 +11,7 @@ ptxforge_add_sources(ptxforge_passes
   InlineChains.cpp
   Internalize.cpp
   LimitFacts.cpp
+  LimitScopes.cpp
   LimitUnrolling.cpp
   LowerCrateAddresses.cpp
   MarkConvergent.cpp

@@ -117,6 +117,16 @@ static std::string respellQuotes(StringRef Ptx) {
   return Result;
 }
 
+/// Past this many blocks in a function, the passes below take time in the
+/// square of their number. -O0 has none of them, and ptxas does all that they
+/// do again.
+static constexpr size_t MostBlocks = 4096;
+static constexpr StringLiteral SlowOverManyBlocks[] = {
+    "early-cse",          "codegenprepare",    "early-machinelicm",
+    "machine-cse",        "machine-sink",      "livevars",
+    "register-coalescer", "machine-scheduler", "stack-slot-coloring",
+    "branch-folder",      "block-placement"};
+
 namespace {
 /// Leaves out two passes that would take a fifth of the backend's time, for
 /// work that ptxas does anyway, and what would only clean up after them and
@@ -128,12 +138,13 @@ struct BackendPasses : legacy::PassManager {
     StringRef Name = Info ? Info->getPassArgument() : "";
     if (Name == "slsr" || Name == "nary-reassociate" ||
         Name == "speculative-execution" ||
-        (Name == "early-cse" && std::exchange(HasCleanUp, true)))
+        (Name == "early-cse" && std::exchange(HasCleanUp, true)) ||
+        (HasManyBlocks && is_contained(SlowOverManyBlocks, Name)))
       delete P;
     else
       PassManager::add(P);
   }
-  bool HasCleanUp = false;
+  bool HasCleanUp = false, HasManyBlocks = false;
 };
 } // namespace
 
@@ -148,6 +159,8 @@ std::string emitPtx(Module &M, const MachineSpec &Spec) {
   {
     raw_svector_ostream OS(Text);
     BackendPasses Passes;
+    Passes.HasManyBlocks =
+        any_of(M, [](const Function &F) { return F.size() > MostBlocks; });
     Passes.add(new TargetLibraryInfoWrapperPass(M.getTargetTriple()));
     if (Machine->addPassesToEmitFile(Passes, OS, nullptr,
                                      CodeGenFileType::AssemblyFile))

@@ -348,6 +348,34 @@ def debugged_calls(count: int) -> str:
     )
 
 
+def debugged_lets(count: int) -> str:
+    """Each opens a scope, inside that of the last."""
+    step = "let v{j} = v{i} ^ x[{i}];\n"
+    return rust_kernel(f"let v0 = n as u32;\n{repeat(count, step)}y[0] = v{count};\n")
+
+
+def parameters(count: int) -> str:
+    return (
+        f"define ptx_kernel void @k(ptr %p{repeat(count, ', i32 %a{i}')}) {{\n"
+        + f"{TID}%x0 = add i32 %t, 1\n"
+        + repeat(count, "%y{i} = mul i32 %x{i}, %t\n%x{j} = xor i32 %y{i}, %a{i}\n")
+        + f"store i32 %x{count}, ptr %p\nret void\n}}\n"
+    )
+
+
+def slice_parameters(count: int) -> str:
+    return (
+        f"{RUST}{RUST_KERNEL}(y: &mut u32{repeat(count, ', x{i}: &[u32]')}) {{\n"
+        + repeat(count, "*y = *y * 3 + x{i}[0];\n")
+        + "}\n"
+    )
+
+
+def exchange_loops(count: int) -> str:
+    """PTX has no instruction for these."""
+    return chained(count, "%x{j} = atomicrmw nand ptr %p, i32 %x{i} monotonic\n")
+
+
 class Shape(NamedTuple):
     name: str
     count: int  # The larger of the two that are compared.
@@ -368,8 +396,8 @@ SHAPES = [
     Shape("copies that a pragma unrolls", 16380, ".cu", unroll_pragma),
     Shape("loads and stores in one block", 10000, ".ll", straight_line),
     Shape("bounds checks in one kernel", 1000, ".rs", bounds_checks),
-    Shape("loops in one kernel", 200, ".rs", loops),
-    Shape("arms of one match", 2000, ".rs", cases),
+    Shape("loops in one kernel", 1000, ".rs", loops),
+    Shape("arms of one match", 10000, ".rs", cases),
     Shape("atomics in one block", 5000, ".ll", atomics),
     Shape("kernels that share a chain of helpers", 5000, ".ll", shared_helpers),
     Shape("always-inline calls in a chain", 2000, ".rs", always_inline_chain),
@@ -399,4 +427,10 @@ SHAPES = [
         debugged_calls,
         ("-O0", "-g"),
     ),
+    Shape(
+        "`let`s in one function, at `-O0 -g`", 3000, ".rs", debugged_lets, ("-O0", "-g")
+    ),
+    Shape("parameters of one kernel", 8000, ".ll", parameters),
+    Shape("the same, of slices", 2000, ".rs", slice_parameters),
+    Shape("atomics that become loops", 3000, ".ll", exchange_loops),
 ]

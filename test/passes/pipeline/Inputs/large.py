@@ -1,5 +1,6 @@
 """Writes modules that are large in one direction, and the values that they give."""
 
+from functools import reduce
 from pathlib import Path
 
 
@@ -189,3 +190,75 @@ write_unrun(
     variables + "@v3000 = internal constant ptr null\n",
     kernel("variables", "store ptr @v0, ptr %out\n"),
 )
+
+
+def arms(name, count):
+    """Two blocks for each arm. They stay, since they store at different places."""
+    arm = (
+        "a{i}:\n%y{i} = load volatile i32, ptr %in\n%c{i} = icmp ult i32 %y{i}, 9{i}\n"
+        "br i1 %c{i}, label %b{i}, label %end\nb{i}:\n"
+        'call void asm sideeffect "st.u32 [$0], {j};", "l"(ptr %out)\nbr label %end\n'
+    )
+    cases = repeat(count, "i32 {i}, label %a{i}\n")
+    return kernel(
+        name, f"switch i32 %x0, label %end [{cases}]\n{repeat(count, arm)}end:\n"
+    )
+
+
+write("arms", "arms 800 -> 801", arms("arms", 2049))
+write_unrun("fewer-arms", arms("arms", 2040))
+
+
+def top_tested(name, count):
+    step = (
+        "br label %l{i}\nl{i}:\n%i{i} = phi i32 [0, %e{i}], [%n{i}, %b{i}]\n"
+        "%s{j} = phi i32 [%s{i}, %e{i}], [%t{i}, %b{i}]\n%c{i} = icmp ult i32 %i{i}, %x0\n"
+        "br i1 %c{i}, label %b{i}, label %e{j}\nb{i}:\n%y{i} = mul i32 %s{j}, 3\n"
+        "%t{i} = xor i32 %y{i}, %i{i}\n%n{i} = add i32 %i{i}, 1\nbr label %l{i}\ne{j}:\n"
+    )
+    return kernel(
+        name,
+        f"%s0 = add i32 %x0, 0\nbr label %e0\ne0:\n{repeat(count, step)}"
+        f"store i32 %s{count}, ptr %out\n",
+    )
+
+
+after_loops = reduce(lambda x, _: stepped(x, 5), range(129), 5)
+write("rotated", f"rotated 5 -> {after_loops:x}", top_tested("rotated", 129))
+write_unrun("unrotated", top_tested("unrotated", 128))
+
+
+def scopes(count):
+    """Scope N is on line N, and holds the variable vN."""
+    step = (
+        "%v{j} = alloca i32\n#dbg_declare(ptr %v{j}, !2{j:04}, !DIExpression(), !3{j:04})\n"
+        "store volatile i32 {j}, ptr %v{j}, !dbg !3{j:04}\n"
+    )
+    nodes = (
+        "!1{j:04} = distinct !DILexicalBlock(scope: !1{i:04}, file: !2, line: {j})\n"
+        '!2{j:04} = !DILocalVariable(name: "v{j}", scope: !1{j:04}, type: !3)\n'
+        "!3{j:04} = !DILocation(line: {j}, scope: !1{j:04})\n"
+    )
+    return (
+        f"define ptx_kernel void @k() !dbg !10000 {{\n{repeat(count, step)}ret void\n}}\n"
+        "!llvm.dbg.cu = !{!0}\n!llvm.module.flags = !{!1}\n"
+        "!0 = distinct !DICompileUnit(language: DW_LANG_C, file: !2, emissionKind: FullDebug)\n"
+        '!1 = !{i32 2, !"Debug Info Version", i32 3}\n'
+        '!2 = !DIFile(filename: "k.c", directory: "/")\n'
+        '!3 = !DIBasicType(name: "int", size: 32, encoding: DW_ATE_signed)\n'
+        '!10000 = distinct !DISubprogram(name: "k", file: !2, unit: !0,'
+        " type: !DISubroutineType(types: !{}), spFlags: DISPFlagDefinition)\n"
+    ) + repeat(count, nodes)
+
+
+write_unrun("scopes", scopes(131))
+
+for length in 100, 101:
+    write_unrun(
+        f"aliases{length}",
+        repeat(length, "@a{i} = internal alias i32, ptr @a{j}\n").replace(
+            "ptr @a50", "getelementptr (i32, ptr @a50, i64 1)"
+        ),
+        f"@a{length} = internal global [2 x i32] zeroinitializer\n",
+        kernel("k", "store ptr @a0, ptr %out\n"),
+    )
