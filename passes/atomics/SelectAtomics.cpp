@@ -4,9 +4,12 @@
 
 #include "passes/Passes.h"
 #include "passes/utils/Atomics.h"
+#include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 
@@ -107,8 +110,28 @@ static Value *inlinePtx(IRBuilderBase &B, const Twine &Text, Type *Result,
                       Args);
 }
 
+/// Whether a thread that runs \p F may pass a fence, there or afterwards.
+static bool mayMeetFence(Function &F) {
+  return !isKernel(F) || any_of(instructions(F), [](Instruction &I) {
+    auto *Call = dyn_cast<CallBase>(&I);
+    if (!Call)
+      return isa<FenceInst>(I);
+    if (!isa<IntrinsicInst>(I) && !Call->isInlineAsm())
+      return !isHalt(I);
+    StringRef Name = Call->getCalledOperand()->getName();
+    return Name.contains("fence") || Name.contains("membar") ||
+           spells(I, {"fence", "membar", "call"});
+  });
+}
+
+/// Whether \p Rmw can do without its read, if no fence makes that acquire.
+static bool needsNoRead(const AtomicRMWInst &Rmw) {
+  return Rmw.use_empty() && Rmw.getOperation() != AtomicRMWInst::Xchg &&
+         !isAcquireOrStronger(Rmw.getOrdering());
+}
+
 static Value *selectAccess(IRBuilderBase &B, Instruction &I, const Atomic &A,
-                           StringRef ScopeName) {
+                           StringRef ScopeName, bool MayMeetFence) {
   assert(!ScopeName.empty() &&
          "guard-stack-atomics leaves no access of one thread");
   Value *Pointer = A.Pointer->get();
@@ -139,6 +162,11 @@ static Value *selectAccess(IRBuilderBase &B, Instruction &I, const Atomic &A,
     Value *Operand = ToRegister(Rmw->getValOperand());
     if (Rmw->getOperation() == AtomicRMWInst::Sub)
       Operand = B.CreateNeg(Operand);
+    // ptxas would choose this only if no function that the kernel calls has a
+    // fence, and the panic handler has.
+    if (needsNoRead(*Rmw) && !MayMeetFence)
+      return inlinePtx(B, Mnemonic("red", operation(*Rmw)) + " [$0], $1;",
+                       B.getVoidTy(), {Pointer, Operand});
     return FromRegister(
         inlinePtx(B, Mnemonic("atom", operation(*Rmw)) + " $0, [$1], $2;",
                   Register, {Pointer, Operand}));
@@ -154,7 +182,11 @@ static Value *selectAccess(IRBuilderBase &B, Instruction &I, const Atomic &A,
 }
 
 void selectAtomics(Module &M, PassContext &Ctx) {
+  DenseMap<Function *, bool> MayMeetFence;
   for (Instruction *I : findAtomics(M)) {
+    auto [Known, IsNew] = MayMeetFence.try_emplace(I->getFunction());
+    if (IsNew)
+      Known->second = mayMeetFence(*I->getFunction());
     Atomic A(*I);
     IRBuilder<> B(I);
     Scope S = A.scope(Ctx.Options);
@@ -168,8 +200,9 @@ void selectAtomics(Module &M, PassContext &Ctx) {
       inlinePtx(B, "fence.sc." + ptxName(S) + ";", B.getVoidTy());
     else if (!A.Pointer)
       inlinePtx(B, "fence.acq_rel." + ptxName(S) + ";", B.getVoidTy());
-    replaceAndErase(*I,
-                    A.Pointer ? selectAccess(B, *I, A, ptxName(S)) : nullptr);
+    replaceAndErase(*I, A.Pointer
+                            ? selectAccess(B, *I, A, ptxName(S), Known->second)
+                            : nullptr);
   }
 }
 
