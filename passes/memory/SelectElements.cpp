@@ -17,6 +17,12 @@ namespace ptxforge {
 /// A load takes two instructions for each element, and a store holds the old
 /// values and the new at once.
 static constexpr uint64_t MaxLoadChoices = 8, MaxStoreChoices = 4;
+/// Where its loop reads all elements anyway, as of a sliding window, a store
+/// costs no more than those loads did. ptxas would do this too, but not in a
+/// kernel that makes a call, as for a panic.
+static constexpr uint64_t MaxWindow = 16;
+
+using LoadsByLoop = DenseMap<const Loop *, uint64_t>;
 
 /// The steps from \p Slot to \p Pointer, if it is made by nothing else.
 static std::optional<SmallVector<GEPOperator *>> stepsTo(Value *Pointer,
@@ -35,7 +41,8 @@ static uint64_t bytesOf(const Instruction &Access) {
   return Access.getDataLayout().getTypeStoreSize(getLoadStoreType(&Access));
 }
 
-static bool canSelect(const LocalAccess &A, AllocaInst &Slot, LoopInfo &Loops) {
+static bool canSelect(const LocalAccess &A, AllocaInst &Slot, LoopInfo &Loops,
+                      const LoadsByLoop &FixedLoads) {
   auto &I = *cast<Instruction>(A.Pointer->getUser());
   if (!isa<LoadInst, StoreInst>(I) || !stepsTo(*A.Pointer, Slot))
     return false;
@@ -43,12 +50,15 @@ static bool canSelect(const LocalAccess &A, AllocaInst &Slot, LoopInfo &Loops) {
   Loop *L = Loops.getLoopFor(I.getParent());
   if (L && !isFallback(L) && hasUnrollTransformation(L) & TM_Disable)
     return false;
+  uint64_t MaxChoices =
+      isa<LoadInst>(I)
+          ? MaxLoadChoices
+          : std::clamp(FixedLoads.lookup(L), MaxStoreChoices, MaxWindow);
   // Aligned, the access is to a whole element.
   uint64_t Bytes = bytesOf(I);
   return isPowerOf2_64(Bytes) && Bytes <= 8 &&
          std::min(getLoadStoreAlignment(&I), Slot.getAlign()) >= Bytes &&
-         (A.End - A.Begin) / Bytes <=
-             (isa<LoadInst>(I) ? MaxLoadChoices : MaxStoreChoices);
+         (A.End - A.Begin) / Bytes <= MaxChoices;
 }
 
 static void selectElement(const LocalAccess &A, AllocaInst &Slot) {
@@ -81,9 +91,16 @@ static void selectElement(const LocalAccess &A, AllocaInst &Slot) {
 bool selectElements(Function &F, FunctionAnalysisManager &FAM) {
   bool Changed = false;
   for (IndexedLocal &Local : findIndexedLocals(F, FAM)) {
+    LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
+    LoadsByLoop FixedLoads;
+    for (const LocalAccess &A : Local.Accesses)
+      if (auto *Load = dyn_cast<LoadInst>(A.Pointer->getUser());
+          Load && A.IsFixed)
+        if (Loop *L = Loops.getLoopFor(Load->getParent()))
+          ++FixedLoads[L];
     erase_if(Local.Accesses, std::mem_fn(&LocalAccess::IsFixed));
     if (!all_of(Local.Accesses, [&](const LocalAccess &A) {
-          return canSelect(A, *Local.Slot, FAM.getResult<LoopAnalysis>(F));
+          return canSelect(A, *Local.Slot, Loops, FixedLoads);
         }))
       continue;
     for (const LocalAccess &A : Local.Accesses)

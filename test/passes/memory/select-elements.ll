@@ -54,3 +54,70 @@ define ptx_kernel void @between(ptr %in, ptr %out) {
   store i32 %read, ptr %out
   ret void
 }
+
+; A longer array is held if the loop reads all of it.
+; CHECK-LABEL: @window(
+; CHECK-NOT:   alloca
+; CHECK-COUNT-6: select i1
+; VALUES: window 3 -> 6
+; VALUES: window 8 -> 21
+define ptx_kernel void @window(ptr %in, ptr %out) {
+entry:
+  %a = alloca [6 x i32], align 4
+  call void @llvm.memset.p0.i64(ptr align 4 %a, i8 0, i64 24, i1 false)
+  %count = load i32, ptr %in
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %next = add nuw i32 %i, 1
+  %at = urem i32 %i, 6
+  %to = getelementptr i32, ptr %a, i32 %at
+  store i32 %next, ptr %to
+  %sum0 = load i32, ptr %a
+  %a1 = getelementptr i32, ptr %a, i64 1
+  %x1 = load i32, ptr %a1
+  %sum1 = add i32 %sum0, %x1
+  %a2 = getelementptr i32, ptr %a, i64 2
+  %x2 = load i32, ptr %a2
+  %sum2 = add i32 %sum1, %x2
+  %a3 = getelementptr i32, ptr %a, i64 3
+  %x3 = load i32, ptr %a3
+  %sum3 = add i32 %sum2, %x3
+  %a4 = getelementptr i32, ptr %a, i64 4
+  %x4 = load i32, ptr %a4
+  %sum4 = add i32 %sum3, %x4
+  %a5 = getelementptr i32, ptr %a, i64 5
+  %x5 = load i32, ptr %a5
+  %sum5 = add i32 %sum4, %x5
+  store i32 %sum5, ptr %out
+  %more = icmp ult i32 %next, %count
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; CHECK-LABEL: @corner(
+; CHECK:       alloca
+; CHECK-NOT:   select
+define ptx_kernel void @corner(ptr %in, ptr %out) {
+entry:
+  %a = alloca [6 x i32], align 4
+  call void @llvm.memset.p0.i64(ptr align 4 %a, i8 0, i64 24, i1 false)
+  %count = load i32, ptr %in
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %next = add nuw i32 %i, 1
+  %at = urem i32 %i, 6
+  %to = getelementptr i32, ptr %a, i32 %at
+  store i32 %next, ptr %to
+  %sum0 = load i32, ptr %a
+  %a1 = getelementptr i32, ptr %a, i64 1
+  %x1 = load i32, ptr %a1
+  %sum1 = add i32 %sum0, %x1
+  store i32 %sum1, ptr %out
+  %more = icmp ult i32 %next, %count
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
