@@ -15,6 +15,7 @@ def cases():
     for name, shape, parameters in [
         ("saxpy", cover(STREAM), [f32(2), x, out]),
         ("triad", ((132 * 16,), (256,)), [f32(2), x, y, out]),
+        # Only the twin reads the sizes; Rust asks its output.
         ("stencil", plane(SIDE, SIDE), [x, image, size(SIDE), size(SIDE)]),
         ("matmul", plane(MATRIX, MATRIX, (16, 16)), product),
         ("accumulate", cover(ROWS // 4), [x, output(ROWS // 4), size(256)]),

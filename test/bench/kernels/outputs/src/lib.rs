@@ -23,7 +23,8 @@ fn triad(a: f32, x: &[f32], y: &[f32], z: Out<f32>) {
 }
 
 #[kernel]
-fn stencil(from: &[f32], to: OutGrid<f32>, width: usize, height: usize) {
+fn stencil(from: &[f32], to: OutGrid<f32>) {
+    let (width, height) = (to.width(), to.rows());
     if let Some(((x, y), to)) = to.element()
         && x >= 1
         && y >= 1
