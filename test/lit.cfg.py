@@ -80,6 +80,8 @@ features = {
     "rust-tsan": any(Path(output_of("rustc", "--print=target-libdir")).glob("*tsan.a")),
     "ccache": shutil.which("ccache"),
     "gpu": "PTXFORGE_GPU_BUNDLE" in os.environ or output_of("nvidia-smi", "-L"),
+    "compute-sanitizer": "PTXFORGE_GPU_BUNDLE" in os.environ
+    or shutil.which("compute-sanitizer", path=config.environment["PATH"]),
     "sanitized": config.sanitize,
     f"llvm{config.llvm_major}": True,
 }

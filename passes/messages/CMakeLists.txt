@@ -6,4 +6,6 @@ ptxforge_add_sources(ptxforge_passes
   PanicMessage.cpp
   ReplaceFloatText.cpp
   ReportPanics.cpp
-  StackMachine.cpp)
+  ShowUsersLines.cpp
+  StackMachine.cpp
+  TrapAtCallers.cpp)

@@ -149,7 +149,7 @@ static void bypassHandler(GlobalValue &Handler) {
   }
 }
 
-void reportPanics(Module &M, PassContext &) {
+void reportPanics(Module &M, PassContext &Ctx) {
   SmallVector<GlobalValue *> Links = findRustItems(M, "ptxforge::panic::LINK");
   if (Links.empty())
     return;
@@ -170,6 +170,14 @@ void reportPanics(Module &M, PassContext &) {
   for (GlobalValue *GV : leadingOnlyTo(Ends))
     cast<Function>(GV)->addFnAttr(HaltAttribute);
   dropDead(M);
+
+  if (M.debug_compile_units().empty() || Ctx.Options.StripDebug ||
+      Ctx.Options.LinesForReport)
+    return;
+  for (Function &F : M)
+    if (F.hasFnAttribute(HaltAttribute) && F.hasLocalLinkage() &&
+        !F.hasAddressTaken() && F.getReturnType()->isVoidTy())
+      F.addFnAttr(TrapsAtCallerAttribute);
 }
 
 /// Until now, the optimizer could find that nothing panics.

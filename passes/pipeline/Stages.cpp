@@ -131,7 +131,7 @@ static constexpr ModulePassFunction Validate[] = {
 /// after --emit=llvm-ir.
 static constexpr ModulePassFunction Select[] = {
     // The report has seen the checks by now.
-    settleFailures,
+    settleFailures, trapAtCallers, showUsersLines,
     // While atomics can be told from inline PTX.
     syncAfterUnlocks,
     // Each leaves only what the next can take.

@@ -36,6 +36,11 @@ inline constexpr llvm::StringLiteral MustFailTag = "ptxforge.must_fail";
 /// of no concern to the code that calls it.
 inline constexpr llvm::StringLiteral HaltAttribute = "ptxforge-halt";
 
+/// Marks such a function if it is only called directly, and is in the end to
+/// leave the trap to its callers.
+inline constexpr llvm::StringLiteral TrapsAtCallerAttribute =
+    "ptxforge-traps-at-caller";
+
 /// Whether \p BB leads straight to `unreachable`.
 bool isDeadEnd(const llvm::BasicBlock &BB);
 

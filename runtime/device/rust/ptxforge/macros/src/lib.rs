@@ -95,6 +95,8 @@ fn entry(signature: &Signature, settings: &Settings, instance: &Instance) -> Res
             instance.name.clone().into_tree(),
             signature.name.clone().into_tree(),
             Literal::string(name).into_tree(),
+            // An entry that starts with a word from here has the attribute's line.
+            code("extern"),
         ]),
         signature.lifetimes.clone(),
         aliases.collect(),

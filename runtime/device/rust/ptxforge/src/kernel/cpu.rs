@@ -12,8 +12,8 @@ pub type MapParameter<R, const NUMBER: u32> = R;
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __entry {
-    ([$($unsafe:tt)?] $entry:ident $symbol:literal [$($lifetime:lifetime,)*] [$function:expr]
-     $settings:ident [$($kind:ident $name:ident: $type:ty,)*]) => {
+    ([$($unsafe:tt)?] $extern:tt $entry:ident $symbol:literal [$($lifetime:lifetime,)*]
+     [$function:expr] $settings:ident [$($kind:ident $name:ident: $type:ty,)*]) => {
         #[allow(dead_code, non_snake_case, unused_unsafe)]
         #[allow(clippy::too_many_arguments, clippy::missing_safety_doc)]
         impl $entry {

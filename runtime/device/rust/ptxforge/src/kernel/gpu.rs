@@ -51,13 +51,13 @@ impl<R, const NUMBER: u32> MapParameter<R, NUMBER> {
 #[macro_export]
 #[allow_internal_unstable(abi_ptx)]
 macro_rules! __entry {
-    ([$($unsafe:tt)?] $entry:ident $symbol:literal [$($lifetime:lifetime,)*] [$function:expr]
-     $settings:ident [$($kind:ident $name:ident: $type:ty,)*]) => {
+    ([$($unsafe:tt)?] $extern:tt $entry:ident $symbol:literal [$($lifetime:lifetime,)*]
+     [$function:expr] $settings:ident [$($kind:ident $name:ident: $type:ty,)*]) => {
         const _: () = {
             #[allow(unknown_lints, improper_ctypes_definitions, improper_gpu_kernel_arg)]
             #[allow(non_snake_case, clippy::too_many_arguments)]
             #[unsafe(export_name = $symbol)]
-            $($unsafe)? extern "ptx-kernel" fn $entry<$($lifetime),*>($($name: $type),*) {
+            $($unsafe)? $extern "ptx-kernel" fn $entry<$($lifetime),*>($($name: $type),*) {
                 $crate::__private::__ptxforge_kernel(
                     const { stringify!($($unsafe)?).is_empty() as u32 },
                     const { $settings.max_threads },

@@ -81,7 +81,7 @@ impl Settings {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __kernel {
-    ([$($visibility:tt)*] $safety:tt [$entry:ident $function:ident $symbol:literal]
+    ([$($visibility:tt)*] $safety:tt [$entry:ident $function:ident $symbol:literal $extern:tt]
      [$($lifetime:lifetime,)*] [$($argument:item $alias:item)*] [$($generic:ident,)*]
      [$($setting:ident = $to:expr,)*] [$($kind:ident $name:ident: $type:ty,)*]) => {
         #[doc = concat!("The kernel `", $symbol, "`, to launch on the CPU.")]
@@ -105,7 +105,7 @@ macro_rules! __kernel {
                 __ptxforge_check(&());
 
                 $crate::__entry! {
-                    $safety $entry $symbol [$($lifetime,)*] [__ptxforge_function::<$($generic),*>]
+                    $safety $extern $entry $symbol [$($lifetime,)*] [__ptxforge_function::<$($generic),*>]
                     __PTXFORGE_SETTINGS [$($kind $name: $type,)*]
                 }
             }
