@@ -8,7 +8,7 @@
 ; CHECK:       ld.global.b32
 ; CHECK:       st.global.b32
 ; CHECK:       ld.global.b32
-; CHECK:       atom.relaxed.sys.global.add.u32
+; CHECK:       red.relaxed.sys.global.add.u32
 ; RESTRICT-LABEL: .entry slices(
 ; RESTRICT:     ld.global.nc.b32
 ; RESTRICT-NOT: ld.global
