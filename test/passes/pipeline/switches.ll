@@ -24,7 +24,7 @@
 ; Bisection numbers each run of an optional pass, the backend's too. Any limit
 ; gives valid code, and one past the end changes nothing.
 ; RUN: %ptxld -O3 %s --opt-bisect-limit=2 -o %t.ptx 2>&1 | FileCheck %s --check-prefix=BISECT
-; RUN: grep call %t.ptx && grep red.relaxed.sys %t.ptx && %ptxas -arch=sm_80 %t.ptx
+; RUN: grep call %t.ptx && grep atom.relaxed.sys %t.ptx && %ptxas -arch=sm_80 %t.ptx
 ; BISECT:      ptxld: running 1: collapse-traps on the module
 ; BISECT-NEXT: ptxld: running 2: blank-unused-arguments on the module
 ; BISECT-NEXT: ptxld: skipping 3: hide-places on the module
