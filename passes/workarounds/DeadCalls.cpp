@@ -39,11 +39,11 @@ void keepCallees(Module &M, PassContext &) {
         continue;
       Callers.insert(Callee);
       // A call in the first block lives as long as its function.
-      if (Callee != Callers[Next] && !I.getParent()->isEntryBlock() &&
-          !Callee->hasAddressTaken())
+      if (Callee != Callers[Next] && !I.getParent()->isEntryBlock())
         Doubtful.insert(Callee);
     }
   }
+  Doubtful.remove_if([](Function *F) { return F->hasAddressTaken(); });
   if (Doubtful.empty())
     return;
 
