@@ -148,14 +148,17 @@ static bool isAtMost(const SCEV *Count, const SCEV *Limit,
 /// something else. If that ends the loop no later, the iterator never stops.
 static void dropSaturation(Loop &L, PHINode &Phi, ScalarEvolution &SE) {
   BasicBlock *Latch = L.getLoopLatch(), *Entry = L.getLoopPredecessor();
+  // Any question about a plain counter would have the whole loop counted.
   if (!Entry || !SE.isSCEVable(Phi.getType()) ||
-      !isa<SCEVUnknown>(SE.getSCEV(&Phi)))
+      match(Phi.getIncomingValueForBlock(Latch),
+            m_CombineOr(m_Add(m_Specific(&Phi), m_ConstantInt()),
+                        m_PtrAdd(m_Specific(&Phi), m_ConstantInt()))))
     return;
   for (User *U : SmallVector<User *>(Phi.users())) {
     CmpPredicate Predicate;
     Value *End = nullptr;
     if (!match(U, m_c_ICmp(Predicate, m_Specific(&Phi), m_Value(End))) ||
-        !L.isLoopInvariant(End))
+        !L.isLoopInvariant(End) || !isa<SCEVUnknown>(SE.getSCEV(&Phi)))
       continue;
     const SCEV *Start = SE.getSCEV(Phi.getIncomingValueForBlock(Entry));
     if (!ICmpInst::isEquality(Predicate) &&
