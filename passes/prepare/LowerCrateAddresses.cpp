@@ -1,6 +1,9 @@
-// Rust has no address spaces, so the device crate asks for two kinds of address
-// by calls:
+// Rust has no address spaces, so the device crate asks for these addresses by
+// calls:
 //
+//   ptr __ptxforge_shared(ptr KEY, i64 SIZE, i64 ALIGN)
+//     is a shared variable, one for each set of arguments. A static could not
+//     depend on a function's generics.
 //   i32 __ptxforge_shared_offset(ptr)
 //     is where in shared memory a pointer points. As a cast it folds, which the
 //     same in inline PTX would not.
@@ -13,6 +16,7 @@
 
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"
+#include "passes/utils/Locator.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
@@ -25,13 +29,39 @@ namespace ptxforge {
 static constexpr uint64_t TensorMapBytes = 128, TensorMapAlignment = 64;
 
 static SmallVector<CallInst *> callsOfType(Function *Callee, Type *Result,
-                                           Type *Param) {
+                                           ArrayRef<Type *> Params) {
   SmallVector<CallInst *> Calls;
   if (Callee)
     for (CallInst *Call : callsOf(*Callee))
-      if (Call->getFunctionType() == FunctionType::get(Result, Param, false))
+      if (Call->getFunctionType() == FunctionType::get(Result, Params, false))
         Calls.push_back(Call);
   return Calls;
+}
+
+static void makeSharedVariables(ArrayRef<CallInst *> Calls) {
+  DenseMap<std::tuple<Value *, Value *, Value *>, GlobalVariable *> Made;
+  for (CallInst *Call : Calls) {
+    auto *Key = dyn_cast<GlobalVariable>(Call->getArgOperand(0));
+    auto *Size = dyn_cast<ConstantInt>(Call->getArgOperand(1));
+    auto *Alignment = dyn_cast<ConstantInt>(Call->getArgOperand(2));
+    if (!Key || !Size || !Alignment || !Alignment->getValue().isPowerOf2() ||
+        Alignment->uge(Value::MaximumAlignment))
+      continue;
+    GlobalVariable *&Variable = Made[{Key, Size, Alignment}];
+    if (!Variable) {
+      uint64_t Bytes = std::max<uint64_t>(Size->getZExtValue(), 1);
+      Type *T = ArrayType::get(Type::getInt8Ty(Call->getContext()), Bytes);
+      Variable = new GlobalVariable(
+          T, /*isConstant=*/false, GlobalValue::InternalLinkage,
+          UndefValue::get(T), Key->getName() + "." + Twine(Bytes),
+          GlobalValue::NotThreadLocal, NVPTXAS::ADDRESS_SPACE_SHARED);
+      Variable->setAlignment(Align(Alignment->getZExtValue()));
+      setInputFile(*Variable, inputFile(*Key));
+      Key->getParent()->insertGlobalVariable(Variable);
+    }
+    replaceAndErase(*Call,
+                    ConstantExpr::getAddrSpaceCast(Variable, Call->getType()));
+  }
 }
 
 /// The parameter that \p Call names, if that can be a tensor map.
@@ -72,6 +102,10 @@ static void leaveMapsInPlace(Function &Old, ArrayRef<CallInst *> Calls) {
 
 void lowerCrateAddresses(Module &M, PassContext &) {
   IRBuilder<> B(M.getContext());
+  Function *Variable = M.getFunction("__ptxforge_shared");
+  makeSharedVariables(callsOfType(
+      Variable, B.getPtrTy(), {B.getPtrTy(), B.getInt64Ty(), B.getInt64Ty()}));
+
   Function *Offset = M.getFunction("__ptxforge_shared_offset");
   for (CallInst *Call : callsOfType(Offset, B.getInt32Ty(), B.getPtrTy())) {
     B.SetInsertPoint(Call);
@@ -88,7 +122,7 @@ void lowerCrateAddresses(Module &M, PassContext &) {
   for (auto &[Kernel, Calls] : Kernels)
     leaveMapsInPlace(*Kernel, Calls);
 
-  for (Function *Marker : {Offset, Map})
+  for (Function *Marker : {Variable, Offset, Map})
     if (Marker && Marker->use_empty())
       Marker->eraseFromParent();
 }

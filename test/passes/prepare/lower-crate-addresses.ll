@@ -2,9 +2,32 @@
 
 target triple = "nvptx64-nvidia-cuda"
 
+; CHECK-DAG: @tile.64 = internal addrspace(3) global [64 x i8] undef, align 4
+; CHECK-DAG: @tile.128 = internal addrspace(3) global [128 x i8] undef, align 16
+@tile = internal constant i8 0
+
+declare ptr @__ptxforge_shared(ptr, i64, i64)
 declare i32 @__ptxforge_shared_offset(ptr)
 declare ptr @__ptxforge_tensor_map(i32)
 declare void @use(ptr)
+
+; CHECK-LABEL: @variables(
+; CHECK-NEXT:    call ptr @__ptxforge_shared(ptr @tile, i64 %n, i64 4)
+; CHECK-NEXT:    call ptr @__ptxforge_shared(ptr @tile, i64 64, i64 3)
+; CHECK-NEXT:    @use({{.*}} @tile.64 to ptr))
+; CHECK-NEXT:    @use({{.*}} @tile.128 to ptr))
+; CHECK-NEXT:    @use({{.*}} @tile.64 to ptr))
+define void @variables(i64 %n) {
+  call ptr @__ptxforge_shared(ptr @tile, i64 %n, i64 4)
+  call ptr @__ptxforge_shared(ptr @tile, i64 64, i64 3)
+  %first = call ptr @__ptxforge_shared(ptr @tile, i64 64, i64 4)
+  %larger = call ptr @__ptxforge_shared(ptr @tile, i64 128, i64 16)
+  %again = call ptr @__ptxforge_shared(ptr @tile, i64 64, i64 4)
+  call void @use(ptr %first)
+  call void @use(ptr %larger)
+  call void @use(ptr %again)
+  ret void
+}
 
 ; CHECK-LABEL: @offset(
 ; CHECK-NEXT:    [[SHARED:%.*]] = addrspacecast ptr %p to ptr addrspace(3)

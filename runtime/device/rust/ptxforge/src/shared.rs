@@ -163,11 +163,13 @@ impl<T: Atomics, A: Alignment> SharedAtomics<T, A> {
 /// | `unsafe static X: T;` | `Cell<T>` |
 /// | `unsafe static ref X: T;` | `T` itself: arrays of arrays, or structs, of `Cell`s and atomics |
 /// | `static X: T;`, of atomics | [`X.zeroed(…)`](crate::shared::SharedAtomics::zeroed) |
+/// | `let` for `static`, with `unsafe`, in a function | a reference to the same, whose type may depend on generics |
 ///
 /// `#[align(N)]` before one aligns it; other attributes, and doc comments, go to
 /// the static. The word `unsafe` is the promise that
 /// [`Variable::new`](crate::shared::Variable::new) asks for. The lint `unsafe_code`
-/// does not see it.
+/// does not see it. As all calls of a function share its variable, so do the instances
+/// of a generic one in which the variable has the same size and alignment.
 ///
 /// ```
 /// use core::cell::Cell;
@@ -216,6 +218,24 @@ macro_rules! shared {
         $crate::shared!(@static $attributes [$visibility] $name: SharedAtomics<$type, $align>);
         $crate::shared! { @next [] [] $($rest)* }
     };
+    (@next [] $align:tt unsafe let ref $name:ident: $type:ty; $($rest:tt)*) => {
+        let $name = {
+            #[allow(non_upper_case_globals)]
+            static $name: u8 = 0;
+            let variable = $crate::__shared_variable!($name, $crate::shared!(@variable $type, $align));
+            unsafe { &*variable.cast::<$type>() }
+        };
+        $crate::shared! { @next [] [] $($rest)* }
+    };
+    (@next [] $align:tt unsafe let $name:ident: [$element:ty; $count:expr]; $($rest:tt)*) => {
+        $crate::shared! { @next [] $align unsafe let ref $name: [::core::cell::Cell<$element>; $count]; $($rest)* }
+    };
+    (@next [] $align:tt unsafe let $name:ident: $type:ty; $($rest:tt)*) => {
+        $crate::shared! { @next [] $align unsafe let ref $name: ::core::cell::Cell<$type>; $($rest)* }
+    };
+    (@variable $type:ty, [$($align:expr)?]) => {
+        $crate::shared::Variable<$type $(, $crate::memory::Bytes<{ $align }>)?>
+    };
     (@next [] []) => {};
     (@next $($rest:tt)*) => {
         ::core::compile_error!("expected `unsafe static NAME: TYPE;`, with no `mut` and no value");
@@ -230,6 +250,30 @@ macro_rules! shared {
     };
     ($($declarations:tt)*) => {
         $crate::shared! { @next [] [] $($declarations)* }
+    };
+}
+
+/// A pointer to the block's `$type` that the static `$key` stands for. The linker
+/// needs constants, also without an optimizer, so this is no function.
+#[cfg(target_arch = "nvptx64")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __shared_variable {
+    ($key:ident, $type:ty) => {
+        $crate::__private::__ptxforge_shared(
+            &raw const $key,
+            const { ::core::mem::size_of::<$type>() },
+            const { ::core::mem::align_of::<$type>() },
+        )
+    };
+}
+
+#[cfg(not(target_arch = "nvptx64"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __shared_variable {
+    ($key:ident, $type:ty) => {
+        $crate::__private::shared((&raw const $key).cast_mut().cast::<$type>())
     };
 }
 

@@ -1,6 +1,7 @@
 //! A kernel's launcher for the CPU.
 
 use super::Settings;
+pub use crate::machine::shared;
 
 /// Stable Rust cannot look inside a type, so the build for the GPU does.
 pub trait NoHostAddresses {}

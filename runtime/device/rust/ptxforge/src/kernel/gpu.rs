@@ -31,6 +31,9 @@ unsafe extern "C" {
         cluster_y: u32,
         cluster_z: u32,
     );
+
+    /// The linker makes a shared variable for each set of arguments.
+    pub safe fn __ptxforge_shared(key: *const u8, size: usize, align: usize) -> *mut u8;
 }
 
 /// The bytes of the tensor map that the kernel declares as the reference `R`, and that is

@@ -131,6 +131,33 @@ pub fn histogram(x: &[u32], bins: &[AtomicU32]) {
     let _ = own.scoped(Block).compare_exchange(u32::MAX, 0, Release);
 }
 
+/// What the thread at the other end of its group of `N` has, where `N` divides the block.
+fn mirrored<T: Copy, const N: usize, const GROUPS: usize>(value: T) -> T {
+    shared! {
+        #[align(16)]
+        unsafe let ref groups: [[core::cell::Cell<T>; N]; GROUPS];
+        unsafe let again: [T; N];
+    }
+    let (group, place) = (thread_idx().x / N, thread_idx().x % N);
+    groups[group][place].set(value);
+    if group == 0 {
+        again[place].set(value);
+    }
+    sync_block();
+    let from = if group == 0 { again } else { &groups[group] };
+    from[N - 1 - place].get()
+}
+
+#[kernel(max_threads = 64)]
+pub fn generic_tiles(x: &[u32], out: Out<u32>) {
+    let value = x[global_idx().x];
+    let wide = mirrored::<u64, 64, 1>(u64::from(value) << 32);
+    let narrow = mirrored::<u16, 4, 16>(value as u16);
+    if let Some((_, out)) = out.element() {
+        *out = 1000 * (wide >> 32) as u32 + u32::from(narrow);
+    }
+}
+
 #[kernel(instances(shift_by_one = <u32, 1>, shift_by_three = <u32, { 1 + 2 }>))]
 pub fn shift<T: Copy + core::ops::Shl<u32, Output = T>, const BITS: u32>(x: &[T], out: Out<T>) {
     for (i, out) in out {

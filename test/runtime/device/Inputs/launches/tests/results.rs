@@ -229,3 +229,10 @@ fn each_kind_of_shared_variable() {
         |launch, x, out| variables::on_cpu(launch, x, out.as_chunks_mut().0),
     );
 }
+
+#[test]
+fn each_instance_has_its_shared_memory() {
+    let x = numbers(128);
+    let expected = (0..128).map(|i| 1000 * x[i ^ 63] + x[i ^ 3]);
+    case("generic_tiles", Launch::new(2, 64), &x, &[128]).gives(expected, generic_tiles::on_cpu);
+}
