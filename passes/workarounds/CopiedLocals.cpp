@@ -11,6 +11,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
@@ -39,11 +40,18 @@ bool hideCopiedLocals(Function &F, AnalysisManager<Function> &) {
 
 bool showCopiedLocals(Function &F, AnalysisManager<Function> &) {
   bool Changed = false;
-  for (Instruction &I : make_early_inc_range(instructions(F)))
-    if (isa<FreezeInst>(I) && isa<AllocaInst>(I.getOperand(0))) {
-      replaceAndErase(I, I.getOperand(0));
-      Changed = true;
-    }
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (!isa<FreezeInst>(I))
+      continue;
+    // For a lifetime marker, the inference casts to local memory and back.
+    Value *Cast = I.getOperand(0), *Slot = Cast->stripPointerCasts();
+    if (!isa<AllocaInst>(Slot) || Slot->getType() != I.getType())
+      continue;
+    replaceAndErase(I, Slot);
+    if (Cast != Slot)
+      RecursivelyDeleteTriviallyDeadInstructions(Cast);
+    Changed = true;
+  }
   return Changed;
 }
 

@@ -21,6 +21,21 @@ define internal i32 @pick(ptr noalias readonly align 4 dereferenceable(400) %fro
   ret i32 %value
 }
 
+; One with lifetime markers is in view again too, or it could never leave the stack.
+; IR-LABEL: @marked(
+; IR-NOT:   addrspace(5)
+; IR:       ret i32
+define i32 @marked(ptr %from, i64 %index) {
+  %copy = alloca [4 x i32], align 4
+  call void @llvm.lifetime.start(ptr %copy)
+  call void @llvm.memcpy(ptr align 4 %copy, ptr align 4 %from, i64 16, i1 false)
+  store i32 1, ptr %copy
+  %place = getelementptr inbounds i32, ptr %copy, i64 %index
+  %value = load i32, ptr %place
+  call void @llvm.lifetime.end(ptr %copy)
+  ret i32 %value
+}
+
 ; A variable that is not copied is still known to be local.
 ; IR-LABEL: @run(
 ; IR:       ptr addrspace(5)
