@@ -114,7 +114,7 @@ def verbose : Flag<["--"], "verbose">,
   HelpText<"Show commands, and what decides the GPU and PTX version; also -v">;
 def v : Flag<["-"], "v">, Alias<verbose>;
 def W : Joined<["-"], "W">, MetaVarName<"<warning>">,
-  HelpText<"[no-]divergent-barrier, [no-]duplicated-barrier, [no-]stack-size, error; in ptxcc also Clang's">;
+  HelpText<"[no-]divergent-barrier, [no-]duplicated-barrier, [no-]serialized-wgmma, [no-]stack-size, error; in ptxcc also Clang's">;
 defm color : Valued<"color", "auto|always|never", "When to colour messages">;
 defm error_limit : Valued<"error-limit", "<n>",
   "Print at most <n> errors; 0 for all (default: 20)">;

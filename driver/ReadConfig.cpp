@@ -65,7 +65,7 @@ StringRef suffixOf(OutputKind Kind) {
 bool isLinkerWarning(StringRef Name) {
   Name.consume_front("no-");
   return Name == "divergent-barrier" || Name == "duplicated-barrier" ||
-         Name == "stack-size";
+         Name == "serialized-wgmma" || Name == "stack-size";
 }
 
 static void readMessages(const Tool &T, const Reader &R, PassOptions &Passes) {
@@ -83,13 +83,15 @@ static void readMessages(const Tool &T, const Reader &R, PassOptions &Passes) {
       Passes.WarnDivergentBarrier = On;
     else if (Name == "duplicated-barrier")
       Passes.WarnDuplicatedBarrier = On;
+    else if (Name == "serialized-wgmma")
+      Passes.WarnSerializedWgmma = On;
     else if (Name == "stack-size")
       Passes.WarnStackSize = On;
     else if (Name == "error")
       R.Diag.FatalWarnings = On;
     else if (!T.IsCompiler)
-      R.refuse(*A,
-               "divergent-barrier, duplicated-barrier, stack-size or error");
+      R.refuse(*A, "divergent-barrier, duplicated-barrier, serialized-wgmma, "
+                   "stack-size or error");
   }
 }
 

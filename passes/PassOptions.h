@@ -27,6 +27,7 @@ struct PassOptions {
   bool WarnDuplicatedBarrier = true;
   bool WarnDivergentBarrier = false;
   bool WarnStackSize = true;
+  bool WarnSerializedWgmma = true;
 
   // These change what a program means.
   bool Contract = false;

@@ -15,9 +15,6 @@ use ptxforge::matrix::{A, Sum, Tile, position, warpgroup};
 use ptxforge::number::bf16;
 use ptxforge::{Dynamic, fast, prelude::*};
 
-// Where a kernel may call the driver to print, ptxas makes its products wait for each other.
-ptxforge::panic_handler!(trap);
-
 /// The queries of a block, and the keys of a step.
 pub const ROWS: usize = 128;
 pub const THREADS: usize = 3 * warpgroup::SIZE;

@@ -14,9 +14,6 @@ use ptxforge::matrix::{A, Sum, Tile, warpgroup};
 use ptxforge::number::bf16;
 use ptxforge::{Dynamic, cluster, prelude::*};
 
-// Where a kernel may call the driver to print, ptxas makes its products wait for each other.
-ptxforge::panic_handler!(trap);
-
 /// A block's tile of `c`, and how much of the factors a stage holds.
 const M: usize = 128;
 const N: usize = 256;

@@ -18,6 +18,7 @@
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/Locator.h"
 #include "passes/utils/Stack.h"
+#include "passes/utils/Warpgroups.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
@@ -58,7 +59,8 @@ static bool isMarkedEntangled(const GlobalValue &GV) {
 
 /// The functions and variables for whose sake a later pass may change the
 /// kernels that reach them, or the other way round: lower-shared-addresses if
-/// they lead to shared memory, and sync-after-unlocks if to a lock.
+/// they lead to shared memory, sync-after-unlocks if to a lock, and
+/// quiet-panics if to a warpgroup's product.
 static GlobalSet findEntangled(Module &M) {
   GlobalSet Found;
   auto AddUsers = [&](const GlobalValue &GV) {
@@ -74,7 +76,8 @@ static GlobalSet findEntangled(Module &M) {
       AddUsers(GO);
     if (isMarkedEntangled(GO) ||
         (isa<Function>(GO) && !GO.use_empty() &&
-         any_of(instructions(cast<Function>(GO)), isSynchronizing)))
+         (any_of(instructions(cast<Function>(GO)), isSynchronizing) ||
+          startsWarpgroupProduct(cast<Function>(GO)))))
       Found.insert(&GO);
   }
   // The lock that a panic takes is no concern of its callers.
@@ -123,6 +126,9 @@ static bool canFinish(const Function &F, const GlobalSet &Entangled,
                       const StringSet<> &Known) {
   if (!isKernel(F) || F.isDeclarationForLinker() || F.hasLocalLinkage() ||
       !F.use_empty() || Entangled.contains(const_cast<Function *>(&F)))
+    return false;
+  // It may be given another panic handler.
+  if (startsWarpgroupProduct(F))
     return false;
   // An outline would not show such a call.
   if (any_of(instructions(F), [](const Instruction &I) {

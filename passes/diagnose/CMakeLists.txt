@@ -8,4 +8,5 @@ ptxforge_add_sources(ptxforge_passes
   DiagnoseSizes.cpp
   DiagnoseStack.cpp
   DiagnoseUndefined.cpp
+  DiagnoseWarpgroups.cpp
   ReportFindings.cpp)

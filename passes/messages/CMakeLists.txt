@@ -4,6 +4,7 @@ ptxforge_add_sources(ptxforge_passes
   HidePlaces.cpp
   LimitPrinters.cpp
   PanicMessage.cpp
+  QuietPanics.cpp
   ReplaceFloatText.cpp
   ReportPanics.cpp
   ShowUsersLines.cpp

@@ -115,7 +115,7 @@ static constexpr ModulePassFunction Finalize[] = {
     // Late, so that a kernel sets up only what it still uses.
     lowerThreadLocals, shareCopies, shareIndirectCalls, listStatics,
     // Late, since the optimizer makes many calls direct, and drops checks.
-    flattenFormatting, exportPanics, trimDebugInfo,
+    flattenFormatting, quietPanics, exportPanics, trimDebugInfo,
     // Late, since the optimizer folds most tables away.
     lowerSharedAddresses, legalizeVariables, legalizeNames, orderVariables,
     // It needs the names that functions end up with.
@@ -125,7 +125,7 @@ static constexpr ModulePassFunction Finalize[] = {
 
 /// Holds the code that is left against the GPU, and raises the PTX version.
 static constexpr ModulePassFunction Validate[] = {
-    diagnoseInstructions, diagnoseMemory, diagnoseStack};
+    diagnoseInstructions, diagnoseMemory, diagnoseStack, diagnoseWarpgroups};
 
 /// Chooses instructions, in forms that only the backend should see. So it comes
 /// after --emit=llvm-ir.
@@ -144,6 +144,7 @@ static constexpr ModulePassFunction Select[] = {
     maskShiftCounts, dropSignShiftFlags, dropNoReturn, keepCallees,
     foldBitProducts, passBitsAsBytes, packStoredBits, saturateDistances,
     lowerBFloatSigns, keepSignedZeros, keepComparisons, touchMemoryEarly,
+    spinAfterHalts,
     // Once no pass adds instructions.
     cutLongBlocks,
     // Last, so that it sees what the backend will.

@@ -14,4 +14,5 @@ ptxforge_add_sources(ptxforge_passes
   PointerUses.cpp
   RuntimeNames.cpp
   Scev.cpp
-  Stack.cpp)
+  Stack.cpp
+  Warpgroups.cpp)

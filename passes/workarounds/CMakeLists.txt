@@ -25,6 +25,7 @@ ptxforge_add_sources(ptxforge_passes
   OddProducts.cpp
   OddVectorCasts.cpp
   PackedExtremes.cpp
+  PendingProducts.cpp
   PrivateResults.cpp
   PtxText.cpp
   ShiftCounts.cpp

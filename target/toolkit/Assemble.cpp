@@ -34,8 +34,12 @@ static bool isWholeFatbin(StringRef Bytes) {
              Bytes.size();
 }
 
+/// Among its statistics, ptxas tells that it serializes `wgmma` or ignores
+/// `setmaxnreg`.
 static bool isStatistics(StringRef Line) {
-  return Line.starts_with("ptxas info") || Line.contains("bytes stack frame");
+  return (Line.starts_with("ptxas info") &&
+          !Line.contains("Potential Performance Loss")) ||
+         Line.contains("bytes stack frame");
 }
 
 static std::string logAsNotes(StringRef Log, PtxLines *Source = nullptr) {

@@ -13,8 +13,8 @@ use crate::gpu::{Sm90a, Target};
 /// [`warpgroup::wait`](super::warpgroup::wait) has covered its product. The fences and
 /// commits that the instruction needs are made here.
 ///
-/// If the kernel may print, as a panic does without
-/// [`panic_handler!(trap)`](crate::panic_handler), ptxas runs the instructions one at a time.
+/// If the kernel may print or allocate, ptxas runs the instructions one at a time, and the
+/// link warns. So here a panic prints nothing, and only the launcher tells of it.
 pub struct Sum<S: Total, const BLOCKS: usize>(machine::Accumulator<S, BLOCKS>);
 
 /// How `wgmma` is told of 32 bytes of K in shared memory.
