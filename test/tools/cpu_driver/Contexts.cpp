@@ -2,6 +2,7 @@
 // the order of its calls, so streams and events are only numbers.
 
 #include "test/tools/cpu_driver/Driver.h"
+#include <algorithm>
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
@@ -226,6 +227,7 @@ Result cuTensorMapEncodeTiled(uint64_t *Map, int Element, unsigned Rank,
                               int Swizzle, int, int Fill) {
   if (Rank > 3 || Interleave || Fill)
     return InvalidValue;
+  std::fill_n(Map, 16, 0);
   *Map++ = reinterpret_cast<uintptr_t>(Address);
   *Map++ = Element;
   *Map++ = Swizzle;

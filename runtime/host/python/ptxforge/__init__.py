@@ -11,6 +11,7 @@ a later launch.
 from ._driver import synchronize
 from ._errors import CompileError, CompileWarning, CudaError, KernelError, Panic
 from ._kernel import Kernel
+from ._map import TensorMap
 from ._module import Module, load
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "KernelError",
     "Module",
     "Panic",
+    "TensorMap",
     "load",
     "synchronize",
 ]

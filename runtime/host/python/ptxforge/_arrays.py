@@ -15,6 +15,8 @@ LEGACY_STREAM = 1
 class Array(NamedTuple):
     address: int
     shape: tuple[int, ...]
+    # In bytes.
+    strides: tuple[int, ...]
     dtype: Any
     # Negative for the CPU.
     device: int
@@ -51,14 +53,14 @@ def handle_of(stream: Any) -> int:
     return handle
 
 
-def _is_dense(shape: tuple[int, ...], strides: tuple[int, ...] | None) -> bool:
-    return (
-        strides is None
-        or 0 in shape
-        or all(
-            extent == 1 or stride == math.prod(shape[axis + 1 :])
-            for axis, (extent, stride) in enumerate(zip(shape, strides))
-        )
+def _dense_strides(shape: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+
+
+def _is_dense(shape: tuple[int, ...], strides: tuple[int, ...]) -> bool:
+    return 0 in shape or all(
+        extent == 1 or stride == dense
+        for extent, stride, dense in zip(shape, strides, _dense_strides(shape))
     )
 
 
@@ -70,26 +72,25 @@ def describe(value: Any, stream: int, what: str) -> Array:
         if value.is_conj() or value.is_neg():
             raise ValueError(f"{what} is a lazy view: use resolve_conj or resolve_neg")
         device = value.get_device() if value.is_cuda else -1
-        shape = tuple(value.shape)
-        return Array(
-            value.data_ptr(), shape, value.dtype, device, value.is_contiguous()
-        )
+        shape, is_dense = tuple(value.shape), value.is_contiguous()
+        strides = tuple(stride * value.dtype.itemsize for stride in value.stride())
+        return Array(value.data_ptr(), shape, strides, value.dtype, device, is_dense)
     if _is(value, "cupy", "ndarray"):
-        is_dense = value.flags.c_contiguous
-        return Array(
-            value.data.ptr, value.shape, value.dtype, value.device.id, is_dense
-        )
+        layout = value.data.ptr, value.shape, value.strides, value.dtype
+        return Array(*layout, value.device.id, value.flags.c_contiguous)
     if hasattr(value, "__cuda_array_interface__"):
         view = StridedMemoryView.from_cuda_array_interface(value, -1)
     elif hasattr(value, "__array_interface__"):
-        return Array(0, (), None, -1, True)
+        return Array(0, (), (), None, -1, True)
     elif hasattr(value, "__dlpack__"):
         view = StridedMemoryView.from_dlpack(value, stream or LEGACY_STREAM)
     else:
         raise TypeError(f"{what} must be an array on a GPU, not {type(value).__name__}")
     device = view.device_id if view.is_device_accessible else -1
-    is_dense = _is_dense(view.shape, view.strides)
-    return Array(view.ptr, view.shape, view.dtype, device, is_dense, not view.readonly)
+    steps = view.strides or _dense_strides(view.shape)
+    strides = tuple(step * view.dtype.itemsize for step in steps)
+    layout = view.ptr, view.shape, strides, view.dtype
+    return Array(*layout, device, _is_dense(view.shape, steps), not view.readonly)
 
 
 def _shape_in_elements(array: Array, element: Type, what: str) -> tuple[int, ...]:

@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from cuda.bindings import driver
 
 from ._arrays import handle_of
-from ._types import BUFFERS, Type
+from ._map import TensorMap
+from ._types import BUFFERS, TENSOR_MAPS, Type
 
 if TYPE_CHECKING:
     from ._kernel import Kernel
@@ -89,6 +90,22 @@ class _Branch:
             self.format += f"{kind.size}s"
             self.values.append(f"{self.constant(kind.encode)}({arg}, '')")
 
+    def add_device(self, device: str) -> None:
+        if self.steps:
+            self.second_tests.append(f"{device} == device")
+        else:
+            self.steps.append(f"device = {device}")
+
+    def add_map(self, arg: str, kind: Type) -> None:
+        array = self.constant(eval(self.library.array, self.names))
+        self.first_tests += [
+            f"type({arg}) is {self.constant(TensorMap)}",
+            f"isinstance({arg}.array, {array})",
+        ]
+        self.add_device(f"{arg}.device")
+        self.format += f"{kind.size}s"
+        self.values.append(f"{arg}.data")
+
     def add_array(self, arg: str, kind: Type) -> None:
         library, (dtype, count) = self.library, kind.element.run
         array = self.constant(eval(library.array, self.names))
@@ -100,11 +117,7 @@ class _Branch:
         ]
         if count != 1:
             self.first_tests.append(f"{arg}.shape[-1:] == ({count},)")
-        device = library.device.format(arg)
-        if self.steps:
-            self.second_tests.append(f"{device} == device")
-        else:
-            self.steps.append(f"device = {device}")
+        self.add_device(library.device.format(arg))
         self.steps.append(f"{arg}_at = {library.address.format(arg)}")
         self.second_tests.append(
             f"{arg}_at and not {arg}_at % {kind.element.alignment}"
@@ -133,7 +146,7 @@ class _Branch:
         if {" and ".join(self.first_tests)}:
             {steps}
             function = shape.functions.get(device)
-            if function is not None and {" and ".join(self.second_tests)}:
+            if {" and ".join(["function is not None", *self.second_tests])}:
                 on = stream_for({stream} if stream is None else handle_of(stream))
                 frame = frames.pop() if frames else new_frame()
                 {pack}(frame.data, 0, {", ".join(self.values)})
@@ -148,7 +161,9 @@ def _branch(kernel: "Kernel", library: _Library, names: dict[str, Any]) -> str:
     branch = _Branch(library, names)
     types = [parameter.type for parameter in kernel.parameters]
     for index, kind in enumerate(types):
-        if kind.kind not in BUFFERS:
+        if kind.name in TENSOR_MAPS:
+            branch.add_map(f"a{index}", kind)
+        elif kind.kind not in BUFFERS:
             branch.add_value(f"a{index}", kind)
         elif kind.element.size:
             branch.add_array(f"a{index}", kind)

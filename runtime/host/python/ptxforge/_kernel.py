@@ -15,7 +15,8 @@ from cuda.core import Device, Stream
 
 from . import _arrays, _fast
 from ._driver import check, entered
-from ._types import BUFFERS, Type
+from ._map import TensorMap
+from ._types import BUFFERS, TENSOR_MAPS, Type
 
 if TYPE_CHECKING:
     from ._module import Module
@@ -202,11 +203,14 @@ class Kernel(dict[Any, Callable[..., None]]):
     def _encode(self, args: Sequence[Any], stream: int) -> tuple[bytes, int | None]:
         """Gives the arguments' bytes, and the GPU of the arrays among them."""
         data, spans = b"", {}
-        first: tuple[str, int] | None = None
+        devices: list[tuple[str, int]] = []
         for index, ((name, kind), value) in enumerate(zip(self.parameters, args)):
             what = f"{self.name}: `{name}`"
             if kind.kind == "pointer" and value is None:
                 value = 0
+            if kind.name in TENSOR_MAPS and isinstance(value, TensorMap):
+                devices.append((name, value.device))
+                value = value.data
             if kind.kind not in BUFFERS or (
                 kind.kind == "pointer" and type(value) is int
             ):
@@ -223,10 +227,12 @@ class Kernel(dict[Any, Callable[..., None]]):
             words = _arrays.words(array, kind, width, what)
             data += struct.pack(f"<{len(words)}Q", *words)
             spans[index] = words[0], words[0] + math.prod(words[1:]) * kind.element.size
-            first = first or (name, array.device)
-            if array.device != first[1]:
+            devices.append((name, array.device))
+        for name, device in devices:
+            if device != devices[0][1]:
                 raise ValueError(
-                    f"{what} is on GPU {array.device}, but `{first[0]}` on GPU {first[1]}"
+                    f"{self.name}: `{name}` is on GPU {device}, "
+                    f"but `{devices[0][0]}` on GPU {devices[0][1]}"
                 )
         for i, j in self.rivals():
             if max(spans[i][0], spans[j][0]) < min(spans[i][1], spans[j][1]):
@@ -234,7 +240,7 @@ class Kernel(dict[Any, Callable[..., None]]):
                 raise ValueError(
                     f"{self.name}: `{a}` overlaps `{b}`, and the kernel may write to one"
                 )
-        return data, first[1] if first else None
+        return data, devices[0][1] if devices else None
 
     def launch(
         self, shape: Shape, args: Sequence[Any], stream: Any, cooperative: bool
@@ -247,9 +253,12 @@ class Kernel(dict[Any, Callable[..., None]]):
             arrays = (
                 value[0] if isinstance(value, tuple) and value else value
                 for parameter, value in zip(self.parameters, args)
-                if parameter.type.kind in BUFFERS
+                if parameter.type.kind in BUFFERS or isinstance(value, TensorMap)
             )
-            told = (_arrays.stream_of(array) for array in arrays)
+            told = (
+                _arrays.stream_of(it.array if isinstance(it, TensorMap) else it)
+                for it in arrays
+            )
             streams = [
                 handle or _arrays.LEGACY_STREAM for handle in told if handle is not None
             ]

@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy
 
+# The device crate's, and CUDA's.
+TENSOR_MAPS = ("ptxforge::copy::TensorMap", "CUtensorMap_st")
 BUFFERS = ("pointer", "reference", "slice", "out", "out_rows", "out_grid")
 # Structs that stand for the numbers of array libraries.
 _SMALL_FLOATS = {
@@ -113,6 +115,8 @@ class Type:
             if len(data) != self.size:
                 raise ValueError(f"{what} must have {self.size} bytes, not {len(data)}")
             return data
+        if self.name in TENSOR_MAPS:
+            raise self._wrong(value, what, "a ptxforge.TensorMap")
         if self.kind == "array":
             items = self._items(value, self.size // self.element.size, what)
             return b"".join(

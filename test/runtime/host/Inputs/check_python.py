@@ -1,10 +1,12 @@
 """usage: check_python.py FOLDER [LIBRARY...]
 
 Launches the kernels of launch/ through the Python package, on the arrays of each library.
-FOLDER has them as kernels.ptx, shapes.ptx and talk.ptx, with their manifests.
+FOLDER has them as kernels.ptx, shapes.ptx, maps.ptx and talk.ptx, with their manifests.
 """
 
+import ctypes
 import dataclasses
+import functools
 import importlib
 import re
 import sys
@@ -267,22 +269,91 @@ def check_values():
     assert out.get().item() == 4450.5 and shorts.get().tolist() == [-5, -5]
 
 
+def encoded(address, element, sizes, strides, box, swizzle):
+    """What the driver makes of these, which are innermost first."""
+    error, made = driver.cuTensorMapEncodeTiled(
+        driver.CUtensorMapDataType(element),
+        len(sizes),
+        address,
+        [*map(driver.cuuint64_t, sizes)],
+        [*map(driver.cuuint64_t, strides)],
+        [*map(driver.cuuint32_t, box)],
+        [driver.cuuint32_t(1)] * len(sizes),
+        driver.CUtensorMapInterleave(0),
+        driver.CUtensorMapSwizzle(swizzle),
+        driver.CUtensorMapL2promotion(2),
+        driver.CUtensorMapFloatOOBfill(0),
+    )
+    assert not error
+    return ctypes.string_at(made.getPtr(), 128)
+
+
+def check_maps(array, get, address, cuts):
+    show = ptxforge.load(FOLDER / "maps.ptx").show_maps[1]
+    make = ptxforge.TensorMap
+    x, y = array([[0] * 512] * 40, "int16"), array([[[0] * 8] * 3] * 2, "float64")
+    tiled = make(x[:, :500] if cuts else x, tiles=(16, 128))
+    plain = make(y, boxes=(1, 3, 4))
+    wanted = encoded(address(x), 1, [500 if cuts else 512, 40], [1024], [64, 16], 3)
+    wanted += encoded(address(y), 4, [8, 3, 2], [64, 192], [4, 3, 1], 0)
+    for first in tiled, tiled, bytes(tiled):
+        out = array([0] * 32, "uint64")
+        show(first, 0, plain, out)
+        assert get(out).tobytes() == wanted
+    make(array([0] * 5, "int32"), boxes=[4])
+
+    refused(
+        TypeError,
+        r"show_maps: `first` must be a ptxforge.TensorMap, not \w+",
+        lambda: show(x, 0, plain, out),
+    )
+    refused(TypeError, ".* either `tiles` or `boxes`", lambda: make(x))
+    odd = array([[0] * 5] * 2, "int16")
+    cases = [
+        (x, {"tiles": (16, 24)}, "a tile's rows must have 32 or 64 bytes, .*, not 48"),
+        (x, {"tiles": (512, 64)}, r"a box's sizes must be .*, not \(512, 64\)"),
+        (x, {"boxes": (8, 4)}, "a box's rows must have a multiple of 16 bytes, not 8"),
+        (x, {"boxes": (8,)}, "a box must have 2 sizes, not 1"),
+        (odd, {"boxes": (1, 8)}, "a tensor's strides must be .*, but one has 10"),
+        (numpy.ones(4), {"boxes": (4,)}, "the tensor must be on a GPU, .*"),
+    ]
+    if cuts:
+        cases += [
+            (x.T, {"tiles": (8, 16)}, "a tensor's last stride must be 1, not 512"),
+            (x[:, 1:], {"tiles": (8, 16)}, "a tensor must start at a multiple of .*"),
+        ]
+    for tensor, options, message in cases:
+        attempt = functools.partial(make, tensor, **options)
+        refused(ValueError, f"cannot make a tensor map: {message}", attempt)
+
+
 def main():
     Device().set_current()
     libraries = {name: importlib.import_module(name) for name in sys.argv[2:]}
-    check_arrays(
-        lambda values, dtype: Plain(numpy.array(values, dtype)), Plain.get, False
-    )
+    kinds = [
+        (
+            lambda values, dtype: Plain(numpy.array(values, dtype)),
+            Plain.get,
+            lambda plain: plain.address,
+            False,
+        )
+    ]
     if torch := libraries.get("torch"):
-        check_arrays(
-            lambda values, dtype: torch.tensor(
-                values, dtype=getattr(torch, dtype), device="cuda"
-            ),
-            lambda tensor: tensor.cpu().numpy(),
-            True,
+        kinds.append(
+            (
+                lambda values, dtype: torch.tensor(
+                    values, dtype=getattr(torch, dtype), device="cuda"
+                ),
+                lambda tensor: tensor.cpu().numpy(),
+                torch.Tensor.data_ptr,
+                True,
+            )
         )
     if cupy := libraries.get("cupy"):
-        check_arrays(cupy.array, cupy.asnumpy, True)
+        kinds.append((cupy.array, cupy.asnumpy, lambda array: array.data.ptr, True))
+    for array, get, address, cuts in kinds:
+        check_arrays(array, get, cuts)
+        check_maps(array, get, address, cuts)
     check_shapes()
     check_values()
 

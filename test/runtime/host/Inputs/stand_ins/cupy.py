@@ -17,7 +17,7 @@ class ndarray:
             ptr=values.ctypes.data if values.size else 0, device_id=0
         )
         self._c_contiguous = values.flags.c_contiguous
-        for name in "dtype", "flags", "ndim", "shape", "size":
+        for name in "dtype", "flags", "ndim", "shape", "size", "strides":
             setattr(self, name, getattr(values, name))
 
     def __getitem__(self, index):

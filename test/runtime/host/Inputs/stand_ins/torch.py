@@ -12,9 +12,16 @@ cuda = SimpleNamespace(
     current_stream=lambda device: SimpleNamespace(cuda_stream=streams[device])
 )
 _C = SimpleNamespace(_cuda_getCurrentRawStream=streams.__getitem__)
-DTYPES = {
-    name: f"torch.{name}" for name in ["float32", "float64", "int32", "uint8", "uint32"]
-}
+
+
+class dtype(str):
+    @property
+    def itemsize(self):
+        return numpy.dtype(self.removeprefix("torch.")).itemsize
+
+
+NAMES = "float32", "float64", "int16", "int32", "uint8", "uint32", "uint64"
+DTYPES = {name: dtype(f"torch.{name}") for name in NAMES}
 globals().update(DTYPES)
 
 
@@ -42,6 +49,9 @@ class Tensor:
 
     def is_contiguous(self):
         return self.dense
+
+    def stride(self):
+        return tuple(stride // self.values.itemsize for stride in self.values.strides)
 
     def is_conj(self):
         return False
