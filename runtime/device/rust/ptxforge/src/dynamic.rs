@@ -48,7 +48,8 @@ impl<T> Dynamic<T> {
         let (start, bytes) = machine::dynamic_shared();
         assert!(
             bytes >= Self::BYTES,
-            "the launch gives too little dynamic shared memory"
+            "the launch gives too little dynamic shared memory: {bytes} bytes of {}",
+            Self::BYTES
         );
         let address =
             on_gpu!(=> crate::copy::machine::Address::of(start).0 as usize, else start.addr());

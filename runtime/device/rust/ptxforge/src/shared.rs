@@ -89,7 +89,7 @@ impl<T, const N: usize, A: Alignment> Deref for Shared<T, N, A> {
 /// Atomics of 32 or 64 bits, and arrays of them.
 #[diagnostic::on_unimplemented(
     message = "threads could race on `{Self}` in shared memory",
-    note = "take atomics, or declare it `unsafe static`"
+    note = "take atomics of 32 or 64 bits, or declare it `unsafe static`"
 )]
 pub trait Atomics: Sync + Send {
     /// How many atomics it is.

@@ -5,6 +5,7 @@ pub mod checks;
 #[cfg_attr(not(target_arch = "nvptx64"), path = "cpu.rs")]
 mod entry;
 
+use crate::gpu::{Sm90, Target};
 pub use entry::*;
 
 pub const fn has_size<T>() -> bool {
@@ -59,7 +60,10 @@ impl Settings {
         self
     }
 
-    pub const fn cluster(mut self, [x, y, z]: [usize; 3]) -> Self {
+    pub const fn cluster(mut self, [x, y, z]: [usize; 3]) -> Self
+    where
+        for<'a> Target: Sm90,
+    {
         let blocks = x.saturating_mul(y).saturating_mul(z);
         assert!(
             matches!(blocks, 1..=16),

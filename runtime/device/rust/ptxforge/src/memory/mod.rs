@@ -130,6 +130,30 @@ impl<T: Lanes<N>, const N: usize> DerefMut for Vector<T, N> {
     }
 }
 
+impl<T: Lanes<N>, const N: usize> From<[T; N]> for Vector<T, N> {
+    #[inline(always)]
+    fn from(lanes: [T; N]) -> Self {
+        Self::new(lanes)
+    }
+}
+
+impl<T: Lanes<N>, const N: usize> From<Vector<T, N>> for [T; N] {
+    #[inline(always)]
+    fn from(vector: Vector<T, N>) -> Self {
+        vector.lanes
+    }
+}
+
+impl<T: Lanes<N>, const N: usize> IntoIterator for Vector<T, N> {
+    type Item = T;
+    type IntoIter = core::array::IntoIter<T, N>;
+
+    #[inline(always)]
+    fn into_iter(self) -> Self::IntoIter {
+        self.lanes.into_iter()
+    }
+}
+
 impl<T: Lanes<N> + Default, const N: usize> Default for Vector<T, N> {
     #[inline(always)]
     fn default() -> Self {

@@ -1,5 +1,6 @@
 use super::f16x2;
 use super::software::Format;
+use core::cmp::Ordering;
 use core::fmt;
 
 macro_rules! bytes {
@@ -74,6 +75,27 @@ macro_rules! bytes {
                     }
                     f16x2::from_bits(halves)
                 }, else f16x2::from_f32s([low, high].map(|byte| Self::FORMAT.value(byte.0.into()) as f32)))
+            }
+        }
+
+        impl PartialEq for $name {
+            #[inline(always)]
+            fn eq(&self, other: &Self) -> bool {
+                self.to_f32() == other.to_f32()
+            }
+        }
+
+        impl PartialOrd for $name {
+            #[inline(always)]
+            fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+                self.to_f32().partial_cmp(&other.to_f32())
+            }
+        }
+
+        impl From<$name> for f32 {
+            #[inline(always)]
+            fn from(value: $name) -> f32 {
+                value.to_f32()
             }
         }
 

@@ -1,6 +1,7 @@
 use super::software::Format;
 use core::cmp::Ordering;
 use core::fmt;
+use core::iter::Sum;
 use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
 /// What a number and a pair of them have alike. On the CPU, `each` applies a
@@ -66,6 +67,14 @@ macro_rules! arithmetic {
             }
         }
 
+        /// Each addition rounds, so a long sum is better made of `f32`s.
+        impl Sum for $name {
+            #[inline(always)]
+            fn sum<I: Iterator<Item = Self>>(numbers: I) -> Self {
+                numbers.fold(-Self::ZERO, Self::add)
+            }
+        }
+
         arithmetic!(@assign $name: AddAssign add_assign add, SubAssign sub_assign sub,
             MulAssign mul_assign mul, DivAssign div_assign div);
     };
@@ -120,6 +129,8 @@ macro_rules! halves {
             pub const ONE: Self = Self::from_f64(1.0);
             /// The greatest finite number.
             pub const MAX: Self = Self(Self::FORMAT.greatest);
+            /// The least finite number.
+            pub const MIN: Self = Self(Self::MAX.0 | 0x8000);
             /// Infinity.
             pub const INFINITY: Self = Self::from_f64(f64::INFINITY);
             /// Less than every number.
@@ -167,6 +178,11 @@ macro_rules! halves {
         }
 
         impl $pair {
+            /// Two zeros.
+            pub const ZERO: Self = Self::splat($name::ZERO);
+            /// Two ones.
+            pub const ONE: Self = Self::splat($name::ONE);
+
             /// Puts two together.
             #[inline(always)]
             pub const fn new([low, high]: [$name; 2]) -> Self {
@@ -243,6 +259,13 @@ macro_rules! halves {
             #[inline(always)]
             fn from(value: $name) -> f32 {
                 value.to_f32()
+            }
+        }
+
+        impl From<$name> for f64 {
+            #[inline(always)]
+            fn from(value: $name) -> f64 {
+                value.to_f32().into()
             }
         }
 

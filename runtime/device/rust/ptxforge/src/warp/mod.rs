@@ -40,6 +40,10 @@ pub const ALL: u32 = u32::MAX;
 
 /// What can travel between lanes, 32 bits at a time: numbers, and arrays and
 /// tuples of them. For a struct, map each field in turn.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot travel between lanes",
+    note = "take a tuple or an array of numbers, or implement `warp::Shuffle` by mapping each field"
+)]
 pub trait Shuffle: Copy {
     /// Puts `exchange` of each 32-bit word in its place.
     fn map_words(self, exchange: impl Fn(u32) -> u32) -> Self;

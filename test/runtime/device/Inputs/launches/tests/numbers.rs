@@ -90,3 +90,23 @@ fn dot_products() {
     assert_eq!(dp4a([1, -2, 3, -128], [5, 6, 7, -128], 1), 16399);
     assert_eq!(dp4a_unsigned([255; 4], [255; 4], u32::MAX), 260_099);
 }
+
+#[test]
+fn conversions_and_sums() {
+    use ptxforge::memory::Vector;
+    use ptxforge::number::{bf16, e4m3, e5m2, f16, f16x2};
+
+    let four = Vector::from([1.0, 2048.0, 1.0, 4.0].map(f16::from_f32));
+    assert_eq!(f64::from(four.into_iter().sum::<f16>()), 2052.0);
+    assert_eq!(<[f16; 4]>::from(four)[0], f16::ONE);
+    assert_eq!(
+        [f16x2::ONE; 3].into_iter().sum::<f16x2>().to_f32s(),
+        [3.0; 2]
+    );
+    assert_eq!([-bf16::ZERO].into_iter().sum::<bf16>().to_bits(), 0x8000);
+    assert_eq!((f16::MIN.to_f32(), bf16::MIN), (-65504.0, -bf16::MAX));
+    assert_eq!(f32::from(e5m2::MAX), 57344.0);
+    assert!(e4m3::from_f32(-2.0) < e4m3::from_f32(-1.0));
+    assert!(e4m3::from_f32(-0.0) == e4m3::default());
+    assert!(e4m3::from_f32(f32::NAN) != e4m3::from_f32(f32::NAN));
+}

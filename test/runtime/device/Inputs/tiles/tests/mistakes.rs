@@ -198,7 +198,10 @@ fn memory_that_is_not_there() {
     }
     let run = |bytes| too_little::on_cpu(Launch::new(1, 1).shared_bytes(bytes));
     run(1024 + 1008).unwrap();
-    says(run(1024), "too little dynamic shared memory");
+    says(
+        run(1024),
+        "too little dynamic shared memory: 1024 bytes of 2032",
+    );
 
     #[kernel]
     fn to_the_stack(x: &u32) {
