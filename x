@@ -18,8 +18,8 @@ usage: ./x COMMAND
   sid COMMAND           run build, demo or test in Debian sid, on LLVM 23 and
                         the newest Rust; the programs go into build/sid/bin
   bench [NAME] [ARG...] run the benchmark links (default), relink, scale,
-                        kernels, compile, programs or launch; needs micromamba
-                        to fetch llvm-bitcode-linker
+                        kernels, peers, compile, programs or launch; needs
+                        micromamba to fetch llvm-bitcode-linker
   lint [NAME...]        run format, includes, python, shell, rust and tidy
 
 Each command installs what it lacks, and says so first. CMAKE_ARGS holds

@@ -1,5 +1,5 @@
 //! Everyday operators of machine learning: softmax and layer norm in f16, a sum
-//! and a histogram. beside_peers.py checks and times them beside PyTorch and CUB.
+//! and a histogram. `./x bench peers` checks and times them beside PyTorch and CUB.
 
 #![no_std]
 
@@ -115,7 +115,7 @@ pub fn histogram(bytes: &[u8], counts: &[AtomicU32; 256]) {
             own[usize::from(byte)].scoped(Block).fetch_add(1, Relaxed);
         };
         for i in grid::stride(vectors.len()) {
-            (*vectors[i]).into_iter().for_each(count);
+            vectors[i].into_iter().for_each(count);
         }
         for ends in [head, tail] {
             grid::stride(ends.len()).for_each(|i| count(ends[i]));

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from chart import Chart
 from library import kernel_library
 from measure import duration, header, measure, row
 from rust import ROOT, link_line
@@ -58,36 +59,23 @@ def nvlink_wrapper(line: list[str], output: Path) -> str:
 
 def chart(times: dict[str, tuple[float, float]]) -> str:
     """Two bars for each link, on a logarithmic scale from 1 ms to 100 s."""
-    parts = []
-
-    def text(x: float, y: float, words: str, extra: str = "") -> None:
-        parts.append(f'<text x="{x:.0f}" y="{y:.0f}"{extra}>{words}</text>')
+    drawn = Chart(190, 40 + 46 * len(times))
 
     def across(seconds: float) -> float:
-        return 190 + 100 * math.log10(max(seconds * 1000, 1))
+        return drawn.left + 100 * math.log10(max(seconds * 1000, 1))
 
-    bottom = 40 + 46 * len(times)
     for power, label in enumerate(["1 ms", "10 ms", "100 ms", "1 s", "10 s"]):
-        x = across(10.0 ** (power - 3))
-        parts.append(f'<path d="M{x:.0f} 32V{bottom}" stroke="#ddd"/>')
-        text(x, bottom + 16, label, ' text-anchor="middle"')
+        drawn.tick(across(10.0 ** (power - 3)), label)
     series = [("llvm-bitcode-linker", "#999"), ("ptxld", "#2a7d2e")]
     for which, (name, colour) in enumerate(series):
-        text(190 + 160 * which, 20, f"■ {name}", f' fill="{colour}" font-weight="bold"')
+        style = f' fill="{colour}" font-weight="bold"'
+        drawn.text(drawn.left + 160 * which, 20, f"■ {name}", style)
         for index, (link, pair) in enumerate(times.items()):
-            y, end = 40 + 46 * index + 18 * which, across(pair[which])
-            size = f'width="{end - 190:.0f}" height="16"'
-            parts.append(f'<rect x="190" y="{y}" {size} fill="{colour}"/>')
-            text(end + 5, y + 13, duration(pair[which]))
+            y = 40 + 46 * index + 18 * which
+            drawn.bar(y, across(pair[which]), colour, duration(pair[which]))
             if which:
-                text(182, y + 4, link, ' text-anchor="end"')
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="700" height="{bottom + 26}"'
-        ' font-family="sans-serif" font-size="13">\n'
-        '<rect width="100%" height="100%" fill="white"/>\n'
-        + "\n".join(parts)
-        + "\n</svg>\n"
-    )
+                drawn.label(y + 4, link)
+    return drawn.svg()
 
 
 def main() -> None:
