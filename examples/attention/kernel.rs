@@ -4,7 +4,8 @@
 //!
 //! A block takes 128 queries through all keys, 128 at a time, and keeps a running
 //! softmax, so the scores never leave the registers. One thread fetches keys and
-//! values. While one warpgroup exponentiates, the other can multiply.
+//! values. While a warpgroup exponentiates the scores of one step, the tensor cores
+//! multiply the values by the weights of the last.
 
 #![no_std]
 
@@ -22,7 +23,7 @@ pub const THREADS: usize = 3 * warpgroup::SIZE;
 pub struct Memory<const D: usize> {
     /// At the end, the results.
     queries: Tile<bf16, ROWS, D>,
-    /// Keys and values take turns.
+    /// Keys and values take turns, with the keys one step ahead.
     ring: Pipeline<Tile<bf16, ROWS, D>, 4>,
     has_queries: Barrier,
 }
@@ -82,7 +83,7 @@ pub unsafe fn attention<const D: usize, const BLOCKS: usize>(
     length: u32,
     causal: bool,
 ) {
-    assert!(block_dim() == THREADS.into());
+    assert!(block_dim() == THREADS.into() && length > 0);
     // SAFETY: its barriers order all use of the tiles.
     let memory = unsafe { Dynamic::<Memory<D>>::get() };
     if thread_idx().x == 0 {
@@ -110,22 +111,26 @@ pub unsafe fn attention<const D: usize, const BLOCKS: usize>(
     // loaded only while it is free, and a warp stores its own rows.
     unsafe {
         if group == 0 {
-            warpgroup::shrink_registers::<24>();
+            warpgroup::shrink_registers::<40>();
             if warp == 0 && bulk::elect() {
                 let bytes = Tile::<bf16, ROWS, D>::BYTES;
                 memory.has_queries.arrive_expecting(bytes);
                 q.load(&memory.queries, [head, top as i32, 0], &memory.has_queries);
                 let mut producer = memory.ring.producer();
-                for step in 0..steps {
-                    for map in [k, v] {
-                        let (tile, full) = producer.acquire();
-                        full.arrive_expecting(bytes);
-                        map.load(tile, [head, step as i32 * ROWS as i32, 0], full);
-                    }
+                let mut fetch = |map: &TensorMap, step: u32| {
+                    let (tile, full) = producer.acquire();
+                    full.arrive_expecting(bytes);
+                    map.load(tile, [head, step as i32 * ROWS as i32, 0], full);
+                };
+                fetch(k, 0);
+                for step in 1..steps {
+                    fetch(k, step);
+                    fetch(v, step - 1);
                 }
+                fetch(v, steps - 1);
             }
         } else {
-            warpgroup::grow_registers::<240>();
+            warpgroup::grow_registers::<232>();
             let group = (group - 1) % 2;
             let first = 64 * group + 16 * warp;
             let last_key = |row| match causal {
@@ -167,10 +172,7 @@ fn attend<const D: usize, const BLOCKS: usize>(
         greatest: [f32::NEG_INFINITY; 2],
         total: [0.0; 2],
     };
-    memory.has_queries.wait(Phase::FIRST);
-    for step in 0..steps {
-        let mut scores = Sum::product(queries, consumer.wait().transposed()).finish();
-        consumer.release();
+    let mut weigh = |step: u32, mut scores: [[f32; 4]; ROWS / 8]| {
         if step == steps - 1 {
             for (number, block) in scores.iter_mut().enumerate() {
                 *block = from_fn(|i| {
@@ -184,16 +186,36 @@ fn attend<const D: usize, const BLOCKS: usize>(
                 });
             }
         }
-        let shrink = softmax.weigh(&mut scores);
-        let weights: [_; ROWS / 16] =
-            from_fn(|i| A::<bf16>::from_blocks([scores[2 * i], scores[2 * i + 1]]));
-        let mut sum = Sum::new(scaled(results, shrink));
+        (softmax.weigh(&mut scores), scores)
+    };
+    let rounded = |weights: [[f32; 4]; ROWS / 8]| -> [_; ROWS / 16] {
+        from_fn(|i| A::<bf16>::from_blocks([weights[2 * i], weights[2 * i + 1]]))
+    };
+
+    memory.has_queries.wait(Phase::FIRST);
+    let scores = Sum::product(queries, consumer.wait().transposed()).finish();
+    consumer.release();
+    let mut weights = rounded(weigh(0, scores).1);
+    // The next keys, or in the end the last values.
+    let mut next = consumer.wait();
+    for step in 1..steps {
+        let scores = Sum::product(queries, next.transposed());
+        let mut sum = Sum::new(results);
         sum.add_product(weights, consumer.wait().view());
-        results = sum.finish();
+        // SAFETY: the newest product is of the other sum.
+        let scores = unsafe { scores.finish_before::<1>() };
         consumer.release();
+        let (shrink, exact) = weigh(step, scores);
+        // Across this wait, ptxas cannot move the next one ahead of the softmax.
+        next = consumer.wait();
+        results = scaled(sum.finish(), shrink);
+        consumer.release();
+        weights = rounded(exact);
     }
+    let mut sum = Sum::new(results);
+    sum.add_product(weights, next.view());
     scaled(
-        results,
+        sum.finish(),
         softmax
             .total
             .map(|total| fast::recip(across_row(total, |a, b| a + b))),

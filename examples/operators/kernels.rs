@@ -90,14 +90,18 @@ pub fn layer_norm_of<const N: usize>(
 /// Adds all of `x` to `total`. Launch with a few blocks for each multiprocessor.
 #[kernel(max_threads = 512)]
 pub fn sum(x: &[f32], total: &AtomicF32) {
-    let (head, vectors, tail) = Vector::<f32, 4>::split(x);
+    let (head, vectors, _) = Vector::<f32, 4>::split(x);
+    // A thread reads from each quarter, so that four loads are under way at once.
+    let quarter = vectors.len() / 4;
+    let quarters: [_; 4] = core::array::from_fn(|k| &vectors[k * quarter..][..quarter]);
     let mut sum = 0.0;
-    for i in grid::stride(vectors.len()) {
-        let vector = vectors[i];
-        sum += (vector[0] + vector[1]) + (vector[2] + vector[3]);
+    for i in grid::stride(quarter) {
+        for vector in quarters.map(|vectors| vectors[i]) {
+            sum += (vector[0] + vector[1]) + (vector[2] + vector[3]);
+        }
     }
-    for ends in [head, tail] {
-        sum += ends.get(global_idx().x).unwrap_or(&0.0);
+    for ends in [head, &x[head.len() + 16 * quarter..]] {
+        sum += grid::stride(ends.len()).map(|i| ends[i]).sum::<f32>();
     }
     let sum = block::sum(sum);
     if thread_idx().x == 0 {
@@ -108,11 +112,14 @@ pub fn sum(x: &[f32], total: &AtomicF32) {
 /// Adds the count of each value in `bytes` to `counts`. Launch it as `sum`.
 #[kernel(max_threads = 512)]
 pub fn histogram(bytes: &[u8], counts: &[AtomicU32; 256]) {
-    shared! { static OWN: [AtomicU32; 256]; }
+    // Each lane counts in a bank of its own.
+    shared! { static OWN: [[AtomicU32; warp::SIZE]; 256]; }
     let (head, vectors, tail) = Vector::<u8, 16>::split(bytes);
     OWN.zeroed(|own| {
         let count = |byte: u8| {
-            own[usize::from(byte)].scoped(Block).fetch_add(1, Relaxed);
+            own[usize::from(byte)][warp::lane()]
+                .scoped(Block)
+                .fetch_add(1, Relaxed);
         };
         for i in grid::stride(vectors.len()) {
             vectors[i].into_iter().for_each(count);
@@ -122,7 +129,8 @@ pub fn histogram(bytes: &[u8], counts: &[AtomicU32; 256]) {
         }
         sync_block();
         for bin in block::stride(256) {
-            let count = own[bin].scoped(Block).load(Relaxed);
+            let lanes = (bin..bin + warp::SIZE).map(|lane| &own[bin][lane % warp::SIZE]);
+            let count = lanes.map(|count| count.scoped(Block).load(Relaxed)).sum();
             counts[bin].scoped(Device).fetch_add(count, Relaxed);
         }
     })

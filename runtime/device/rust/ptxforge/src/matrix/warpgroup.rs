@@ -66,6 +66,8 @@ const fn check_registers(count: usize) {
 /// The kernel needs `max_threads` and `min_blocks`, from which ptxas works out how many
 /// its threads start with. On the CPU this does nothing.
 ///
+/// To report a panic takes 32. With 24, one ends the launch as an illegal instruction.
+///
 /// # Safety
 ///
 /// All threads of the warpgroup must make this same call, with at least `N` registers,
