@@ -7,6 +7,7 @@ ptxforge_add_sources(ptxforge_passes
   FallbackLoop.cpp
   FoldClamps.cpp
   FoldSliceLengths.cpp
+  LiftLoads.cpp
   LoopRanges.cpp
   MarkArrayReads.cpp
   MarkCold.cpp

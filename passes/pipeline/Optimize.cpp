@@ -358,7 +358,7 @@ static FunctionPassManager optimizeFunction(const PassOptions &Options) {
       Own<packHalves>(),
       IfChanged(sequence(Own<foldInlineOffsets>()), sequence(ADCEPass())),
       IfChanged(sequence(Own<sinkInvariants>()), chainAddresses()),
-      Own<orientBackEdges>()));
+      Own<liftLoads>(), Own<orientBackEdges>()));
   return Passes;
 }
 
