@@ -4,7 +4,6 @@ ptxforge_add_sources(ptxforge_passes
   CoveredChecks.cpp
   DropAssumptions.cpp
   DropDeadStores.cpp
-  FallbackLoop.cpp
   FoldClamps.cpp
   FoldSliceLengths.cpp
   LiftLoads.cpp

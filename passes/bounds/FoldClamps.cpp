@@ -1,5 +1,8 @@
 // Rust's `i.clamp(low, high)` is `i < low ? low : min(i, high)`. As a maximum
 // and a minimum it takes half the instructions, and its range is plain to see.
+//
+// `total_cmp` flips the low bits of each negative side. The sign of either will
+// do for both: where they differ, the low bits decide nothing.
 
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"
@@ -55,9 +58,31 @@ static Value *foldClamp(Instruction &I, FunctionAnalysisManager &FAM) {
              : nullptr;
 }
 
+static bool shareFlips(Instruction &I) {
+  auto *Compare = dyn_cast<ICmpInst>(&I);
+  if (Compare ? !Compare->isSigned() : intrinsicOf(I) != Intrinsic::scmp)
+    return false;
+  unsigned Width = I.getOperand(0)->getType()->getScalarSizeInBits();
+  std::array<Value *, 2> Sides = {};
+  for (auto [Index, Bits] : enumerate(Sides))
+    if (!match(I.getOperand(Index),
+               m_OneUse(m_c_Xor(
+                   m_Value(Bits),
+                   m_LShr(m_AShr(m_Deferred(Bits), m_SpecificInt(Width - 1)),
+                          m_One())))))
+      return false;
+  IRBuilder<> B(&I);
+  Value *Flips = B.CreateAnd(B.CreateAShr(Sides[1], Width - 1),
+                             APInt::getSignedMaxValue(Width));
+  for (auto [Index, Bits] : enumerate(Sides))
+    I.setOperand(Index, B.CreateXor(Bits, Flips));
+  return true;
+}
+
 bool foldClamps(Function &F, FunctionAnalysisManager &FAM) {
   bool Changed = false;
   for (Instruction &I : make_early_inc_range(instructions(F))) {
+    Changed |= shareFlips(I);
     if (Value *Folded = foldClamp(I, FAM)) {
       replaceAndErase(I, Folded);
       Changed = true;

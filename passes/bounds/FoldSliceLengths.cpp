@@ -2,10 +2,16 @@
 // slices as integers, so the start is a number while the end is a pointer made
 // from it, and LLVM does not see that the difference is the length. This puts
 // the offsets of that pointer in its place.
+//
+// The iterator yields null at its end. That it yields none before can be seen
+// only until InstCombine has added up its steps, so the test is made now.
 
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"
+#include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/Utils/Local.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
@@ -29,9 +35,70 @@ static std::optional<SmallVector<GEPOperator *, 2>> stepsFrom(Value *Start,
   return Steps;
 }
 
-bool foldSliceLengths(Function &F, AnalysisManager<Function> &) {
+/// Whether all that \p Item takes, other than the constant, comes from what is
+/// not null by steps within an array.
+static bool isNullOnlyAtEnd(PHINode &Item, const SimplifyQuery &Query) {
+  constexpr size_t MaxPhis = 16;
+  SmallSetVector<PHINode *, 8> Phis;
+  Phis.insert(&Item);
+  for (size_t Next = 0; Next < Phis.size(); ++Next) {
+    for (auto [V, From] :
+         zip(Phis[Next]->incoming_values(), Phis[Next]->blocks())) {
+      if (Next == 0 && isa<ConstantPointerNull>(V))
+        continue;
+      Value *Source = V->stripInBoundsOffsets();
+      if (Source == &Item || Source->getType() != Item.getType())
+        return false;
+      if (auto *Phi = dyn_cast<PHINode>(Source))
+        Phis.insert(Phi);
+      else if (!isKnownNonZero(Source,
+                               Query.getWithInstruction(From->getTerminator())))
+        return false;
+    }
+    if (Phis.size() > MaxPhis)
+      return false;
+  }
+  return true;
+}
+
+/// Turns a comparison of a phi with null into a phi of the answers.
+static bool foldEndTest(Instruction &I, FunctionAnalysisManager &FAM) {
+  CmpPredicate Is;
+  Value *Item = nullptr;
+  if (!match(&I, m_ICmp(Is,
+                        m_CombineOr(m_PtrToIntSameSize(I.getDataLayout(),
+                                                       m_Value(Item)),
+                                    m_Value(Item)),
+                        m_Zero())) ||
+      !ICmpInst::isEquality(Is))
+    return false;
+  auto *Phi = dyn_cast<PHINode>(Item);
+  if (!Phi || none_of(Phi->incoming_values(), IsaPred<ConstantPointerNull>))
+    return false;
+  SimplifyQuery Query(I.getDataLayout(),
+                      &FAM.getResult<DominatorTreeAnalysis>(*I.getFunction()),
+                      &FAM.getResult<AssumptionAnalysis>(*I.getFunction()));
+  if (NullPointerIsDefined(I.getFunction(),
+                           Phi->getType()->getPointerAddressSpace()) ||
+      !isNullOnlyAtEnd(*Phi, Query))
+    return false;
+  IRBuilder<> B(Phi);
+  PHINode *Answer = B.CreatePHI(I.getType(), Phi->getNumIncomingValues());
+  for (auto [V, From] : zip(Phi->incoming_values(), Phi->blocks()))
+    Answer->addIncoming(
+        B.getInt1(isa<ConstantPointerNull>(V) == (Is == CmpInst::ICMP_EQ)),
+        From);
+  replaceAndErase(I, Answer);
+  return true;
+}
+
+bool foldSliceLengths(Function &F, FunctionAnalysisManager &FAM) {
   bool Changed = false;
   for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (foldEndTest(I, FAM)) {
+      Changed = true;
+      continue;
+    }
     Value *End = nullptr, *Start = nullptr;
     if (!I.getType()->isIntegerTy(64) ||
         !match(&I, m_Sub(m_PtrToInt(m_Value(End)), m_Value(Start))))

@@ -203,10 +203,7 @@ std::optional<Range> GuardWriter::rangeByCount(const SCEVAddRecExpr &Counter,
   if (!Counter.isAffine())
     return std::nullopt;
   const SCEV *Step = Counter.getStepRecurrence(SE);
-  const auto *Product = dyn_cast<SCEVMulExpr>(Step);
-  const auto *Factor = Product ? dyn_cast<SCEVConstant>(Product->getOperand(0))
-                               : dyn_cast<SCEVConstant>(Step);
-  bool Falls = Factor && Factor->getAPInt().isNegative();
+  bool Falls = runsBackwards(Step);
   Value *Stride = fixedValue(Falls ? SE.getNegativeSCEV(Step) : Step);
   Value *Last = Stride ? lastIteration(*Counter.getLoop(), MayDivide) : nullptr;
   std::optional<Range> Start =

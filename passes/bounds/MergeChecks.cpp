@@ -3,6 +3,9 @@
 // checks gets one test in front. If that passes, a copy of the run without its
 // checks is taken. If not, the run is, and the first check to fail panics.
 //
+// The test need only be enough, so a 32-bit index is compared with the low half
+// of its length.
+//
 // The test may use the loads that unroll-loops has marked, so the indices of
 // several iterations are fetched together.
 //
@@ -120,12 +123,19 @@ static bool isExact(const Family &F, const DataLayout &DL) {
 
 /// Only the family's first index is used: a later one may be poison where an
 /// earlier check fails.
-static Value *emitTest(const Family &F, IRBuilder<> &B) {
+static Value *emitTest(const Family &F, bool InHalves, IRBuilder<> &B) {
   if (!F.Length)
     return F.Wanted ? F.Index : B.CreateNot(F.Index);
+  Value *First = unextended(F.Index), *Limit = F.Length;
+  if (InHalves && First->getType()->isIntegerTy(32)) {
+    Limit = B.CreateTrunc(Limit, First->getType());
+    if (isa<SExtInst>(F.Index))
+      Limit = B.CreateAnd(Limit, INT32_MAX);
+    if (F.Low == F.High)
+      return B.CreateICmpULT(First, Limit);
+  }
   if (F.Low == F.High)
     return B.CreateICmpULT(F.Index, F.Length);
-  Value *First = unextended(F.Index), *Limit = F.Length;
   auto *T = cast<IntegerType>(First->getType());
   if (T != Limit->getType())
     Limit = B.CreateTrunc(
@@ -141,6 +151,13 @@ static Value *emitTest(const Family &F, IRBuilder<> &B) {
   return B.CreateICmpULT(Plus(F.Low), B.CreateBinaryIntrinsic(
                                           Intrinsic::usub_sat, Limit,
                                           ConstantInt::get(T, F.High - F.Low)));
+}
+
+/// How many instructions it saves to compare halves.
+static size_t savedInHalves(const Run &R) {
+  return count_if(R.Families, [](const Family &F) {
+    return F.Length && unextended(F.Index)->getType()->isIntegerTy(32);
+  });
 }
 
 static bool isArithmetic(const Instruction &I) {
@@ -204,9 +221,11 @@ static void addShortcut(const Run &R) {
   assert(none_of(R.Between, [](Instruction *I) { return isConvergent(*I); }) &&
          "the run is copied under a test that may differ by thread");
   BasicBlock *Head = R.Checks.front().Branch->getParent();
-  if (failsInSeveralWays(R) && all_of(R.Families, [&](const Family &F) {
+  bool MustFail =
+      failsInSeveralWays(R) && all_of(R.Families, [&](const Family &F) {
         return isExact(F, Head->getDataLayout());
-      }))
+      });
+  if (MustFail)
     R.Checks.back().Branch->setMetadata(MustFailTag,
                                         MDNode::get(Head->getContext(), {}));
   BasicBlock *Slow = Head->splitBasicBlock(Head->getTerminator(), "checked");
@@ -234,8 +253,10 @@ static void addShortcut(const Run &R) {
 
   B.SetInsertPoint(Head->getTerminator());
   Value *Test = nullptr;
-  for (const Family &F : R.Families)
-    Test = Test ? B.CreateLogicalAnd(Test, emitTest(F, B)) : emitTest(F, B);
+  for (const Family &F : R.Families) {
+    Value *Passes = emitTest(F, /*InHalves=*/!MustFail, B);
+    Test = Test ? B.CreateLogicalAnd(Test, Passes) : Passes;
+  }
   // A term may be poison where its check is never reached. If an earlier check
   // fails, the logical `and` hides that; if a call stops the thread, it cannot.
   if (!all_of(R.Between, [](const Instruction *I) {
@@ -265,7 +286,7 @@ static Run findRun(const Check &First, bool OnlyAdjacent) {
 }
 
 bool mergeChecks(Function &F, FunctionAnalysisManager &FAM) {
-  constexpr unsigned MinSavedTerms = 2;
+  constexpr unsigned MinSavedTerms = 2, MinSavedSteps = 8;
   SmallVector<Run, 2> Runs;
   // The checks of a run, and of one that is long but not worth its test.
   SmallPtrSet<BasicBlock *, 16> Seen, SeenInLong;
@@ -299,7 +320,9 @@ bool mergeChecks(Function &F, FunctionAnalysisManager &FAM) {
     }
     Run R = Find(*First, /*OnlyAdjacent=*/true);
     Note(R, Seen);
-    if (R.Checks.size() > 1 && failsInSeveralWays(R))
+    if (R.Checks.size() > 1 &&
+        (failsInSeveralWays(R) ||
+         savedInHalves(R) + R.Checks.size() >= MinSavedSteps))
       Runs.push_back(std::move(R));
   }
   for (StringRef Name : {ReadAheadTag, MustFailTag}) {

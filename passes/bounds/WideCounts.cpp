@@ -31,7 +31,8 @@ SmallVector<WideCount> findWideCounts(const LoopContext &Ctx) {
 
 void countIn32Bits(const WideCount &C) {
   IRBuilder<> B(C.Inner->getLoopPreheader()->getTerminator());
-  countDown(*C.Inner, B.CreateTrunc(C.Rounds, B.getInt32Ty()));
+  countDown(*C.Inner, *C.Inner->getLoopLatch(),
+            B.CreateTrunc(C.Rounds, B.getInt32Ty()));
 }
 
 } // namespace ptxforge

@@ -2,12 +2,16 @@
 // predicates only a single branch over a short arm, and only then overlaps the
 // arm's loads with what follows. So cheap tests that guard such an arm are all
 // made, and branched on once.
+//
+// So are those that guard only a check, as in `partial_cmp(..).unwrap()`.
 
 #include "passes/Passes.h"
 #include "passes/branches/Speculation.h"
+#include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
@@ -60,9 +64,43 @@ static bool mergeOnce(BasicBlock &Arm, unsigned &Budget) {
   return true;
 }
 
+/// If \p Test is an arm that does little but check, makes the block before it
+/// do that, and choose between their values.
+static bool mergeCheck(BasicBlock &Test) {
+  constexpr unsigned MaxSpeculated = 4;
+  std::optional<Check> C = findCheck(Test);
+  BasicBlock *Head = Test.getSinglePredecessor();
+  BranchInst *Outer = twoWayBranch(Head);
+  if (!C || !Outer || !is_contained(successors(Outer), C->passed()) ||
+      C->passed() == &Test ||
+      costOfSpeculating(Test).value_or(UINT_MAX) > MaxSpeculated)
+    return false;
+  speculate(Test);
+  IRBuilder<> B(Outer);
+  Value *Enters = Outer->getSuccessor(0) == &Test
+                      ? Outer->getCondition()
+                      : B.CreateNot(Outer->getCondition());
+  for (PHINode &Phi : C->passed()->phis())
+    Phi.setIncomingValueForBlock(
+        Head, B.CreateSelect(Enters, Phi.getIncomingValueForBlock(&Test),
+                             Phi.getIncomingValueForBlock(Head)));
+  for (PHINode &Phi : C->failed()->phis())
+    Phi.addIncoming(Phi.getIncomingValueForBlock(&Test), Head);
+  Value *Condition = C->Branch->getCondition();
+  B.CreateCondBr(B.CreateLogicalAnd(Enters, C->PassesOn ? B.CreateNot(Condition)
+                                                        : Condition),
+                 C->failed(), C->passed(),
+                 MDBuilder(B.getContext()).createUnlikelyBranchWeights());
+  Outer->eraseFromParent();
+  DeleteDeadBlock(&Test, nullptr, /*KeepOneInputPHIs=*/true);
+  return true;
+}
+
 bool mergeConditions(Function &F, FunctionAnalysisManager &) {
   constexpr unsigned MaxSpeculated = 12;
   bool Changed = false;
+  for (BasicBlock &BB : make_early_inc_range(F))
+    Changed |= mergeCheck(BB);
   for (BasicBlock *Arm : SmallVector<BasicBlock *>(
            make_pointer_range(make_filter_range(F, canBePredicated))))
     for (unsigned Budget = MaxSpeculated; mergeOnce(*Arm, Budget);)

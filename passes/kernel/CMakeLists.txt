@@ -1,6 +1,8 @@
 ptxforge_add_sources(ptxforge_passes
+  AlignRecords.cpp
   BoundThreadIndices.cpp
   FindConstants.cpp
+  FindReadOnly.cpp
   MarkGlobalPointers.cpp
   ParamOrigin.cpp
   PlaceMatrices.cpp

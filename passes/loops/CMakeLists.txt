@@ -1,9 +1,13 @@
 ptxforge_add_sources(ptxforge_passes
   CountTakes.cpp
+  EarlyLoads.cpp
+  ExitBounds.cpp
   JoinLoops.cpp
+  LeadingLoop.cpp
   NarrowIntegers.cpp
   NestLoops.cpp
   OrientBackEdges.cpp
+  PeelLoops.cpp
   ReverseCounters.cpp
   RotateManyLoops.cpp
   ShortenRemainders.cpp
@@ -13,4 +17,5 @@ ptxforge_add_sources(ptxforge_passes
   ThreadIterators.cpp
   UnrollFixedLoops.cpp
   UnrollLoops.cpp
-  Unrolling.cpp)
+  Unrolling.cpp
+  ValueRanges.cpp)

@@ -1,6 +1,6 @@
-// `step_by` over a slice goes on while more elements are left than it skips.
-// Scalar evolution cannot count such a loop, so it would not be unrolled. This
-// divides once, before the loop, and counts down.
+// `step_by` over a slice or a `zip` goes on while more elements are left than
+// it skips. Scalar evolution cannot count such a loop, so it would not be
+// unrolled. This divides once, before the loop, and counts down.
 
 #include "passes/Passes.h"
 #include "passes/utils/Branches.h"
@@ -23,10 +23,11 @@ namespace {
 struct Takes {
   Value *Limit, *End;
   const SCEVAddRecExpr *Cursor;
-  Type *Generic; ///< The type that the cursor has when it is subtracted.
+  Type *Generic; ///< The type of a pointer when it is subtracted, or null.
   uint64_t Size;
   const SCEV *Stride; ///< In units of Size.
   APInt Ahead;
+  bool Saturates = false; ///< The cursor may start beyond the end.
 };
 
 } // namespace
@@ -34,7 +35,7 @@ struct Takes {
 static std::optional<Takes> findTakes(const Comparison &GoesOn, const Loop &L,
                                       ScalarEvolution &SE) {
   Takes T{GoesOn.Left, nullptr, nullptr, nullptr, 1, nullptr, APInt(64, 0)};
-  Value *Bytes = nullptr, *Pointer = nullptr;
+  Value *Bytes = nullptr, *Place = nullptr;
   if (uint64_t Shift = 0;
       match(GoesOn.Right, m_LShr(m_Value(Bytes), m_ConstantInt(Shift))))
     T.Size <<= Shift % 64;
@@ -42,24 +43,29 @@ static std::optional<Takes> findTakes(const Comparison &GoesOn, const Loop &L,
     Bytes = GoesOn.Right;
   if (GoesOn.Predicate != CmpInst::ICMP_ULT || !L.isLoopInvariant(T.Limit) ||
       !Bytes->getType()->isIntegerTy(64) ||
-      !match(Bytes, m_NUWSub(m_Value(T.End), m_PtrToInt(m_Value(Pointer)))) ||
+      !match(Bytes, m_CombineOr(m_NUWSub(m_Value(T.End), m_Value(Place)),
+                                m_Intrinsic<Intrinsic::usub_sat>(
+                                    m_Value(T.End), m_Value(Place)))) ||
       !L.isLoopInvariant(T.End))
     return std::nullopt;
-  T.Generic = Pointer->getType();
-  if (SE.getEffectiveSCEVType(T.Generic) != Bytes->getType())
-    return std::nullopt;
-  Pointer = Pointer->stripAndAccumulateConstantOffsets(
-      SE.getDataLayout(), T.Ahead, /*AllowNonInbounds=*/true);
-  T.Cursor = dyn_cast<SCEVAddRecExpr>(SE.getSCEV(Pointer));
+  T.Saturates = !isa<BinaryOperator>(Bytes);
+  if (auto *Number = dyn_cast<PtrToIntInst>(Place)) {
+    T.Generic = Number->getSrcTy();
+    if (SE.getEffectiveSCEVType(T.Generic) != Bytes->getType())
+      return std::nullopt;
+    Place = Number->getPointerOperand()->stripAndAccumulateConstantOffsets(
+        SE.getDataLayout(), T.Ahead, /*AllowNonInbounds=*/true);
+  }
+  T.Cursor = dyn_cast<SCEVAddRecExpr>(SE.getSCEV(Place));
   if (!T.Cursor || T.Cursor->getLoop() != &L ||
-      SE.getEffectiveSCEVType(Pointer->getType()) != Bytes->getType())
+      SE.getEffectiveSCEVType(Place->getType()) != Bytes->getType())
     return std::nullopt;
 
   // The cursor never passes the end: either the test shows that, or `nuw` does.
   const SCEV *Step = T.Cursor->getStepRecurrence(SE);
   const auto *Fixed = dyn_cast<SCEVConstant>(Step);
   T.Stride =
-      Fixed && T.Size == 1 && Fixed->getAPInt().isIntN(32)
+      Fixed && !T.Saturates && T.Size == 1 && Fixed->getAPInt().isIntN(32)
           ? Step
           : SE.getAddExpr(SE.getSCEV(T.Limit), SE.getOne(Bytes->getType()));
   if (Step != SE.getMulExpr(T.Stride, SE.getConstant(Bytes->getType(), T.Size)))
@@ -72,11 +78,15 @@ static Value *emitRounds(const Takes &T, SCEVExpander &Expander,
   auto Expand = [&](const SCEV *S) {
     return Expander.expandCodeFor(S, nullptr, B.GetInsertPoint());
   };
-  Value *Start = B.CreatePtrToInt(
-      B.CreateAddrSpaceCast(Expand(T.Cursor->getStart()), T.Generic),
-      B.getInt64Ty());
+  Value *Start = Expand(T.Cursor->getStart());
+  if (T.Generic)
+    Start = B.CreatePtrToInt(B.CreateAddrSpaceCast(Start, T.Generic),
+                             B.getInt64Ty());
   Start = B.CreateAdd(Start, B.getInt(T.Ahead));
-  Value *Room = B.CreateUDiv(B.CreateSub(T.End, Start), B.getInt64(T.Size));
+  Value *Bytes =
+      T.Saturates ? B.CreateBinaryIntrinsic(Intrinsic::usub_sat, T.End, Start)
+                  : B.CreateSub(T.End, Start);
+  Value *Room = B.CreateUDiv(Bytes, B.getInt64(T.Size));
   Value *Stride = B.CreateBinaryIntrinsic(
       Intrinsic::umax, B.CreateFreeze(Expand(T.Stride)), B.getInt64(1));
   Value *Spare = B.CreateSub(B.CreateSub(Room, T.Limit), B.getInt64(1));
@@ -85,33 +95,38 @@ static Value *emitRounds(const Takes &T, SCEVExpander &Expander,
   return B.CreateFreeze(B.CreateSelect(Any, Rounds, B.getInt64(0)));
 }
 
-bool countTakes(Function &F, FunctionAnalysisManager &FAM) {
-  auto &Loops = FAM.getResult<LoopAnalysis>(F);
+static bool countExit(BasicBlock &BB, Loop &L, FunctionAnalysisManager &FAM) {
+  Function &F = *BB.getParent();
   auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
+  auto &DT = FAM.getResult<DominatorTreeAnalysis>(F);
+  auto *Exit = dyn_cast<BranchInst>(BB.getTerminator());
+  if (!Exit || !L.isLoopExiting(&BB) || !DT.dominates(&BB, L.getLoopLatch()))
+    return false;
+  std::optional<Comparison> GoesOn =
+      asLess(Exit->getCondition(), L.contains(Exit->getSuccessor(0)));
+  std::optional<Takes> T = GoesOn ? findTakes(*GoesOn, L, SE) : std::nullopt;
+  SCEVExpander Expander(SE, "takes", /*PreserveLCSSA=*/false);
+  Instruction *Entry = L.getLoopPredecessor()->getTerminator();
+  if (!T || !Expander.isSafeToExpandAt(T->Cursor->getStart(), Entry) ||
+      !Expander.isSafeToExpandAt(T->Stride, Entry))
+    return false;
+  if (!L.getLoopPreheader())
+    InsertPreheaderForLoop(&L, &DT, &FAM.getResult<LoopAnalysis>(F), nullptr,
+                           /*PreserveLCSSA=*/false);
+  IRBuilder<> B(L.getLoopPreheader()->getTerminator());
+  Expander.disableCanonicalMode();
+  countDown(L, BB, emitRounds(*T, Expander, B));
+  SE.forgetLoop(&L);
+  return true;
+}
+
+bool countTakes(Function &F, FunctionAnalysisManager &FAM) {
   bool Changed = false;
-  for (Loop *L : Loops.getLoopsInPreorder()) {
-    BasicBlock *Entry = L->getLoopPredecessor();
-    if (!L->isInnermost() || !Entry || !L->getLatchCmpInst() || isFallback(L))
-      continue;
-    auto &Latch = *cast<BranchInst>(L->getLoopLatch()->getTerminator());
-    std::optional<Comparison> GoesOn =
-        asLess(Latch.getCondition(), Latch.getSuccessor(0) == L->getHeader());
-    std::optional<Takes> T = findTakes(*GoesOn, *L, SE);
-    SCEVExpander Expander(SE, "takes", /*PreserveLCSSA=*/false);
-    if (!T ||
-        !Expander.isSafeToExpandAt(T->Cursor->getStart(),
-                                   Entry->getTerminator()) ||
-        !Expander.isSafeToExpandAt(T->Stride, Entry->getTerminator()))
-      continue;
-    if (!L->getLoopPreheader())
-      InsertPreheaderForLoop(L, &FAM.getResult<DominatorTreeAnalysis>(F),
-                             &Loops, nullptr, /*PreserveLCSSA=*/false);
-    IRBuilder<> B(L->getLoopPreheader()->getTerminator());
-    Expander.disableCanonicalMode();
-    countDown(*L, emitRounds(*T, Expander, B));
-    SE.forgetLoop(L);
-    Changed = true;
-  }
+  for (Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
+    if (L->isInnermost() && L->getLoopPredecessor() && L->getLoopLatch() &&
+        !isFallback(L))
+      for (BasicBlock *BB : L->blocks())
+        Changed |= countExit(*BB, *L, FAM);
   return Changed;
 }
 

@@ -1,59 +1,97 @@
 // Rust counts in usize, and a GPU takes two or more instructions for what it
 // does to 64 bits. In loops, values that are known to fit are worked out in 32.
+//
+// The indices of a search or a merge fit if the lengths do. A loop that is much
+// of that tests them first, and leaves larger ones to a copy.
 
 #include "passes/Passes.h"
+#include "passes/loops/Unrolling.h"
+#include "passes/loops/ValueRanges.h"
 #include "passes/utils/Checks.h"
+#include "passes/utils/FallbackLoop.h"
 #include "passes/utils/IRUtils.h"
-#include "llvm/Analysis/LazyValueInfo.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/PatternMatch.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
-using namespace llvm::PatternMatch;
 
 namespace ptxforge {
+
+/// The instructions that 32 bits will do for, and whether each has a sign.
+using Narrowable = MapVector<Instruction *, bool>;
+
+static bool isWide(const Value *V) { return V->getType()->isIntegerTy(64); }
 
 /// Whether the low half of the result depends only on the operands' low halves.
 static bool ignoresHighBits(const Instruction &I) {
   return isa<PHINode, SelectInst>(I) || I.isBitwiseLogicOp() ||
-         is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul},
+         is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul,
+                       Instruction::Shl},
                       I.getOpcode());
 }
 
-static bool canNarrow(Instruction &I, function_ref<bool(Use &)> OperandFits,
-                      function_ref<bool()> ResultFits) {
+static bool fitsIn(const ConstantRange &Words, Instruction &I,
+                   ValueRanges &Ranges) {
+  auto Within = [&](const ConstantRange &Limits, Value *V) {
+    return Limits.contains(Ranges.at(V, I.getParent()));
+  };
+  auto OperandsFit = [&](const ConstantRange &Limits) {
+    return Within(Limits, I.getOperand(0)) && Within(Limits, I.getOperand(1));
+  };
+  // To extend the sign keeps both orders; to add zeros, only the unsigned one.
+  auto Compares = [&](bool IsSigned) {
+    return OperandsFit(IsSigned ? Words.intersectWith(signedWords()) : Words);
+  };
   if (auto *Compare = dyn_cast<ICmpInst>(&I))
-    return Compare->getOperand(0)->getType()->isIntegerTy(64) &&
-           !Compare->isSigned() && all_of(I.operands(), OperandFits);
-  if (!I.getType()->isIntegerTy(64))
+    return isWide(I.getOperand(0)) && Compares(Compare->isSigned());
+  bool Unsigned = Words == unsignedWords();
+  if (isa<UIToFPInst>(I))
+    return Unsigned && isWide(I.getOperand(0)) &&
+           Within(Words, I.getOperand(0));
+  if (!isWide(&I) ||
+      (I.isShift() &&
+       !Within(ConstantRange::getFull(5).zeroExtend(64), I.getOperand(1))))
     return false;
-  auto *Amount = I.isShift() ? dyn_cast<ConstantInt>(I.getOperand(1)) : nullptr;
-  bool ShortShift = Amount && Amount->getValue().ult(32);
-  if (ignoresHighBits(I) || (I.getOpcode() == Instruction::Shl && ShortShift))
-    return ResultFits();
-  return (I.getOpcode() == Instruction::UDiv ||
-          I.getOpcode() == Instruction::URem ||
-          (I.getOpcode() == Instruction::LShr && ShortShift)) &&
-         all_of(I.operands(), OperandFits);
+  if (ignoresHighBits(I))
+    return Within(Words, &I);
+  if (auto *Extreme = dyn_cast<MinMaxIntrinsic>(&I))
+    return Compares(Extreme->isSigned());
+  return Unsigned &&
+         is_contained({Instruction::UDiv, Instruction::URem, Instruction::LShr},
+                      I.getOpcode()) &&
+         OperandsFit(Words);
+}
+
+static void findNarrowable(Loop &L, const LoopInfo &Loops, ValueRanges &Ranges,
+                           Narrowable &Found) {
+  for (BasicBlock *BB : L.blocks())
+    if (!isFallback(Loops.getLoopFor(BB)))
+      for (Instruction &I : *BB)
+        if (bool Plain = fitsIn(unsignedWords(), I, Ranges);
+            Plain || fitsIn(signedWords(), I, Ranges))
+          Found[&I] = !Plain;
 }
 
 static Value *lowHalf(Value *V, IRBuilder<> &B) {
-  auto *Extended = dyn_cast<ZExtInst>(V);
-  return B.CreateZExtOrTrunc(Extended ? Extended->getOperand(0) : V,
-                             B.getInt32Ty());
+  return isa<ZExtInst, SExtInst>(V)
+             ? B.CreateIntCast(cast<User>(V)->getOperand(0), B.getInt32Ty(),
+                               isa<SExtInst>(V))
+             : B.CreateTrunc(V, B.getInt32Ty());
 }
 
-static void narrow(Instruction &I) {
-  assert((isa<ICmpInst>(I) || I.getType()->isIntegerTy(64)) &&
-         "the result is extended back to 64 bits");
-  IRBuilder<> B(&I);
+static Value *narrowCopy(Instruction &I, IRBuilder<> &B) {
+  if (auto *Extreme = dyn_cast<MinMaxIntrinsic>(&I)) {
+    Value *Left = lowHalf(Extreme->getLHS(), B);
+    return B.CreateBinaryIntrinsic(Extreme->getIntrinsicID(), Left,
+                                   lowHalf(Extreme->getRHS(), B));
+  }
   Instruction *Copy = B.Insert(I.clone());
   Copy->dropPoisonGeneratingFlags();
-  if (!isa<ICmpInst>(I))
+  if (isWide(&I))
     Copy->mutateType(B.getInt32Ty());
   if (auto *Phi = dyn_cast<PHINode>(Copy)) {
     // Two edges from one block must bring the same value.
@@ -66,95 +104,134 @@ static void narrow(Instruction &I) {
   } else {
     B.SetInsertPoint(Copy);
     for (Use &Operand : Copy->operands())
-      if (Operand->getType()->isIntegerTy(64))
+      if (isWide(Operand))
         Operand = lowHalf(Operand, B);
   }
-  if (isa<ICmpInst>(I))
-    return replaceAndErase(I, Copy);
   B.SetInsertPoint(*Copy->getInsertionPointAfterDef());
-  Value *Wide = B.CreateZExt(Copy, I.getType());
-  replaceAndErase(I, Wide);
-  for (User *U : make_early_inc_range(Wide->users()))
+  return Copy;
+}
+
+static void narrow(Instruction &I, bool IsSigned) {
+  IRBuilder<> B(&I);
+  Value *Copy = narrowCopy(I, B);
+  if (!isWide(&I))
+    return replaceAndErase(I, Copy);
+  Value *Wide = B.CreateIntCast(Copy, I.getType(), IsSigned);
+  for (User *U : make_early_inc_range(I.users()))
     if (isa<TruncInst>(U) && U->getType() == Copy->getType())
       replaceAndErase(*cast<Instruction>(U), Copy);
+  replaceAndErase(I, Wide);
 }
 
-/// What the branches on the way to \p BB say of \p V. LazyValueInfo forgets it
-/// in an inner loop.
-static ConstantRange testedRange(Value &V, const BasicBlock &BB,
-                                 const DominatorTree &DT) {
-  ConstantRange Range = ConstantRange::getFull(64);
-  for (User *U : V.users()) {
-    CmpPredicate Predicate;
-    const APInt *Bound = nullptr;
-    if (!match(U, m_ICmp(Predicate, m_Specific(&V), m_APInt(Bound))))
+/// The invariants that the indices of \p L are made of or compared with. Other
+/// numbers may well be large.
+static SmallVector<Value *> boundsOfIndices(const Loop &L,
+                                            ScalarEvolution &SE) {
+  SmallSetVector<Value *, 16> Related;
+  for (BasicBlock *BB : L.blocks())
+    for (Instruction &I : *BB)
+      if (isa<GetElementPtrInst>(I))
+        for (Value *Index : I.operands())
+          if (isWide(Index) && !L.isLoopInvariant(Index))
+            Related.insert(Index);
+  SmallVector<Value *> Bounds;
+  for (size_t Next = 0; Next < Related.size(); ++Next) {
+    Value *V = Related[Next];
+    if (L.isLoopInvariant(V)) {
+      ConstantRange Range = SE.getUnsignedRange(SE.getSCEV(V));
+      if (!smallWords().contains(Range) &&
+          !smallWords().inverse().contains(Range))
+        Bounds.push_back(V);
       continue;
-    ConstantRange Holds = ConstantRange::makeExactICmpRegion(Predicate, *Bound);
-    for (User *Test : U->users())
-      if (auto *Branch = dyn_cast<BranchInst>(Test))
-        for (unsigned Way : {0, 1})
-          if (DT.dominates(BasicBlockEdge(Branch->getParent(),
-                                          Branch->getSuccessor(Way)),
-                           &BB))
-            Range = Range.intersectWith(Way ? Holds.inverse() : Holds);
+    }
+    // A mask or a remainder makes an index of anything.
+    auto &I = *cast<Instruction>(V);
+    if (I.getOpcode() == Instruction::And || I.getOpcode() == Instruction::URem)
+      continue;
+    Related.insert_range(make_filter_range(I.operand_values(), isWide));
+    for (User *U : I.users())
+      if (auto *Compare = dyn_cast<ICmpInst>(U); Compare && L.contains(Compare))
+        Related.insert_range(Compare->operand_values());
   }
-  return Range;
+  return Bounds;
 }
 
-/// Whether what a phi takes as \p U fits when it is taken. In
-/// `while d < n { d *= 2 }`, only the way round the loop bounds d. A stack's
-/// length is a constant away from what a check has bounded.
-static bool arrivesSmall(Use &U, LazyValueInfo &LVI, const DominatorTree &DT) {
-  auto &Phi = *cast<PHINode>(U.getUser());
-  BasicBlock *From = Phi.getIncomingBlock(U);
-  if (LVI.getConstantRangeOnEdge(U, From, Phi.getParent())
-          .getUnsignedMax()
-          .isIntN(32))
-    return true;
-  Value *Before = nullptr;
-  const APInt *Step = nullptr;
-  if (!match(U.get(), m_Add(m_Value(Before), m_APInt(Step))) ||
-      isa<Constant>(Before))
+static void requireSmall(Loop &L, ArrayRef<Value *> Bounds, LoopInfo &Loops,
+                         DominatorTree &DT) {
+  IRBuilder<> B(L.getLoopPreheader()->getTerminator());
+  Value *Bits = B.getInt64(0);
+  for (Value *V : Bounds) {
+    // The loop may never use one that is poison.
+    Value *Fixed = frozen(B, V);
+    V->replaceUsesWithIf(Fixed, [&](Use &U) {
+      return L.contains(cast<Instruction>(U.getUser()));
+    });
+    Bits = B.CreateOr(Fixed, Bits);
+  }
+  addFallback(L, B.CreateICmpULE(Bits, B.getInt64(INT32_MAX)), Loops, DT);
+}
+
+/// Whether \p L may get a copy. If so, it is given the form for that.
+static bool prepareForCopy(Loop &L, LoopInfo &Loops, DominatorTree &DT,
+                           ScalarEvolution &SE) {
+  constexpr unsigned MaxSize = 200;
+  if (!mayUnroll(L) || !L.getLoopLatch() || !L.isSafeToClone() ||
+      holdsConvergent(L) || measure(L).Size > MaxSize ||
+      boundsOfIndices(L, SE).empty())
     return false;
-  ConstantRange Range = testedRange(*Before, *From, DT);
-  if (isKnownNonZero(Before, Phi.getDataLayout()))
-    Range = Range.difference(APInt::getZero(64));
-  return Range.add(*Step).getUnsignedMax().isIntN(32);
-}
-
-static bool fits(Value *V, ScalarEvolution &SE, LazyValueInfo &LVI,
-                 const DominatorTree &DT) {
-  constexpr size_t MaxSources = 16;
-  SmallSetVector<Value *, 8> Sources;
-  Sources.insert(V);
-  for (size_t Next = 0; Next < Sources.size(); ++Next) {
-    if (SE.getUnsignedRangeMax(SE.getSCEV(Sources[Next])).isIntN(32))
-      continue;
-    auto *Phi = dyn_cast<PHINode>(Sources[Next]);
-    if (!Phi || Sources.size() > MaxSources)
-      return false;
-    for (Use &U : Phi->incoming_values())
-      if (!arrivesSmall(U, LVI, DT))
-        Sources.insert(U);
-  }
-  return true;
+  if (!L.getLoopPreheader())
+    InsertPreheaderForLoop(&L, &DT, &Loops, nullptr, /*PreserveLCSSA=*/false);
+  formDedicatedExitBlocks(&L, &DT, &Loops, nullptr, /*PreserveLCSSA=*/false);
+  formLCSSA(L, DT, &Loops, &SE);
+  return L.isLoopSimplifyForm();
 }
 
 bool narrowIntegers(Function &F, FunctionAnalysisManager &FAM) {
+  // A copy must save one instruction in so many. Each takes time in the size of
+  // the function.
+  constexpr unsigned Share = 6, MaxCopies = 64;
   auto &Loops = FAM.getResult<LoopAnalysis>(F);
   auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
-  auto &LVI = FAM.getResult<LazyValueAnalysis>(F);
   auto &DT = FAM.getResult<DominatorTreeAnalysis>(F);
-  auto Fits = [&](Value *V) { return fits(V, SE, LVI, DT); };
-  SmallVector<Instruction *> Found;
-  for (BasicBlock &BB : F)
-    if (Loop *L = Loops.getLoopFor(&BB); L && !isFallback(L))
-      for (Instruction &I : BB)
-        if (canNarrow(I, Fits, [&] { return Fits(&I); }))
-          Found.push_back(&I);
-  for (Instruction *I : Found)
-    narrow(*I);
-  return !Found.empty();
+  auto Candidates = Loops.getLoopsInPreorder();
+  size_t Prepared = 0;
+  erase_if(Candidates, [&](Loop *L) {
+    if (Prepared == MaxCopies || !prepareForCopy(*L, Loops, DT, SE))
+      return true;
+    ++Prepared;
+    return false;
+  });
+  TestedValues Tested(F);
+  Narrowable Found;
+  for (Loop *L : Loops) {
+    if (isFallback(L))
+      continue;
+    ValueRanges Ranges(*L, {}, Tested, Loops, DT, SE);
+    findNarrowable(*L, Loops, Ranges, Found);
+  }
+
+  SmallVector<std::pair<Loop *, SmallVector<Value *>>, 0> Copies;
+  for (Loop *L : Candidates) {
+    SmallVector<Value *> Bounds = boundsOfIndices(*L, SE);
+    ValueRanges Ranges(*L, Bounds, Tested, Loops, DT, SE);
+    Narrowable Hoped;
+    findNarrowable(*L, Loops, Ranges, Hoped);
+    size_t Gain = 0;
+    for (Instruction *I : Hoped.keys())
+      if (!Found.contains(I))
+        Gain +=
+            !isa<PHINode>(I) + any_of(I->users(), IsaPred<GetElementPtrInst>);
+    if (Gain < 2 || Gain * Share < measure(*L).Size)
+      continue;
+    Copies.emplace_back(L, std::move(Bounds));
+    for (auto [I, IsSigned] : Hoped)
+      Found[I] = IsSigned;
+  }
+  for (auto &[L, Bounds] : Copies)
+    requireSmall(*L, Bounds, Loops, DT);
+  for (auto [I, IsSigned] : Found)
+    narrow(*I, IsSigned);
+  return !Found.empty() || !Candidates.empty();
 }
 
 } // namespace ptxforge

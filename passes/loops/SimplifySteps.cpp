@@ -3,6 +3,8 @@
 // - `a..=b` and slice iterators advance by `i + (i < b)`. Where the loop goes
 //   round only if that condition holds, the step is a constant.
 // - The iterator is carried round the loop beside the value that it yielded.
+// - `zip` skips as many items as it is asked to, or as are left. If it then
+//   yields one, there were enough.
 
 #include "passes/Passes.h"
 #include "passes/utils/Checks.h"
@@ -14,6 +16,7 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -206,6 +209,43 @@ static void dropLookahead(Loop &L, ScalarEvolution &SE) {
   }
 }
 
+/// `max(i, i + min(n - i, s)) < n` holds if more than s are left, and the
+/// maximum is then `i + s`.
+static void dropShortSkip(BranchInst &Exit, bool GoesOn, DominatorTree &DT) {
+  std::optional<Comparison> Test = asLess(Exit.getCondition(), GoesOn);
+  Value *At = nullptr, *Moved = nullptr, *Skipped = nullptr, *Wanted = nullptr;
+  if (!Test || Test->Predicate != CmpInst::ICMP_ULT ||
+      !match(Test->Left,
+             m_c_UMax(m_Value(At),
+                      m_CombineAnd(m_Value(Moved),
+                                   m_c_Add(m_Deferred(At), m_Value(Skipped))))))
+    return;
+  Value *End = Test->Right;
+  if (isa<Constant>(At))
+    return;
+  if (match(Skipped, m_ZExt(m_c_SpecificICmp(CmpInst::ICMP_NE, m_Specific(End),
+                                             m_Specific(At)))))
+    Wanted = ConstantInt::get(At->getType(), 1);
+  else if (!match(Skipped, m_c_UMin(m_Sub(m_Specific(End), m_Specific(At)),
+                                    m_Value(Wanted))))
+    return;
+  IRBuilder<> B(&Exit);
+  Value *Enough = B.CreateICmpULT(
+      Wanted, B.CreateBinaryIntrinsic(Intrinsic::usub_sat, End, At));
+  Exit.setCondition(GoesOn ? Enough : B.CreateNot(Enough));
+  Value *Next = B.CreateNUWAdd(At, Wanted);
+  BasicBlockEdge On(Exit.getParent(), Exit.getSuccessor(!GoesOn));
+  replaceDominatedUsesWith(Test->Left, Next, DT, On);
+  replaceDominatedUsesWith(Moved, Next, DT, On);
+  replaceDominatedUsesWith(Skipped, Wanted, DT, On);
+  // A skip of one is made of such tests.
+  for (User *U : At->users())
+    if (CmpPredicate Is;
+        match(U, m_c_ICmp(Is, m_Specific(At), m_Specific(End))) &&
+        ICmpInst::isEquality(Is))
+      replaceDominatedUsesWith(U, B.getInt1(Is == CmpInst::ICMP_NE), DT, On);
+}
+
 bool simplifySteps(Function &F, FunctionAnalysisManager &FAM) {
   auto &DT = FAM.getResult<DominatorTreeAnalysis>(F);
   auto Loops = FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder();
@@ -218,6 +258,7 @@ bool simplifySteps(Function &F, FunctionAnalysisManager &FAM) {
           findCheck(*BB))
         continue;
       bool GoesOn = L->contains(Exit->getSuccessor(0));
+      dropShortSkip(*Exit, GoesOn, DT);
       if (BB == Latch)
         dropSecondTest(*L, *Exit, GoesOn);
       for (PHINode &Phi : L->getHeader()->phis())

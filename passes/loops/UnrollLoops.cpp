@@ -1,12 +1,16 @@
 // A thread waits hundreds of cycles for a load, so it should have several in
 // flight. Innermost counted loops are unrolled a few times, as nvcc does it;
-// ptxas unrolls the simple ones further.
+// ptxas unrolls the simple ones further. One that stores, or that has several
+// exits, gets a leading copy, and that is unrolled.
 //
 // A check on a loaded index, as in `x[columns[k]]`, has to stay in its loop. If
 // the loop writes nothing it is unrolled all the same, and the loads that feed
 // the checks are marked, so that merge-checks can issue them together.
 
 #include "passes/Passes.h"
+#include "passes/loops/EarlyLoads.h"
+#include "passes/loops/ExitBounds.h"
+#include "passes/loops/LeadingLoop.h"
 #include "passes/loops/Unrolling.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/Comparisons.h"
@@ -44,13 +48,14 @@ static bool checksIndex(Value *Term, bool PassesOn) {
           }));
 }
 
+/// Or on a NaN, as `partial_cmp(..).unwrap()` does.
 static bool leavesOnlyOnBadIndex(const Loop &L) {
   return all_of(L.blocks(), [&](BasicBlock *BB) {
     std::optional<Check> C = findCheck(*BB);
     if (BB == L.getLoopLatch() || !L.isLoopExiting(BB))
       return !C;
     return C && C->traps() && all_of(C->Terms, [&](Value *Term) {
-             return checksIndex(Term, C->PassesOn);
+             return isa<FCmpInst>(Term) || checksIndex(Term, C->PassesOn);
            });
   });
 }
@@ -130,13 +135,82 @@ static void stepOffsets(Loop &L) {
   }
 }
 
+/// Whether \p L has a counter that a 32-bit count would narrow, and converts it
+/// to a float, or keeps the best.
+static bool usesWideCounter(const Loop &L, ScalarEvolution &SE) {
+  auto IsWideCounter = [&](Value *V) {
+    const auto *Counter = V->getType()->isIntegerTy(64)
+                              ? dyn_cast<SCEVAddRecExpr>(SE.getSCEV(V))
+                              : nullptr;
+    return Counter && Counter->getLoop() == &L &&
+           Counter->getStepRecurrence(SE)->isOne() &&
+           SE.getUnsignedRangeMax(Counter->getStart()).isIntN(31) &&
+           !SE.getUnsignedRangeMax(Counter).isIntN(32);
+  };
+  return any_of(L.blocks(), [&](BasicBlock *BB) {
+    return any_of(*BB, [&](Instruction &I) {
+      return isa<UIToFPInst, SelectInst>(I) &&
+             any_of(I.operand_values(), IsWideCounter);
+    });
+  });
+}
+
+static bool loadsGlobal(const Loop &L) {
+  return any_of(L.blocks(), [](BasicBlock *BB) {
+    return any_of(*BB, [](Instruction &I) {
+      return isa<LoadInst>(I) && is_contained({NVPTXAS::ADDRESS_SPACE_GLOBAL,
+                                               NVPTXAS::ADDRESS_SPACE_GENERIC},
+                                              getLoadStoreAddressSpace(&I));
+    });
+  });
+}
+
+/// Unrolls a leading copy of \p L, if LLVM's way would leave an exit or a store
+/// between the loads, or a counter too wide.
+static bool unrollLeading(Loop &L, unsigned Count, const LoopBody &Body,
+                          FunctionAnalysisManager &FAM) {
+  constexpr unsigned MaxRegisters = 16;
+  Function &F = *L.getHeader()->getParent();
+  if (!Body.Writes && Count * Body.Size > MaxSize)
+    return false;
+  SmallVector<ExitBound, 2> Bounds = findExitBounds(L, FAM);
+  // A division pays only to overlap the loads that take long.
+  if (Bounds.empty() || (!loadsGlobal(L) && any_of(Bounds, [](auto &Bound) {
+        return Bound.Stride && !isa<SCEVConstant>(Bound.Stride);
+      })))
+    return false;
+  bool IsPlain = Bounds.size() == 1 && Bounds.front().Count &&
+                 Bounds.front().Exiting == L.getLoopLatch() &&
+                 !usesWideCounter(L, FAM.getResult<ScalarEvolutionAnalysis>(F));
+  if ((IsPlain && !Body.Writes) || !giveSimpleForm(L, FAM) ||
+      findExitBounds(L, FAM).empty())
+    return false;
+  EarlyLoads Early(L, FAM);
+  unsigned Registers = Early.registers();
+  auto Fits = [&] {
+    return Count * Registers <= MaxRegisters && Count * Body.Size <= MaxSize;
+  };
+  if (Registers && !Fits())
+    Count /= 2;
+  if (Count < 2 || !Fits() || (IsPlain && !Registers))
+    return false;
+  auto Test = [&](IRBuilderBase &B, Value *Rounds) {
+    return Early.emitTest(B, Rounds);
+  };
+  Loop &Leading = addLeadingLoop(L, Count, Test, FAM);
+  unroll(Leading, Count, Remainder::None, FAM);
+  Early.hoistIn(Leading, FAM);
+  return true;
+}
+
 static void unrollCounted(Loop &L, FunctionAnalysisManager &FAM) {
   Function &F = *L.getHeader()->getParent();
   auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
   LoopBody Body = measure(L);
   unsigned Count = Copies / copiesMade(L);
-  if (Count < 2 || Count * Body.Size > MaxSize || Body.Calls ||
-      !L.getLoopLatch() || !L.isLoopExiting(L.getLoopLatch()))
+  if (Count < 2 || 2 * Body.Size > MaxSize || Body.Calls || !L.getLoopLatch() ||
+      unrollLeading(L, Count, Body, FAM) || Count * Body.Size > MaxSize ||
+      !L.isLoopExiting(L.getLoopLatch()))
     return;
   // Such loads take no time, so the copies only save on counting. Given fewer,
   // ptxas adds its own, and spends more than that in choosing among them.

@@ -36,22 +36,30 @@ bool mayUnroll(const Loop &L) {
   return L.isInnermost() && hasUnrollTransformation(&L) == TM_Unspecified;
 }
 
+bool giveSimpleForm(Loop &L, FunctionAnalysisManager &FAM) {
+  Function &F = *L.getHeader()->getParent();
+  auto &Loops = FAM.getResult<LoopAnalysis>(F);
+  auto &DT = FAM.getResult<DominatorTreeAnalysis>(F);
+  auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
+  simplifyLoop(L.getOutermostLoop(), &DT, &Loops, &SE,
+               &FAM.getResult<AssumptionAnalysis>(F), nullptr,
+               /*PreserveLCSSA=*/false);
+  formLCSSARecursively(*L.getOutermostLoop(), DT, &Loops, &SE);
+  return L.isLoopSimplifyForm();
+}
+
 Loop *unroll(Loop &L, unsigned Count, Remainder Rest,
              FunctionAnalysisManager &FAM) {
   assert(L.isInnermost() && Count > 0 && "only innermost loops are unrolled");
   assert((Rest == Remainder::None || !holdsConvergent(L)) &&
          "threads could meet a barrier in different copies");
+  if (!giveSimpleForm(L, FAM))
+    return nullptr;
   Function &F = *L.getHeader()->getParent();
   auto &Loops = FAM.getResult<LoopAnalysis>(F);
   auto &DT = FAM.getResult<DominatorTreeAnalysis>(F);
   auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
   auto &AC = FAM.getResult<AssumptionAnalysis>(F);
-  simplifyLoop(L.getOutermostLoop(), &DT, &Loops, &SE, &AC, nullptr,
-               /*PreserveLCSSA=*/false);
-  formLCSSARecursively(*L.getOutermostLoop(), DT, &Loops, &SE);
-
-  if (!L.isLoopSimplifyForm())
-    return nullptr;
 
   UnrollLoopOptions Options{};
   Options.Count = Count;

@@ -21,6 +21,9 @@ LoopBody measure(const llvm::Loop &L);
 /// Whether \p L is innermost and has no pragma, which is for LLVM's pass.
 bool mayUnroll(const llvm::Loop &L);
 
+/// Puts the nest of \p L into simplified and LCSSA form, if it can.
+bool giveSimpleForm(llvm::Loop &L, llvm::AnalysisManager<llvm::Function> &FAM);
+
 /// How the iterations that are left over run.
 enum class Remainder { None, Loop, Unrolled };
 

@@ -2,11 +2,16 @@
 // stack's length beside its items, or all the state of an iterator beside its
 // array. But the index has been checked, and so cannot reach the other fields.
 // They move to a slot of their own, which SROA then puts into registers.
+//
+// So does a copy within one array, as `rotate_left` makes. That is cut into
+// loads and stores.
 
 #include "passes/Passes.h"
 #include "passes/memory/LocalAccesses.h"
 #include "llvm/ADT/AddressRanges.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PassManager.h"
 
@@ -108,10 +113,44 @@ static bool split(const IndexedLocal &Local) {
   return true;
 }
 
+static bool cutShift(MemMoveInst &Move) {
+  constexpr uint64_t MaxPieces = 64, MaxBytes = 8;
+  int64_t From = 0, To = 0;
+  auto *Length = dyn_cast<ConstantInt>(Move.getLength());
+  Value *Local = GetPointerBaseWithConstantOffset(Move.getRawSource(), From,
+                                                  Move.getDataLayout());
+  if (!Length || Move.isVolatile() || !isa<AllocaInst>(Local) ||
+      Local != GetPointerBaseWithConstantOffset(Move.getRawDest(), To,
+                                                Move.getDataLayout()))
+    return false;
+  Align Piece = std::min(
+      commonAlignment(Align(MaxBytes), From | To | Length->getZExtValue()),
+      cast<AllocaInst>(Local)->getAlign());
+  uint64_t Bytes = Piece.value(), Count = Length->getZExtValue() / Bytes;
+  if (Count > MaxPieces)
+    return false;
+  IRBuilder<> B(&Move);
+  auto At = [&](int64_t Start, uint64_t Index) {
+    return B.CreatePtrAdd(Local, B.getInt64(Start + Index * Bytes));
+  };
+  SmallVector<Value *> Pieces;
+  for (uint64_t Index : seq(Count))
+    Pieces.push_back(
+        B.CreateAlignedLoad(B.getIntNTy(8 * Bytes), At(From, Index), Piece));
+  for (auto [Index, V] : enumerate(Pieces))
+    B.CreateAlignedStore(V, At(To, Index), Piece);
+  Move.eraseFromParent();
+  return true;
+}
+
 bool splitLocals(Function &F, FunctionAnalysisManager &FAM) {
   // A copy that is cut may be in the list of another local too, so that one
   // waits for the next round.
   constexpr unsigned MaxRounds = 4;
+  bool Cut = false;
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (auto *Move = dyn_cast<MemMoveInst>(&I))
+      Cut |= cutShift(*Move);
   for (unsigned Round = 0; Round < MaxRounds; ++Round) {
     SmallVector<IndexedLocal, 0> Locals = findIndexedLocals(F, FAM);
     SmallPtrSet<const Use *, 8> Stale;
@@ -131,7 +170,7 @@ bool splitLocals(Function &F, FunctionAnalysisManager &FAM) {
       }
     }
     if (!Changed)
-      return Round != 0;
+      return Cut || Round != 0;
   }
   return true;
 }

@@ -3,8 +3,9 @@
 //
 // It inlines first, with little clean-up, and then works once on what is left.
 // Loop passes run only where there are loops, and cold code gets the clean-up
-// alone. No pass here merges functions. Only version-loops puts a barrier in
-// two arms of a branch, and then the whole block takes the same one.
+// alone. No pass here merges functions. Only version-loops and align-records
+// put a barrier in two arms of a branch, and then the whole block takes the
+// same one.
 //
 // LLVM's passes think of one thread. docs/passes.md says what each assumes, and
 // why that holds here; a pass that is added needs a row there.
@@ -228,8 +229,9 @@ static When emptyStack() {
                          sequence(toRegisters())))};
 }
 
-static FunctionPassManager cleanUp() {
-  return sequence(toRegisters(), EarlyCSEPass(), combine(), simplifyCFG());
+static FunctionPassManager cleanUp(bool AcrossStores = false) {
+  return sequence(toRegisters(), EarlyCSEPass(AcrossStores), combine(),
+                  simplifyCFG());
 }
 
 /// For each function, once its callees are in it and before it is inlined.
@@ -240,7 +242,8 @@ static FunctionPassManager simplifyCallee() {
       When(usesStack,
            sequence(Own<thinNonNull>(), SROAPass(SROAOptions::PreserveCFG),
                     Own<markArrayReads>())),
-      Own<thinAssumptions>(), EarlyCSEPass(), tidyCFG(), combine(),
+      Own<thinAssumptions>(), EarlyCSEPass(), tidyCFG(),
+      Own<foldSliceLengths>(), combine(),
       When(isHot, sequence(Own<threadIterators>())), tidyCFG(),
       When(onlyComputesNumber, sequence(simplifyCFG(), Own<foldClamps>())),
       // A thread's stack is small, and a loop takes none.
@@ -256,22 +259,31 @@ static FunctionPassManager untangleIterators() {
   return sequence(Round(), Round(), Own<markArrayReads>());
 }
 
+static FunctionPassManager rotateLoops() {
+  return sequence(
+      Own<rotateManyLoops>(),
+      createFunctionToLoopPassAdaptor(
+          sequence<LoopPassManager>(LoopRotatePass(), LICMPass(LICMOptions()),
+                                    SimpleLoopUnswitchPass()),
+          /*UseMemorySSA=*/true));
+}
+
 /// Gives loops the form in which scalar evolution can count them.
 static FunctionPassManager shapeLoops() {
   return sequence(
       Own<foldClamps>(), Own<joinLoops>(),
       IfChanged(sequence(Own<nestLoops>()),
                 sequence(combine(), CorrelatedValuePropagationPass())),
-      Own<threadIterators>(), simplifyCFG(), Own<joinLoops>(),
-      Own<rotateManyLoops>(),
-      createFunctionToLoopPassAdaptor(
-          sequence<LoopPassManager>(LoopRotatePass(), LICMPass(LICMOptions()),
-                                    SimpleLoopUnswitchPass()),
-          /*UseMemorySSA=*/true),
+      Own<threadIterators>(), simplifyCFG(), Own<joinLoops>(), rotateLoops(),
       Own<threadIterators>(), simplifyCFG(), Own<joinLoops>(),
       IfChanged(sequence(Own<flattenSwitches>()),
                 sequence(simplifyCFG(), combine())),
-      Own<simplifySteps>(), combine());
+      Own<simplifySteps>(), combine(),
+      IfChanged(sequence(Own<peelLoops>()),
+                sequence(simplifyCFG(), EarlyCSEPass(), combine(),
+                         Own<threadIterators>(), simplifyCFG(),
+                         Own<simplifySteps>(), combine(), simplifyCFG(),
+                         rotateLoops(), simplifyCFG(), combine())));
 }
 
 /// A loop around unrolled ones may be small enough only once they are clean. It
@@ -296,7 +308,8 @@ static FunctionPassManager simplifyLoops() {
       createFunctionToLoopPassAdaptor(sequence<LoopPassManager>(
           SimplifyCounters(), SimpleLoopUnswitchPass(), LoopDeletionPass(),
           LoopFullUnrollPass(3))),
-      cleanUp());
+      // Of a load that an earlier one covers, GVN would make a web of phis.
+      cleanUp(/*AcrossStores=*/true));
 }
 
 static FunctionPassManager speedUpLoops() {
@@ -334,7 +347,8 @@ static FunctionPassManager optimizeFunction(const PassOptions &Options) {
       Own<markGlobalPointers>(), Own<hideNulls>(), Own<placeMatrices>(),
       Own<hideCopiedLocals>(),
       InferAddressSpacesPass(NVPTXAS::ADDRESS_SPACE_GENERIC),
-      Own<showCopiedLocals>(), When(hasLoops, simplifyLoops()),
+      Own<showCopiedLocals>(), Own<findReadOnly>(),
+      When(hasLoops, simplifyLoops()),
       // GVN may move a load above what bounds its index, or find what does.
       Own<chooseValues>(), emptyStack(), When(hasFewCases, sequence(GVNPass())),
       When(usesStack, sequence(IfChanged(sequence(MemCpyOptPass()),
@@ -344,8 +358,8 @@ static FunctionPassManager optimizeFunction(const PassOptions &Options) {
                 sequence(simplifyCFG(), combine())),
       When(hasLoopsToSpeedUp, speedUpLoops()),
       IfChanged(sequence(Own<sinkBelowChecks>()), sequence(Own<mergeHalts>())),
-      InferAlignmentPass(), Own<mergeStores>(), Own<mergeLoads>(), combine(),
-      DivRemPairsPass(),
+      Own<alignRecords>(), InferAlignmentPass(), Own<mergeStores>(),
+      Own<mergeLoads>(), combine(), DivRemPairsPass(),
       SimplifyCFGPass(SimplifyCFGOptions()
                           .convertSwitchToArithmetic(true)
                           .convertSwitchToLookupTable(true)

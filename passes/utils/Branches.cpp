@@ -19,19 +19,19 @@ BasicBlock *joinOf(BasicBlock &Head) {
              : nullptr;
 }
 
-void countDown(Loop &L, Value *Rounds) {
-  assert(L.getLoopPreheader() && L.isLoopExiting(L.getLoopLatch()) &&
-         "the latch must be what counts the loop");
+void countDown(Loop &L, BasicBlock &Exiting, Value *Rounds) {
+  assert(L.getLoopPreheader() && L.getLoopLatch() && L.isLoopExiting(&Exiting));
   BasicBlock *Header = L.getHeader(), *Latch = L.getLoopLatch();
   IRBuilder<> B(Header, Header->begin());
   PHINode *Left = B.CreatePHI(Rounds->getType(), 2, "left");
-  auto *Exit = cast<BranchInst>(Latch->getTerminator());
-  B.SetInsertPoint(Exit);
+  B.SetInsertPoint(Latch->getTerminator());
   Left->addIncoming(Rounds, L.getLoopPreheader());
   Left->addIncoming(B.CreateSub(Left, ConstantInt::get(Left->getType(), 1)),
                     Latch);
-  Exit->setCondition(Exit->getSuccessor(0) == Header ? B.CreateIsNotNull(Left)
-                                                     : B.CreateIsNull(Left));
+  auto *Exit = cast<BranchInst>(Exiting.getTerminator());
+  B.SetInsertPoint(Exit);
+  Exit->setCondition(L.contains(Exit->getSuccessor(0)) ? B.CreateIsNotNull(Left)
+                                                       : B.CreateIsNull(Left));
 }
 
 } // namespace ptxforge

@@ -15,8 +15,8 @@ namespace ptxforge {
 /// nothing else leads there.
 llvm::BasicBlock *joinOf(llvm::BasicBlock &Head);
 
-/// Makes the latch of \p L, which must be an exit, go round \p Rounds times.
-void countDown(llvm::Loop &L, llvm::Value *Rounds);
+/// Makes \p Exiting, which each iteration passes, stay in \p L \p Rounds times.
+void countDown(llvm::Loop &L, llvm::BasicBlock &Exiting, llvm::Value *Rounds);
 
 } // namespace ptxforge
 

@@ -6,6 +6,7 @@ ptxforge_add_sources(ptxforge_passes
   Comparisons.cpp
   Conversions.cpp
   Divergence.cpp
+  FallbackLoop.cpp
   IRUtils.cpp
   InlinePtx.cpp
   InlineVersion.cpp

@@ -17,6 +17,13 @@ bool divides(const SCEV *S) {
          });
 }
 
+bool runsBackwards(const SCEV *Step) {
+  if (isa<SCEVMulExpr>(Step))
+    Step = Step->operands().front();
+  return isa<SCEVConstant>(Step) &&
+         cast<SCEVConstant>(Step)->getAPInt().isNegative();
+}
+
 /// A divisor of zero becomes one: the program then makes no use of the result.
 static void hoistDivision(Instruction &I, const LoopInfo &Loops,
                           const DominatorTree &DT) {

@@ -15,6 +15,9 @@ namespace ptxforge {
 /// Whether working out \p S takes a division by a variable.
 bool divides(const llvm::SCEV *S);
 
+/// Whether \p Step is, or has for a factor, a negative constant.
+bool runsBackwards(const llvm::SCEV *Step);
+
 /// SCEV will not expand a division that may be by zero, though the program has
 /// already made it, and LLVM will not take one out of a loop past a check. This
 /// takes out those that each iteration repeats, and freezes all quotients,

@@ -24,8 +24,16 @@ static bool accessesGlobal(const Instruction &I) {
          getLoadStoreAddressSpace(&I) == NVPTXAS::ADDRESS_SPACE_GLOBAL;
 }
 
+static bool loadsAhead(const BasicBlock &BB) {
+  constexpr ptrdiff_t ManyLoads = 4;
+  auto Store = find_if(BB, IsaPred<StoreInst>);
+  return Store != BB.end() &&
+         std::count_if(BB.begin(), Store, accessesGlobal) >= ManyLoads;
+}
+
 /// The copies are made in each block, so a kernel that is one long block, or
-/// one loop that ptxas unrolls into such, does not feel them.
+/// one loop that ptxas unrolls into such, does not feel them. But each
+/// load that has been put before a store gets a copy of its own.
 static bool wouldCopyOften(Function &Kernel) {
   constexpr unsigned ManyBlocks = 4;
   if (none_of(instructions(Kernel), isHalt) ||
@@ -38,7 +46,8 @@ static bool wouldCopyOften(Function &Kernel) {
     const Loop *L = Loops.getLoopFor(&BB);
     if (isFallback(L) || none_of(BB, accessesGlobal))
       continue;
-    if (L ? L->getNumBlocks() > 1 || !L->isOutermost() : ++Blocks == ManyBlocks)
+    if (L ? L->getNumBlocks() > 1 || !L->isOutermost() || loadsAhead(BB)
+          : ++Blocks == ManyBlocks)
       return true;
   }
   return false;

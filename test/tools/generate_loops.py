@@ -66,6 +66,8 @@ LOOPS = [
     "for v in y.iter().skip(a as usize).take(n as usize) {{ let {i} = *v as T;",
     "for w in y[..n as usize].windows(2) {{ let {i} = w[1] as T; sum += w[0];",
     "for (w, {i}) in y.chunks_exact(9).zip(0..n & 7) {{ sum += w[{i} as usize];",
+    "for (v, w) in y.iter().zip(&y[1..]).skip(a as usize).step_by({c} * 7) {{ let {i} = *v as T; sum ^= w;",
+    "for ({i}, v) in (0..n).zip(y.iter().map(|v| v + 1).skip(s as usize).step_by({c})) {{ sum += v;",
 ]
 
 # {i} and {j} are counters, or parameters outside a loop.
@@ -107,6 +109,62 @@ WRITES = [
     "x[a as usize] += x[{0}];",
 ]
 
+# Loops that are whole in themselves. {0} and {1} are sizes, {items} is an iterator
+# of u32 over y, and {skips} goes after one.
+WHOLE = [
+    "sum = {items}{skips}.fold(sum, |h, v| h * 3 + v);",
+    "for v in {items}{skips} {{ sum = sum * 3 + v }}",
+    "for (v, w) in y.iter().zip(&*x){skips} {{ sum = sum * v + w }}",
+    "sum = y.iter().zip(&*x){skips}.fold(sum, |h, (v, w)| h * v + w);",
+    "sum += {items}.nth({0}).unwrap_or(5);",
+    "for (to, v) in x.iter_mut().zip({items}){skips} {{ *to = *to * 3 + v }}",
+    "for (to, v) in x.iter_mut(){skips}.zip({items}) {{ sum += v; if v > 3 {{ *to = sum }} }}",
+    "for (to, v) in x.iter_mut().rev().zip({items}).take({0}) {{ *to = v + 1 }}",
+    "for w in 0..n as usize {{ x[{0} + w * {1}] = x[{0} + w * {1}] * 3 + y[w] }}",
+    "for w in 0..n as usize {{ x[w * {1}] = sum; sum += y[{0} + w] + y[{1}] }}",
+    "let mut w = {0}; while w < x.len() {{ x[w] += y[w]; w += {1} % 64 + 1 }}",
+    "let (mut w, mut left) = (a, n); while w <= a + 3 * n && left != 0 {{ sum = sum * 3 + w as u32; w += s; left -= 1 }}",
+    "for w in y.chunks_exact({0}.max(1)) {{ sum = sum * 3 + w[0] }}",
+    "for w in (0..n as usize).rev() {{ x[w + {c}] += x[w] + y[{0} + w] }}",
+    "for w in x.chunks_exact_mut(4).take(n as usize) {{ w.swap(0, 3); w[1] += y[{0}] }}",
+    "for w in y.chunks_exact(4).take({0}) {{ sum = sum * w[0] + w[1] * w[2] + w[3] }}",
+    "let (mut l, mut h) = ({0}, ({1} / 2).max(y.len())); while l < h {{ let m = (l + h) / 2; "
+    "if y[m] < 6 {{ l = m + 1 }} else {{ h = m }} }} sum += (l ^ l >> 32) as u32;",
+    "let (mut p, mut q) = ({0}, {1}); while p < y.len() && q < x.len() {{ "
+    "if y[p] < x[q] {{ p += 1 }} else {{ q += 1 }} }} sum += (p * 7 + q + (q >> 31)) as u32;",
+    "let mut p = {0}; while p > {1} && y[p - 1] > 1 {{ x[p] = y[p - 1 - {1}]; p -= 1 }} sum += p as u32;",
+    "let mut p = {0} as isize; while p > -9 && p < {1} as isize && y[(p + 9) as usize] > 1 "
+    "{{ p = (p - y[(p + 9) as usize] as isize).max(-20) }} sum += (p >> 20) as u32;",
+    "sum += {items}.take({0}).map(|v| (v as f32 - 0.5).max(0.0) / v.min(1) as f32).enumerate()"
+    ".max_by(|p, q| p.1.partial_cmp(&q.1).unwrap()).map_or(0, |p| p.0 as u32);",
+    "sum += {items}.take({0}).map(|v| f32::from_bits(v.rotate_right(1) * {c})).enumerate()"
+    ".min_by(|p, q| p.1.total_cmp(&q.1)).map_or(0, |p| p.0 as u32);",
+    "for v in {items}.take({0}) {{ local.rotate_left({c}); local[5] += v }}",
+    "for (to, v) in local.iter_mut().zip({items}{skips}) {{ *to += v }}",
+]
+ITEMS = [
+    "y.iter().copied()",
+    "y.iter().map(|v| v ^ 1)",
+    "y.iter().rev().cloned()",
+    "y.iter().zip(&y[1..]).map(|(v, w)| v * w)",
+    "y.iter().enumerate().map(|(w, v)| v + w as u32)",
+    "y.chunks_exact(2).map(|w| w[0] - w[1])",
+]
+SKIPS = [
+    "",
+    ".skip({0})",
+    ".step_by({1}.max(1))",
+    ".skip({0}).step_by({c})",
+    ".skip({0}).step_by({1}.max(1)).take(n as usize)",
+]
+
+
+def whole_loop(rng):
+    sizes = [f"({rng.choice(['a', 's', 'n', 'a + n'])}) as usize" for _ in "01"]
+    sizes, c = [f"({size})" for size in sizes], rng.randint(2, 5)
+    skips = rng.choice(SKIPS).format(*sizes, c=c)
+    return rng.choice(WHOLE).format(*sizes, c=c, items=rng.choice(ITEMS), skips=skips)
+
 
 def statement(rng, counters):
     def fill(form, *args):
@@ -141,6 +199,8 @@ def main():
     print(HEAD)
     for number in range(count):
         body = block(rng, [], rng.choice([0, 1, 1, 1, 2, 2]))
+        if rng.random() < 0.3:
+            body = whole_loop(rng)
         kind = rng.choice(["usize", "usize", "u32", "i32", "isize"])
         print(KERNEL.format(number=number, type=kind, body=body))
 

@@ -1,6 +1,7 @@
 // `#pragma unroll` is obeyed in full while the code fits the instruction cache.
 
-// RUN: %ptxcc %s -arch=sm_90 -o %t.ptx && %ptxas -arch=sm_90 %t.ptx
+// RUN: %ptxcc %s -arch=sm_90 --disable-pass=align-records -o %t.ptx
+// RUN: %ptxas -arch=sm_90 %t.ptx
 // RUN: FileCheck %s < %t.ptx
 
 template <int Rounds> __device__ void mix(const float *in, float *out) {

@@ -24,3 +24,44 @@ define i64 @unrelated(i64 %start, i64 %n, ptr %keep, i64 %other) {
   %bytes = sub i64 %address, %other
   ret i64 %bytes
 }
+
+; A cursor that steps within its array yields no null.
+; CHECK-LABEL: @yields(
+; CHECK-NOT:   icmp
+; CHECK:       ret i1
+define i1 @yields(ptr nonnull %start, i64 %step, ptr %flag) {
+entry:
+  br label %loop
+loop:
+  %cursor = phi ptr [%start, %entry], [%next, %skip]
+  %more = load volatile i1, ptr %flag
+  br i1 %more, label %skip, label %done
+skip:
+  %next = getelementptr inbounds i32, ptr %cursor, i64 %step
+  %again = load volatile i1, ptr %flag
+  br i1 %again, label %loop, label %done
+done:
+  %item = phi ptr [null, %loop], [%next, %skip]
+  %ended = icmp eq ptr %item, null
+  ret i1 %ended
+}
+
+; One that wraps may.
+; CHECK-LABEL: @wraps(
+; CHECK:       icmp eq ptr %{{.*}}, null
+define i1 @wraps(ptr nonnull %start, i64 %step, ptr %flag) {
+entry:
+  br label %loop
+loop:
+  %cursor = phi ptr [%start, %entry], [%next, %skip]
+  %more = load volatile i1, ptr %flag
+  br i1 %more, label %skip, label %done
+skip:
+  %next = getelementptr i32, ptr %cursor, i64 %step
+  %again = load volatile i1, ptr %flag
+  br i1 %again, label %loop, label %done
+done:
+  %item = phi ptr [null, %loop], [%next, %skip]
+  %ended = icmp eq ptr %item, null
+  ret i1 %ended
+}

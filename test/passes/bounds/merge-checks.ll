@@ -71,3 +71,46 @@ fail:
 }
 
 !0 = distinct !{}
+
+; Indices of 32 bits are compared with the low half of the length. That is less
+; than all of it only in a slice that the checks then decide for.
+; CHECK-LABEL: @halves(
+; CHECK:       [[LOW:%.*]] = trunc i64 %length to i32
+; CHECK-NEXT:  icmp ult i32 %a, [[LOW]]
+; CHECK:       [[SMALL:%.*]] = and i32 %{{.*}}, 2147483647
+; CHECK-NEXT:  icmp ult i32 %d, [[SMALL]]
+; CHECK:       checked:
+; CHECK-NEXT:  br i1 %ok.a, label %second, label %fail
+; VALUES: halves 5 0 1 2 3 4 -> 1
+; VALUES: halves 0 1 1 2 ffffffff 4 -> 1
+define ptx_kernel void @halves(ptr %in, ptr %out) {
+entry:
+  %length = load i64, ptr %in
+  %rest = getelementptr i64, ptr %in, i64 1
+  %all = load [4 x i32], ptr %rest
+  %a = extractvalue [4 x i32] %all, 0
+  %b = extractvalue [4 x i32] %all, 1
+  %c = extractvalue [4 x i32] %all, 2
+  %d = extractvalue [4 x i32] %all, 3
+  %wide.a = zext i32 %a to i64
+  %ok.a = icmp ult i64 %wide.a, %length
+  br i1 %ok.a, label %second, label %fail
+second:
+  %wide.b = zext i32 %b to i64
+  %ok.b = icmp ult i64 %wide.b, %length
+  br i1 %ok.b, label %third, label %fail
+third:
+  %wide.c = zext i32 %c to i64
+  %ok.c = icmp ult i64 %wide.c, %length
+  br i1 %ok.c, label %fourth, label %fail
+fourth:
+  %wide.d = sext i32 %d to i64
+  %ok.d = icmp ult i64 %wide.d, %length
+  br i1 %ok.d, label %done, label %fail
+done:
+  store i32 1, ptr %out
+  ret void
+fail:
+  call void @llvm.trap()
+  unreachable
+}

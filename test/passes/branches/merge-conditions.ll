@@ -74,3 +74,54 @@ join:
   store i32 %r, ptr %out
   ret void
 }
+
+; An arm that only checks leaves a choice, and a check for all threads.
+; CHECK-LABEL: @unwrapped(
+; CHECK:       [[ENTERS:%.*]] = xor i1 %at.most, true
+; CHECK:       select i1 [[ENTERS]], float %a, float %b
+; CHECK:       [[FAILS:%.*]] = select i1 [[ENTERS]], i1 %{{.*}}, i1 false
+; CHECK-NEXT:  br i1 [[FAILS]], label %fail, label %join
+; VALUES: unwrapped 3f800000 40000000 -> 40000000
+; VALUES: unwrapped 40400000 40000000 -> 40400000
+define ptx_kernel void @unwrapped(ptr %in, ptr %out) {
+entry:
+  %in.1 = getelementptr float, ptr %in, i64 1
+  %a = load float, ptr %in
+  %b = load float, ptr %in.1
+  %at.most = fcmp ole float %a, %b
+  br i1 %at.most, label %join, label %check
+check:
+  %ordered = fcmp oge float %a, %b
+  br i1 %ordered, label %join, label %fail
+fail:
+  call void @llvm.trap()
+  unreachable
+join:
+  %most = phi float [%b, %entry], [%a, %check]
+  store float %most, ptr %out
+  ret void
+}
+
+; CHECK-LABEL: @stores_first(
+; CHECK:       br i1 %at.most, label %join, label %check
+define ptx_kernel void @stores_first(ptr %in, ptr %out) {
+entry:
+  %in.1 = getelementptr float, ptr %in, i64 1
+  %a = load float, ptr %in
+  %b = load float, ptr %in.1
+  %at.most = fcmp ole float %a, %b
+  br i1 %at.most, label %join, label %check
+check:
+  store float %a, ptr %in.1
+  %ordered = fcmp oge float %a, %b
+  br i1 %ordered, label %join, label %fail
+fail:
+  call void @llvm.trap()
+  unreachable
+join:
+  %most = phi float [%b, %entry], [%a, %check]
+  store float %most, ptr %out
+  ret void
+}
+
+declare void @llvm.trap()

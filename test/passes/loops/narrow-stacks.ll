@@ -7,6 +7,7 @@ target triple = "nvptx64-nvidia-cuda"
 ; CHECK-LABEL: @bounded(
 ; CHECK:       loop:
 ; CHECK-NEXT:  phi i32 [ 1, %entry ]
+; CHECK-NOT:   sext
 ; VALUES: bounded 1 1 -> 3 0
 ; VALUES: bounded 1 0 0 -> 0 0
 define ptx_kernel void @bounded(ptr %in, ptr %out) {
@@ -36,9 +37,9 @@ done:
   ret void
 }
 
-; Not if it may go below zero.
+; If it may go below zero, it has a sign.
 ; CHECK-LABEL: @unbounded(
-; CHECK:       %length = phi i64
+; CHECK:       sext i32
 ; VALUES: unbounded 0 0 -> ffffffff ffffffff
 define ptx_kernel void @unbounded(ptr %in, ptr %out) {
 entry:
@@ -64,5 +65,23 @@ latch:
 done:
   %last = phi i64 [%length, %loop], [%next, %latch]
   store i64 %last, ptr %out
+  ret void
+}
+
+; Without a test on the way, it may be anything.
+; CHECK-LABEL: @untested(
+; CHECK:       %length = phi i64
+define ptx_kernel void @untested(ptr %in, ptr %out) {
+entry:
+  br label %loop
+loop:
+  %length = phi i64 [1, %entry], [%next, %loop]
+  %word = load volatile i32, ptr %in
+  %more = zext i32 %word to i64
+  %next = add i64 %length, %more
+  %again = icmp ne i32 %word, 0
+  br i1 %again, label %loop, label %done
+done:
+  store i64 %next, ptr %out
   ret void
 }

@@ -288,3 +288,49 @@ done:
   store float %new, ptr %out
   ret void
 }
+
+; A loop that may end before its array does is unrolled with its exits.
+; FIXED-LABEL:   @at_most(
+; FIXED-COUNT-6: store volatile i32
+define ptx_kernel void @at_most(ptr %in, ptr %out) {
+entry:
+  %array = alloca [6 x i32]
+  %length = load i32, ptr %in
+  %few = call i32 @llvm.umin.i32(i32 %length, i32 5)
+  %last = zext i32 %few to i64
+  br label %loop
+loop:
+  %i = phi i64 [0, %entry], [%next, %loop]
+  %p = getelementptr i32, ptr %array, i64 %i
+  store volatile i32 0, ptr %p
+  %next = add i64 %i, 1
+  %end = icmp eq i64 %i, %last
+  br i1 %end, label %done, label %loop
+done:
+  ret void
+}
+
+; But not if another index keeps the array in memory.
+; FIXED-LABEL: @indexed(
+; FIXED:       store volatile i32
+; FIXED-NOT:   store
+; FIXED:       ret void
+define ptx_kernel void @indexed(ptr %in, ptr %out) {
+entry:
+  %array = alloca [6 x i32]
+  %length = load i32, ptr %in
+  %few = call i32 @llvm.umin.i32(i32 %length, i32 5)
+  %last = zext i32 %few to i64
+  %any = getelementptr i32, ptr %array, i32 %length
+  store i32 1, ptr %any
+  br label %loop
+loop:
+  %i = phi i64 [0, %entry], [%next, %loop]
+  %p = getelementptr i32, ptr %array, i64 %i
+  store volatile i32 0, ptr %p
+  %next = add i64 %i, 1
+  %end = icmp eq i64 %i, %last
+  br i1 %end, label %done, label %loop
+done:
+  ret void
+}

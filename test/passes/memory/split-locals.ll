@@ -97,3 +97,33 @@ define ptx_kernel void @lent(ptr %in, ptr %out) {
   store i32 %count, ptr %out
   ret void
 }
+
+declare void @llvm.memmove.p0.p0.i64(ptr, ptr, i64, i1)
+
+; An array that is shifted within itself ends up in registers.
+; CHECK-LABEL: @shifts(
+; CHECK-NOT:   alloca
+; CHECK:       ret void
+; VALUES: shifts 1 2 3 4 -> 1 1 2 3
+define ptx_kernel void @shifts(ptr %in, ptr %out) {
+  %array = alloca [4 x i32]
+  %items = load <4 x i32>, ptr %in, align 4
+  store <4 x i32> %items, ptr %array, align 4
+  %second = getelementptr i32, ptr %array, i64 1
+  call void @llvm.memmove.p0.p0.i64(ptr %second, ptr %array, i64 12, i1 false)
+  %shifted = load <4 x i32>, ptr %array, align 4
+  store <4 x i32> %shifted, ptr %out, align 4
+  ret void
+}
+
+; CHECK-LABEL: @shifts_some(
+; CHECK:       call void @llvm.memmove
+define ptx_kernel void @shifts_some(ptr %out, i64 %bytes) {
+  %array = alloca [4 x i32]
+  store i128 5, ptr %array, align 4
+  %second = getelementptr i32, ptr %array, i64 1
+  call void @llvm.memmove.p0.p0.i64(ptr %second, ptr %array, i64 %bytes, i1 false)
+  %shifted = load i32, ptr %second
+  store i32 %shifted, ptr %out
+  ret void
+}

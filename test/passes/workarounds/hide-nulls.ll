@@ -8,7 +8,7 @@
 ; CRASH: infer-address-spaces left invalid IR
 ;
 ; Without the pass, the link is refused.
-; RUN: %fails %ptxld %s --target-cpu=sm_90 -O3 --disable-pass=hide-nulls-again -o %t.ptx 2>&1 | FileCheck --check-prefix=REFUSED --implicit-check-not=error: %s
+; RUN: %fails %ptxld %s --target-cpu=sm_90 -O3 --disable-pass=hide-nulls-again,align-records -o %t.ptx 2>&1 | FileCheck --check-prefix=REFUSED --implicit-check-not=error: %s
 ; REFUSED-COUNT-5: error: a choice between a fixed address and another pointer could be compiled wrongly
 ; REFUSED: the pass hide-nulls-again rewrites this; unless --disable-pass names it, this is a bug in ptxforge
 

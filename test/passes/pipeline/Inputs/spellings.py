@@ -88,6 +88,17 @@ LOOPS = {
             "range": "for k in (t..a.len()).step_by(m) { s += a[k] } s",
             "slice": "for x in a[t..].iter().step_by(m) { s += x } s",
             "sum": "a[t..].iter().step_by(m).sum()",
+            "skip": "for x in a.iter().skip(t).step_by(m) { s += x } s",
+            "take": "a.iter().skip(t).step_by(m).take(b.len()).sum()",
+            "enumerate": "for (_, x) in a.iter().enumerate().skip(t).step_by(m) { s += x } s",
+        },
+    ),
+    "strides": (
+        lambda a, b, m, t: sum(x * y for x, y in zip(a[t::m], b[t::m])),
+        {
+            "range": "for k in (t..a.len()).step_by(m) { s += a[k] * b[k] } s",
+            "zip": "for (x, y) in zip(a, b).skip(t).step_by(m) { s += x * y } s",
+            "sum": "zip(a, b).skip(t).step_by(m).map(|(x, y)| x * y).sum()",
         },
     ),
     "skipping": (

@@ -1,4 +1,4 @@
-#include "passes/bounds/FallbackLoop.h"
+#include "passes/utils/FallbackLoop.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
 #include "llvm/Analysis/LoopInfo.h"

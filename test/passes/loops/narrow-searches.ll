@@ -1,0 +1,100 @@
+; RUN: ptxopt narrow-integers,dce %s | FileCheck %s
+; RUN: %ptxld %s --target-cpu=sm_90 -O3 -o %t.ptx && %ptxas -arch=sm_90 %t.ptx
+
+target triple = "nvptx64-nvidia-cuda"
+
+declare void @llvm.nvvm.bar.warp.sync(i32)
+
+; A search within 31 bits has 32-bit indices, and any other a copy of the loop.
+; CHECK-LABEL: @search(
+; CHECK:       icmp ule i64 %{{.*}}, 2147483647
+; CHECK:       loop.checked:
+; CHECK:       lshr i64
+; CHECK:       {{^}}loop:
+; CHECK-NOT:   {{(phi|add|lshr|icmp ult) i64}}
+; CHECK:       br i1 %{{.*}}, label %loop,
+; VALUES: search 0 0 4 0 1 3 5 7 -> 2 0
+; VALUES: search 7ffffffb 0 7fffffff 0 1 2 3 4 -> 7fffffff 0
+; VALUES: search 7ffffffe 0 80000002 0 1 3 4 7 -> 80000001 0
+; VALUES: search fffffffe 0 2 1 1 3 4 7 -> 1 1
+define ptx_kernel void @search(ptr %in, ptr %out) {
+entry:
+  %in.1 = getelementptr i64, ptr %in, i64 1
+  %in.2 = getelementptr i64, ptr %in, i64 2
+  %first = load i64, ptr %in
+  %last = load i64, ptr %in.1
+  %back = sub i64 0, %first
+  %keys = getelementptr i32, ptr %in.2, i64 %back
+  br label %loop
+loop:
+  %low = phi i64 [%first, %entry], [%new.low, %loop]
+  %high = phi i64 [%last, %entry], [%new.high, %loop]
+  %both = add i64 %low, %high
+  %middle = lshr i64 %both, 1
+  %at = getelementptr i32, ptr %keys, i64 %middle
+  %key = load i32, ptr %at
+  %below = icmp ult i32 %key, 5
+  %above = add i64 %middle, 1
+  %new.low = select i1 %below, i64 %above, i64 %low
+  %new.high = select i1 %below, i64 %high, i64 %middle
+  %more = icmp ult i64 %new.low, %new.high
+  br i1 %more, label %loop, label %done
+done:
+  store i64 %new.low, ptr %out
+  ret void
+}
+
+; Threads that wait for each other must run the same copy.
+; CHECK-LABEL: @together(
+; CHECK-NOT:   {{checked|phi i32}}
+; CHECK:       ret void
+define ptx_kernel void @together(ptr %in, ptr %out) {
+entry:
+  %in.1 = getelementptr i64, ptr %in, i64 1
+  %in.2 = getelementptr i64, ptr %in, i64 2
+  %first = load i64, ptr %in
+  %last = load i64, ptr %in.1
+  %back = sub i64 0, %first
+  %keys = getelementptr i32, ptr %in.2, i64 %back
+  br label %loop
+loop:
+  %low = phi i64 [%first, %entry], [%new.low, %loop]
+  %high = phi i64 [%last, %entry], [%new.high, %loop]
+  call void @llvm.nvvm.bar.warp.sync(i32 1)
+  %both = add i64 %low, %high
+  %middle = lshr i64 %both, 1
+  %at = getelementptr i32, ptr %keys, i64 %middle
+  %key = load i32, ptr %at
+  %below = icmp ult i32 %key, 5
+  %above = add i64 %middle, 1
+  %new.low = select i1 %below, i64 %above, i64 %low
+  %new.high = select i1 %below, i64 %high, i64 %middle
+  %more = icmp ult i64 %new.low, %new.high
+  br i1 %more, label %loop, label %done
+done:
+  store i64 %new.low, ptr %out
+  ret void
+}
+
+; A number that stays within a signed word keeps its sign.
+; CHECK-LABEL: @falls(
+; CHECK:       phi i32 [ 5, %entry ]
+; CHECK:       sext i32
+; CHECK:       icmp sgt i32 %{{.*}}, -100
+; VALUES: falls 40 -> ffffff85 ffffffff
+define ptx_kernel void @falls(ptr %in, ptr %out) {
+entry:
+  br label %loop
+loop:
+  %level = phi i64 [5, %entry], [%next, %loop]
+  %byte = load volatile i8, ptr %in
+  %drop = zext i8 %byte to i64
+  %next = sub i64 %level, %drop
+  %more = icmp sgt i64 %next, -100
+  %sane = icmp slt i64 %next, 100
+  %again = and i1 %more, %sane
+  br i1 %again, label %loop, label %done
+done:
+  store i64 %next, ptr %out
+  ret void
+}
