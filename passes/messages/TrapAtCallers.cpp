@@ -34,7 +34,8 @@ static void endBlockAt(CallInst &Halt) {
     B.CreateRetVoid();
     BB->back().eraseFromParent();
   } else {
-    B.CreateIntrinsic(Intrinsic::trap, {})->addFnAttr(Attribute::NoMerge);
+    cast<CallInst>(B.CreateIntrinsic(Intrinsic::trap, {}))
+        ->addFnAttr(Attribute::NoMerge);
   }
   if (isTrap(Halt))
     Halt.eraseFromParent();
