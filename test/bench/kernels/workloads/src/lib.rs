@@ -1,5 +1,5 @@
-//! Held-out kernels, written without a look at the optimizer or at what it makes of
-//! them. Each module has its twins in the header of its name.
+//! Kernels of learning, physics, media and data. Each module has its twins in the
+//! header of its name.
 
 #![no_std]
 #![feature(abi_ptx)]
