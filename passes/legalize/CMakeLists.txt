@@ -20,6 +20,7 @@ ptxforge_add_sources(ptxforge_passes
   ReplaceSoftwareMath.cpp
   ResolveAliases.cpp
   SelectConversions.cpp
+  SelectDistances.cpp
   SettleNans.cpp
   SplitCalledKernels.cpp
   StaticCycles.cpp

@@ -140,11 +140,11 @@ static constexpr ModulePassFunction Select[] = {
     // about, and whose alignment is the source's.
     exposeCopies, expandCopies,
     // Any optimization would undo these.
-    selectConversions, keepWideLoads, hideNullsAgain, splitWideShifts,
-    maskShiftCounts, dropSignShiftFlags, dropNoReturn, keepCallees,
-    foldBitProducts, passBitsAsBytes, packStoredBits, saturateDistances,
-    lowerBFloatSigns, keepSignedZeros, keepComparisons, touchMemoryEarly,
-    spinAfterHalts,
+    selectConversions, selectDistances, keepWideLoads, hideNullsAgain,
+    splitWideShifts, maskShiftCounts, dropSignShiftFlags, dropNoReturn,
+    keepCallees, foldBitProducts, passBitsAsBytes, packStoredBits,
+    saturateDistances, lowerBFloatSigns, keepSignedZeros, keepComparisons,
+    touchMemoryEarly, spinAfterHalts,
     // Once no pass adds instructions.
     cutLongBlocks,
     // Last, so that it sees what the backend will.
