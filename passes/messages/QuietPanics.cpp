@@ -2,8 +2,12 @@
 // the one before, wherever that call is. The default panic handler calls the
 // driver to print. So such a kernel gets a copy of the handler that only leaves
 // its line for the host library, and copies of the functions that lead there.
+//
+// If a kernel also trades registers, ptxas 13.0 may find none for those calls,
+// and fail. There the copies are inlined.
 
 #include "passes/Passes.h"
+#include "passes/utils/Atomics.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/Warpgroups.h"
@@ -12,6 +16,7 @@
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
@@ -22,6 +27,29 @@ namespace ptxforge {
 static bool printsReport(const CallInst &Call, const Function &Print) {
   return Call.getCalledFunction() == &Print && Call.use_empty() &&
          Call.getFunction()->hasFnAttribute(HaltAttribute);
+}
+
+static bool tradesRegisters(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  return Call && (spells(I, {"setmaxnreg"}) ||
+                  Call->getCalledOperand()->getName().starts_with(
+                      "llvm.nvvm.setmaxnreg"));
+}
+
+static void inlineHalts(Function &Kernel) {
+  // A handler of the program's own may be recursive.
+  constexpr unsigned MaxDepth = 8;
+  for (unsigned Depth = 0; Depth < MaxDepth; ++Depth) {
+    SmallVector<CallInst *> Calls;
+    for (Instruction &I : instructions(Kernel))
+      if (isHalt(I) && !isTrap(I))
+        Calls.push_back(cast<CallInst>(&I));
+    for (CallInst *Call : Calls) {
+      InlineFunctionInfo Unused;
+      InlineFunction(*Call, Unused);
+    }
+  }
+  removeUnreachableBlocks(Kernel);
 }
 
 void quietPanics(Module &M, PassContext &Ctx) {
@@ -57,6 +85,10 @@ void quietPanics(Module &M, PassContext &Ctx) {
         Call->setCalledOperand(Copy);
     }
   }
+  for (GlobalValue *GV : Kernels)
+    if (auto &Kernel = cast<Function>(*GV);
+        any_of(instructions(Kernel), tradesRegisters))
+      inlineHalts(Kernel);
   dropDead(M);
 }
 

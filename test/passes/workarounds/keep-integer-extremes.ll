@@ -73,7 +73,7 @@ define ptx_kernel void @pair(ptr %in, ptr %out) "target-features"="+ptx80" {
 ; This maximum is the last line of what expand-absolutes writes.
 ; CHECK-LABEL: .entry magnitude(
 ; CHECK: max.s32
-; CHECK: %left0; } }
+; CHECK: %left0; }
 ; VALUES: magnitude 7fffb -> 5 7
 ; VALUES: magnitude 5fffb -> 5 5
 define ptx_kernel void @magnitude(ptr %in, ptr %out) {

@@ -66,7 +66,7 @@ const fn check_registers(count: usize) {
 /// The kernel needs `max_threads` and `min_blocks`, from which ptxas works out how many
 /// its threads start with. On the CPU this does nothing.
 ///
-/// To report a panic takes 32. With 24, one ends the launch as an illegal instruction.
+/// Leave 32 to report a panic. With 24, one may end the launch as an illegal instruction.
 ///
 /// # Safety
 ///
