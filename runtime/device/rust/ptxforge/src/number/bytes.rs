@@ -1,7 +1,5 @@
 use super::f16x2;
 use super::software::Format;
-use core::cmp::Ordering;
-use core::fmt;
 
 macro_rules! bytes {
     ($(#[$doc:meta])* $name:ident, $exponent_bits:literal, $greatest:literal, $infinite:literal) => {
@@ -78,33 +76,7 @@ macro_rules! bytes {
             }
         }
 
-        impl PartialEq for $name {
-            #[inline(always)]
-            fn eq(&self, other: &Self) -> bool {
-                self.to_f32() == other.to_f32()
-            }
-        }
-
-        impl PartialOrd for $name {
-            #[inline(always)]
-            fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-                self.to_f32().partial_cmp(&other.to_f32())
-            }
-        }
-
-        impl From<$name> for f32 {
-            #[inline(always)]
-            fn from(value: $name) -> f32 {
-                value.to_f32()
-            }
-        }
-
-        impl fmt::Debug for $name {
-            #[inline]
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                self.to_f32().fmt(f)
-            }
-        }
+        through_f32!($name);
     };
 }
 

@@ -1,5 +1,4 @@
 use super::software::Format;
-use core::cmp::Ordering;
 use core::fmt;
 use core::iter::Sum;
 use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
@@ -234,31 +233,12 @@ macro_rules! halves {
             }
         }
 
-        impl PartialEq for $name {
-            #[inline(always)]
-            fn eq(&self, other: &Self) -> bool {
-                self.to_f32() == other.to_f32()
-            }
-        }
-
-        impl PartialOrd for $name {
-            #[inline(always)]
-            fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-                self.to_f32().partial_cmp(&other.to_f32())
-            }
-        }
+        through_f32!($name);
 
         impl PartialEq for $pair {
             #[inline(always)]
             fn eq(&self, other: &Self) -> bool {
                 self.to_array() == other.to_array()
-            }
-        }
-
-        impl From<$name> for f32 {
-            #[inline(always)]
-            fn from(value: $name) -> f32 {
-                value.to_f32()
             }
         }
 
@@ -273,13 +253,6 @@ macro_rules! halves {
             #[inline]
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 fmt::Display::fmt(&self.to_f32(), f)
-            }
-        }
-
-        impl fmt::Debug for $name {
-            #[inline]
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                fmt::Debug::fmt(&self.to_f32(), f)
             }
         }
 

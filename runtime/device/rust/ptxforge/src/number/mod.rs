@@ -19,6 +19,39 @@
 
 #![allow(non_camel_case_types)]
 
+/// Has a small float compare, convert and print as the `f32` of its value.
+macro_rules! through_f32 {
+    ($name:ident) => {
+        impl PartialEq for $name {
+            #[inline(always)]
+            fn eq(&self, other: &Self) -> bool {
+                self.to_f32() == other.to_f32()
+            }
+        }
+
+        impl PartialOrd for $name {
+            #[inline(always)]
+            fn partial_cmp(&self, other: &Self) -> Option<core::cmp::Ordering> {
+                self.to_f32().partial_cmp(&other.to_f32())
+            }
+        }
+
+        impl From<$name> for f32 {
+            #[inline(always)]
+            fn from(value: $name) -> f32 {
+                value.to_f32()
+            }
+        }
+
+        impl core::fmt::Debug for $name {
+            #[inline]
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                core::fmt::Debug::fmt(&self.to_f32(), f)
+            }
+        }
+    };
+}
+
 mod bytes;
 mod halves;
 mod software;
