@@ -25,6 +25,7 @@
 #include "llvm/Analysis/TypeBasedAliasAnalysis.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/PassInstrumentation.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Target/TargetMachine.h"
@@ -47,7 +48,12 @@ struct MemoryKindsAA : AnalysisInfoMixin<MemoryKindsAA> {
           break;
         if (unsigned Space = Pointer->getType()->getPointerAddressSpace())
           return Space;
-        Pointer = getUnderlyingObject(Pointer, /*MaxLookup=*/1);
+        const auto *Offset = dyn_cast<GetElementPtrInst>(Pointer);
+        const Value *Base = Offset
+                                ? Offset->getPointerOperand()
+                                : getUnderlyingObject(Pointer, /*MaxLookup=*/1);
+        if (std::exchange(Pointer, Base) == Base)
+          break;
       }
       return ADDRESS_SPACE_GENERIC;
     }
@@ -58,10 +64,10 @@ struct MemoryKindsAA : AnalysisInfoMixin<MemoryKindsAA> {
         return Space == ADDRESS_SPACE_GLOBAL || Space == ADDRESS_SPACE_SHARED ||
                Space == ADDRESS_SPACE_LOCAL;
       };
-      unsigned One = spaceOf(A.Ptr), Other = spaceOf(B.Ptr);
-      return One != Other && IsDistinct(One) && IsDistinct(Other)
-                 ? AliasResult::NoAlias
-                 : AliasResult::MayAlias;
+      unsigned One = spaceOf(A.Ptr),
+               Other = IsDistinct(One) ? spaceOf(B.Ptr) : One;
+      return One != Other && IsDistinct(Other) ? AliasResult::NoAlias
+                                               : AliasResult::MayAlias;
     }
 
     ModRefInfo getModRefInfoMask(const MemoryLocation &Place, AAQueryInfo &,

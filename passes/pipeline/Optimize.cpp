@@ -134,6 +134,16 @@ struct SimplifyCounters : IndVarSimplifyPass {
   }
 };
 
+/// Nor is it worth counting such a loop, to see if it ever goes round.
+struct DeleteLoops : LoopDeletionPass {
+  PreservedAnalyses run(Loop &L, LoopAnalysisManager &LAM,
+                        LoopStandardAnalysisResults &Results,
+                        LPMUpdater &Updater) {
+    return isFallback(&L) ? PreservedAnalyses::all()
+                          : LoopDeletionPass::run(L, LAM, Results, Updater);
+  }
+};
+
 /// If a loop writes nothing and each of its checks would fail in a known
 /// iteration, LLVM can fail at once. That needs no second copy of the loop.
 struct FailEarly : IndVarSimplifyPass {
@@ -306,7 +316,7 @@ static FunctionPassManager simplifyLoops() {
       createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
                                       /*UseMemorySSA=*/true),
       createFunctionToLoopPassAdaptor(sequence<LoopPassManager>(
-          SimplifyCounters(), SimpleLoopUnswitchPass(), LoopDeletionPass(),
+          SimplifyCounters(), SimpleLoopUnswitchPass(), DeleteLoops(),
           LoopFullUnrollPass(3))),
       // Of a load that an earlier one covers, GVN would make a web of phis.
       cleanUp(/*AcrossStores=*/true));

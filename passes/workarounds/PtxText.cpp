@@ -19,6 +19,7 @@ StringRef PtxLine::operand(unsigned Index) const {
 
 static std::vector<PtxLine> readLines(StringRef Function) {
   std::vector<PtxLine> Lines;
+  Lines.reserve(Function.count('\n') + 1);
   bool IsInline = false;
   for (StringRef Text : split(Function, '\n')) {
     IsInline = IsInline ? Text != InlineEnd : Text == InlineBegin;
@@ -32,10 +33,13 @@ static std::vector<PtxLine> readLines(StringRef Function) {
     Line.Text = Text;
     Line.IsInline = IsInline;
     // Inline PTX of a module is not marked, and may be laid out in any way.
-    if (!IsInline && Text.count(';') == 1 && Text.rtrim(" }").ends_with(";")) {
-      Line.Opcode = getToken(Text).first;
+    if (StringRef Statement = Text.take_front(Text.find(';') + 1);
+        !IsInline && !Statement.empty() &&
+        all_of(Text.drop_front(Statement.size()),
+               [](char C) { return C == ' ' || C == '}'; })) {
+      Line.Opcode = Text.drop_while(isSpace).take_until(isSpace);
       // The brace that ends an earlier replacement stays.
-      Line.Text = Text.rtrim(" }");
+      Line.Text = Statement;
     }
     Lines.push_back(std::move(Line));
   }

@@ -31,9 +31,9 @@ static constexpr std::pair<StringLiteral, StringLiteral> LLVMOptions[] = {
     {"unroll-allow-partial", "false"},
     // Each question takes time in the square of the facts that are known.
     {"constraint-elimination-max-rows", "64"},
-    // In a function of fewer blocks, CodeGenPrepare starts again after a
-    // change.
-    {"cgpp-huge-func", "1024"},
+    // In a function of no more blocks, CodeGenPrepare starts from the top after
+    // a change.
+    {"cgpp-huge-func", "0"},
     // ptxas unrolls a loop further only if what is left over comes after it.
     {"unroll-runtime-epilog", "true"},
 };
@@ -158,6 +158,8 @@ std::string emitPtx(Module &M, const MachineSpec &Spec) {
   SmallString<0> Text;
   {
     raw_svector_ostream OS(Text);
+    // The printer takes this size for its own buffer, and else has none.
+    OS.SetBufferSize(4096);
     BackendPasses Passes;
     Passes.HasManyBlocks =
         any_of(M, [](const Function &F) { return F.size() > MostBlocks; });
