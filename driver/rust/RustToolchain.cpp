@@ -140,16 +140,16 @@ RustToolchain::compile(Command Cmd, const Twine &What,
   TimeTraceScope Timer("Rust", What.str());
   Cmd.Args.emplace_back(J.Diag.stream().colors_enabled() ? "--color=always"
                                                          : "--color=never");
-  // What is compiled again, for the sake of a message, has had its say.
-  bool IsHeard = &J.Diag.stream() != &nulls();
-  Cmd.ShowUntil = IsHeard && WillRetry && !J.IsForTypes ? startsError : nullptr;
-  Cmd.ShowErrors = IsHeard && !WillRetry;
+  // What is compiled again, for its types or for a message, has had its say.
+  bool IsRepeat = J.IsForTypes || &J.Diag.stream() == &nulls();
+  Cmd.ShowUntil = !IsRepeat && WillRetry ? startsError : nullptr;
+  Cmd.ShowErrors = !IsRepeat && !WillRetry;
   if (!J.announce(Cmd.str()))
     return Outcome();
   Expected<Outcome> Done = run(Cmd);
   if (Done && Done->Status != 0 && WillRetry && WillRetry(Done->Errors))
     return Done;
-  if (Done && (Done->Status != 0 || !J.IsForTypes))
+  if (Done && (Done->Status != 0 || !IsRepeat))
     J.Diag.stream() << Done->Errors;
   if (Done && Done->Status != 0)
     return failure(printable(sys::path::filename(Cmd.Args.front())) +
