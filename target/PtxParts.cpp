@@ -33,15 +33,9 @@ static bool isDefinition(const PtxItem &Item) {
           !Item.Text.starts_with(".extern"));
 }
 
-static StringRef withoutLinkage(StringRef Text) {
-  for (StringRef Linkage : {".visible", ".weak", ".common"})
-    Text.consume_front(Linkage);
-  return Text.ltrim();
-}
-
 /// What a definition needs in front, so that other parts see it.
 static StringRef exportOf(const Symbol &S) {
-  bool IsLocal = withoutLinkage(S.Item->Text) == S.Item->Text;
+  bool IsLocal = splitLinkage(S.Item->Text).first.empty();
   return IsLocal && S.IsUsedElsewhere ? ".visible " : "";
 }
 
@@ -69,7 +63,7 @@ static std::string spell(const Part &P, std::string Text) {
     if (!S->Home)
       Text += (Item.Text + "\n").str();
     else if (S->Home != &P)
-      Text += (".extern " + withoutLinkage(headOf(Item)) + ";\n").str();
+      Text += (".extern " + splitLinkage(headOf(Item)).second + ";\n").str();
     else if (Item.TheKind == PtxItem::Kind::Function && !Item.IsKernel)
       Text += (exportOf(*S) + headOf(Item) + ";\n").str();
   }

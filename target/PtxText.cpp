@@ -158,6 +158,15 @@ StringRef headOf(const PtxItem &Item) {
   return Item.Text.drop_back(Rest.size());
 }
 
+std::pair<StringRef, StringRef> splitLinkage(StringRef Text) {
+  StringRef Rest = Text;
+  if (!is_contained({".visible", ".weak", ".common", ".extern"},
+                    takeToken(Rest)))
+    return {"", Text};
+  Rest = Rest.ltrim();
+  return {Text.drop_back(Rest.size()), Rest};
+}
+
 /// Reads ".param .align 8 .b8 name[16]" or ".param .u64 .ptr .align 1 name".
 static PtxParam parseParam(StringRef Text) {
   uint64_t Bits = 0, Count = 1, Alignment = 0;

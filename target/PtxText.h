@@ -40,6 +40,10 @@ std::vector<llvm::StringRef> namesIn(const PtxItem &Item);
 /// What comes before the body or the first value.
 llvm::StringRef headOf(const PtxItem &Item);
 
+/// Splits off a first word such as .visible or .extern, with the space after
+/// it.
+std::pair<llvm::StringRef, llvm::StringRef> splitLinkage(llvm::StringRef Text);
+
 struct PtxParam {
   uint64_t Offset, Size, Alignment;
 };

@@ -40,21 +40,13 @@ static void renumber(std::string &Text, StringRef Marker,
   Text = Result.append(Rest);
 }
 
-/// Splits off .visible, .weak or .extern, with the space after it.
-static std::pair<StringRef, StringRef> splitLinkage(StringRef Text) {
-  for (StringRef Linkage : {".visible ", ".weak ", ".extern "})
-    if (Text.starts_with(Linkage))
-      return {Linkage, Text.drop_front(Linkage.size())};
-  return {"", Text};
-}
-
 namespace {
 class Merger {
 public:
   explicit Merger(const StringSet<> &Internal) : Internal(Internal) {}
 
   void add(StringRef Ptx, bool IsFirst);
-  std::string finish(ArrayRef<StringRef> Order) const;
+  std::string finish(ArrayRef<std::string> Order) const;
 
 private:
   void addFunction(const PtxItem &Item, const Renumbering &FileNumbers,
