@@ -17,6 +17,7 @@
 #include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/Locator.h"
+#include "passes/utils/Outlines.h"
 #include "passes/utils/Stack.h"
 #include "passes/utils/Warpgroups.h"
 #include "llvm/ADT/StringExtras.h"
@@ -32,8 +33,6 @@ using namespace llvm;
 namespace ptxforge {
 
 static constexpr StringLiteral EntangledAttribute = "ptxforge-entangled";
-/// On an outline, the value is its number of instructions.
-static constexpr StringLiteral FinishedAttribute = "ptxforge-finished";
 
 PartSettings::PartSettings(const Config &C, const MachineSpec &Spec)
     : Passes(C.Passes), Spec(Spec), MaxPtx(C.MaxPtx),
@@ -110,10 +109,6 @@ void unmarkEntangled(Module &M) {
                                                           EntangledAttribute));
 }
 
-bool isFinished(const Function &F) {
-  return F.hasFnAttribute(FinishedAttribute);
-}
-
 void verifyOutlines(const Module &M) {
   for (const Function &F : M)
     if (uint64_t Size = F.getFnAttributeAsParsedInteger(FinishedAttribute);
@@ -184,7 +179,7 @@ static void drawOutline(Function &Outline, Function &Kernel,
   Outline.addFnAttr(FinishedAttribute, utostr(Outline.getInstructionCount()));
 }
 
-static void disown(GlobalObject &GO) {
+void disown(GlobalObject &GO) {
   if (auto *F = dyn_cast<Function>(&GO))
     return F->deleteBody();
   cast<GlobalVariable>(GO).setInitializer(nullptr);

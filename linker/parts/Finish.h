@@ -5,7 +5,7 @@
 #include "llvm/ADT/StringSet.h"
 
 namespace llvm {
-class Function;
+class GlobalObject;
 } // namespace llvm
 
 namespace ptxforge {
@@ -15,9 +15,6 @@ class PassControl;
 /// Tells the parts of \p M which globals keep a kernel from being finished.
 void markEntangled(llvm::Module &M);
 void unmarkEntangled(llvm::Module &M);
-
-/// Whether the PTX of \p F has been written already.
-bool isFinished(const llvm::Function &F);
 
 /// Ends the program if a pass has had to change an outline.
 void verifyOutlines(const llvm::Module &M);
@@ -53,6 +50,9 @@ std::optional<FinishedPart> finishKernels(llvm::Module &Part,
                                           const llvm::StringSet<> &Known,
                                           const PartSettings &Settings,
                                           PassControl &Control);
+
+/// Makes a declaration of \p GO, which another part defines.
+void disown(llvm::GlobalObject &GO);
 
 /// The bitcode of what \p Part owns.
 std::string handBack(llvm::Module &Part);

@@ -60,6 +60,7 @@ private:
 
   const StringSet<> &Internal;
   std::string Header;
+  size_t SizeOfParts = 0;
   DenseMap<StringRef, std::string> Functions;
   MapVector<StringRef, StringRef> Prototypes;
   MapVector<StringRef, PtxItem> Variables;
@@ -74,7 +75,7 @@ void Merger::addFunction(const PtxItem &Item, const Renumbering &FileNumbers,
                          const Renumbering &StringNumbers) {
   FunctionLinkages[Item.Name] = linkageOf(Item);
   std::string &Text = Functions[Item.Name];
-  Text = (linkageOf(Item) + splitLinkage(Item.Text).second + "\n").str();
+  Text = join_items("", linkageOf(Item), splitLinkage(Item.Text).second, "\n");
   renumber(Text, "\n\t.loc\t", FileNumbers);
   if (StringNumbers.empty())
     return;
@@ -92,6 +93,7 @@ void Merger::addStrings(StringRef Section, Renumbering &Numbers) {
 
 void Merger::add(StringRef Ptx, bool IsFirst) {
   std::vector<PtxItem> Items = splitPtx(Ptx);
+  SizeOfParts += Ptx.size();
   Renumbering FileNumbers, StringNumbers;
   for (const PtxItem &Item : Items) {
     if (Item.Text.starts_with(StringSection))
@@ -117,9 +119,10 @@ void Merger::add(StringRef Ptx, bool IsFirst) {
   }
 }
 
-std::string Merger::finish(ArrayRef<StringRef> Order) const {
+std::string Merger::finish(ArrayRef<std::string> Order) const {
   std::string Ptx = Header + "\n";
   raw_string_ostream OS(Ptx);
+  OS.reserveExtraSpace(SizeOfParts);
   for (auto [Name, Text] : Prototypes) {
     auto [Linkage, Rest] = splitLinkage(Text);
     OS << FunctionLinkages.lookup_or(Name, Linkage) << Rest << "\n";
@@ -144,7 +147,7 @@ std::string Merger::finish(ArrayRef<StringRef> Order) const {
 }
 
 std::string mergePtx(ArrayRef<std::string> Parts, const StringSet<> &Internal,
-                     ArrayRef<StringRef> Order) {
+                     ArrayRef<std::string> Order) {
   Merger Whole(Internal);
   for (const std::string &Part : Parts)
     Whole.add(Part, &Part == &Parts.front());

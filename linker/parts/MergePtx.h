@@ -12,7 +12,7 @@ namespace ptxforge {
 /// other. \p Order names all functions, in an order that each part keeps to.
 std::string mergePtx(llvm::ArrayRef<std::string> Parts,
                      const llvm::StringSet<> &Internal,
-                     llvm::ArrayRef<llvm::StringRef> Order);
+                     llvm::ArrayRef<std::string> Order);
 
 } // namespace ptxforge
 

@@ -72,6 +72,20 @@ static void dropFunctions(Module &M) {
       F.eraseFromParent();
 }
 
+static std::vector<GlobalObject *> ownedBy(ArrayRef<Part> Parts) {
+  std::vector<GlobalObject *> Owned;
+  for (const Part &P : Parts)
+    append_range(Owned, P.Owned);
+  return Owned;
+}
+
+static std::vector<std::string> functionNames(const Module &M) {
+  std::vector<std::string> Names;
+  for (const Function &F : M)
+    Names.emplace_back(F.getName());
+  return Names;
+}
+
 static void moveIn(IRMover &Mover, StringRef Bitcode) {
   std::unique_ptr<Module> Part =
       fromBitcode(Bitcode, Mover.getModule().getContext());
@@ -121,10 +135,12 @@ void ParallelSteps::optimize(PassContext Ctx) {
   PartSettings Settings(C, Ctx.machine());
   // A half may name what the inliner has made, whose name is not yet legal.
   Settings.MayFinish = !C.emitsIR() && canMergeText(M) && !IsHalved;
-  markEntangled(M);
-  std::vector<std::string> Order;
-  for (const Function &F : M)
-    Order.emplace_back(F.getName());
+  if (IsHalved)
+    keepHeaviest(Parts);
+  else
+    markEntangled(M);
+  std::vector<GlobalObject *> HandedOut = ownedBy(Parts);
+  std::vector<std::string> Order = functionNames(M);
   Split Whole = split(std::move(Parts));
   std::optional<IRMover> Mover;
   run(Whole,
@@ -135,7 +151,13 @@ void ParallelSteps::optimize(PassContext Ctx) {
          return {Bitcode, Ptx, Version.str(), Cause};
        },
        [&] {
-         dropFunctions(M);
+         if (IsHalved) {
+           for (GlobalObject *GO : HandedOut)
+             disown(*GO);
+           optimizeFunctions(M, Ctx.machine(), C.Passes, Control);
+         } else {
+           dropFunctions(M);
+         }
          Mover.emplace(M);
        },
        [&](Split::Product Fields) {
@@ -162,6 +184,10 @@ std::string ParallelSteps::emit(PassContext Ctx) {
   std::vector<Part> Parts = partitionForBackend(M, IsHalved && !IsLarge);
   if (Parts.empty())
     Parts.emplace_back(); // For the header.
+  if (IsHalved)
+    keepHeaviest(Parts);
+  std::vector<GlobalObject *> HandedOut = ownedBy(Parts);
+  std::vector<std::string> Order = functionNames(M);
   Split Whole = split(std::move(Parts));
   std::vector<std::string> Texts;
   run(Whole,
@@ -169,14 +195,17 @@ std::string ParallelSteps::emit(PassContext Ctx) {
        [&](Split::Reader Read) -> Split::Product {
          return {lowerToPtx(*Read(), Spec, Control)};
        },
-       [] {},
+       [&] {
+         if (!IsHalved)
+           return;
+         for (GlobalObject *GO : HandedOut)
+           disown(*GO);
+         Finished.push_back(lowerToPtx(M, Spec, Control));
+       },
        [&](Split::Product Fields) { Texts.push_back(std::move(Fields[0])); }},
       Ctx);
   TimeTraceScope Merging("Merge");
   std::ranges::move(Finished, std::back_inserter(Texts));
-  std::vector<StringRef> Order;
-  for (const Function &F : M)
-    Order.push_back(F.getName());
   return mergePtx(Texts, Whole.Promoted, Order);
 }
 

@@ -34,9 +34,10 @@ private:
   LinkCache &Cache;
   std::vector<std::string> &Errors;
   /// Whether the module is split only to keep two threads busy. Its parts then
-  /// stay out of the cache.
+  /// stay out of the cache, and the heaviest stays in the module.
   bool IsHalved = false;
-  /// The PTX of the kernels that optimize() has finished.
+  /// The PTX of the kernels that optimize() has finished, or of the heaviest
+  /// half.
   std::vector<std::string> Finished;
 };
 

@@ -4,8 +4,8 @@
 // own part, and at times joins it with the next one or cuts it in two.
 
 #include "linker/parts/Partition.h"
-#include "linker/parts/Finish.h"
 #include "passes/utils/IRUtils.h"
+#include "passes/utils/Outlines.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
@@ -315,6 +315,17 @@ static void joinHeavyBorrowers(std::vector<Part> &Parts, References &Named) {
             [&](GlobalObject *GO) { return !Own.contains(GO); });
   }
   Parts = std::move(Joined);
+}
+
+void keepHeaviest(std::vector<Part> &Parts) {
+  auto Heaviest = std::ranges::max_element(Parts, {}, [](const Part &P) {
+    size_t Size = 0;
+    for (GlobalObject *GO : P.Owned)
+      if (auto *F = dyn_cast<Function>(GO))
+        Size += countInstructions(*F);
+    return Size;
+  });
+  Parts.erase(Heaviest);
 }
 
 std::vector<Part> partitionForOptimizer(Module &M) {

@@ -41,6 +41,10 @@ std::vector<Part> halveForOptimizer(llvm::Module &M);
 /// into two even parts if \p Halves.
 std::vector<Part> partitionForBackend(llvm::Module &M, bool Halves);
 
+/// Takes the part with the most code out of \p Parts, of which there are some.
+/// It is to stay in the module: a trip through bitcode would delay the link.
+void keepHeaviest(std::vector<Part> &Parts);
+
 } // namespace ptxforge
 
 #endif

@@ -35,7 +35,7 @@ public:
     std::string Settings;
     /// Runs on any thread.
     llvm::function_ref<Product(Reader)> Work;
-    /// These run on the caller's: one when the module is no longer needed, and
+    /// These run on the caller's: one once all parts have left the module, and
     /// then the other for each product, in the order of the parts.
     llvm::function_ref<void()> Meanwhile;
     llvm::function_ref<void(Product)> Collect;

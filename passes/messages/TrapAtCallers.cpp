@@ -6,6 +6,7 @@
 #include "passes/Passes.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
+#include "passes/utils/Outlines.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -23,9 +24,6 @@ static void endBlockAt(CallInst &Halt) {
   BasicBlock *BB = Halt.getParent();
   bool Returns = BB->getParent()->hasFnAttribute(TrapsAtCallerAttribute);
   if (isTrap(Halt) && !Returns)
-    return;
-  // Only the outline of a finished kernel goes on after such a call.
-  if (isKernel(*BB->getParent()) && isa<ReturnInst>(BB->getTerminator()))
     return;
   changeToUnreachable(Halt.getNextNode());
   IRBuilder<> B(BB->getTerminator());
@@ -52,7 +50,7 @@ void trapAtCallers(Module &M, PassContext &) {
     }
   if (!HasAny)
     return;
-  for (Function &F : M)
+  for (Function &F : make_filter_range(M, std::not_fn(isFinished)))
     for (BasicBlock &BB : F)
       if (auto Halt = find_if(
               BB, [](Instruction &I) { return isTrap(I) || callsHandler(I); });

@@ -52,10 +52,10 @@ static void fuzzPtx(StringRef Text) {
     for (const PtxParam &Param : kernelParams(Item, defaultGpu()))
       expect(Param.Alignment != 0, "a parameter has an alignment");
   }
-  std::vector<StringRef> Order;
+  std::vector<std::string> Order;
   for (const PtxItem &Item : splitPtx(Text))
     if (Item.TheKind == PtxItem::Kind::Function)
-      Order.push_back(Item.Name);
+      Order.emplace_back(Item.Name);
   std::string Merged = mergePtx({Text.str(), Text.str()}, {}, Order);
   for (const PtxItem &Item : splitPtx(Text))
     expect(Item.TheKind != PtxItem::Kind::Function ||

@@ -1,6 +1,11 @@
-"""Prints a kernel and a helper, each of some hundred instructions."""
+"""Prints a kernel and a helper, each of some hundred instructions. An argument
+gives the helper so many stores more.
+"""
+
+import sys
 
 STEPS = 150
+MORE = "store volatile i32 0, ptr %out\n" * int(sys.argv[1] if sys.argv[1:] else 0)
 
 
 def body(entry):
@@ -22,7 +27,7 @@ print(f"""; VALUES: halves 5 -> {7000:x} {7001:x} {2 * x & 0xFFFFFFFF:x}
 @table = internal constant [2 x i32] [i32 7000, i32 7001]
 @count = internal global i32 0
 define internal void @helper(ptr %out, i32 %x0, i32 %entry) noinline {{
-{body("%entry")}ret void
+{body("%entry")}{MORE}ret void
 }}
 define ptx_kernel void @halves(ptr %in, ptr %out) {{
 %x0 = load i32, ptr %in
