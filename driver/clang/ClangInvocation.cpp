@@ -164,6 +164,7 @@ static void addPlainSettings(ClangArgs &Args, const std::string &OwnHeaders,
       Args.Settings.push_back("-idirafter" + Entry.Path);
   append_values(
       Args.Settings, "--target=" + TargetTriple.str(), "-nostdinc",
+      "-isystem" + joinPath(OwnHeaders, "plain"),
       "-march=" + J.TheTarget.gpu().Name.str(), "-nogpulib",
       "-D__" + Triple(sys::getProcessTriple()).getArchName().str() + "__",
       "-fno-exceptions", "-fno-threadsafe-statics", "-fno-sized-deallocation");
