@@ -7,7 +7,6 @@
 // and fail. There the copies are inlined.
 
 #include "passes/Passes.h"
-#include "passes/utils/Atomics.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/Warpgroups.h"
@@ -27,13 +26,6 @@ namespace ptxforge {
 static bool printsReport(const CallInst &Call, const Function &Print) {
   return Call.getCalledFunction() == &Print && Call.use_empty() &&
          Call.getFunction()->hasFnAttribute(HaltAttribute);
-}
-
-static bool tradesRegisters(const Instruction &I) {
-  const auto *Call = dyn_cast<CallInst>(&I);
-  return Call && (spells(I, {"setmaxnreg"}) ||
-                  Call->getCalledOperand()->getName().starts_with(
-                      "llvm.nvvm.setmaxnreg"));
 }
 
 static void inlineHalts(Function &Kernel) {

@@ -144,7 +144,7 @@ static constexpr ModulePassFunction Select[] = {
     splitWideShifts, maskShiftCounts, dropSignShiftFlags, dropNoReturn,
     keepCallees, foldBitProducts, passBitsAsBytes, packStoredBits,
     saturateDistances, lowerBFloatSigns, keepSignedZeros, keepComparisons,
-    touchMemoryEarly, spinAfterHalts,
+    touchMemoryEarly, exitAfterTraps, padTraps, spinAfterHalts,
     // Once no pass adds instructions.
     cutLongBlocks,
     // Last, so that it sees what the backend will.

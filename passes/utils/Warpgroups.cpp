@@ -3,6 +3,7 @@
 #include "passes/utils/Atomics.h"
 #include "passes/utils/IRUtils.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -16,6 +17,13 @@ bool isWarpgroupProduct(const Instruction &I) {
 
 bool startsWarpgroupProduct(const Function &F) {
   return any_of(instructions(F), isWarpgroupProduct);
+}
+
+bool tradesRegisters(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  return Call && (spells(I, {"setmaxnreg"}) ||
+                  Call->getCalledOperand()->getName().starts_with(
+                      "llvm.nvvm.setmaxnreg"));
 }
 
 bool mayOverlapProducts(const PassContext &Ctx) {

@@ -19,6 +19,9 @@ struct PassContext;
 bool isWarpgroupProduct(const llvm::Instruction &I);
 bool startsWarpgroupProduct(const llvm::Function &F);
 
+/// Whether \p I is a `setmaxnreg`.
+bool tradesRegisters(const llvm::Instruction &I);
+
 /// Whether the GPU may have them, and their speed matters: not at -O0.
 bool mayOverlapProducts(const PassContext &Ctx);
 

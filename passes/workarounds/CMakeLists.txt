@@ -25,7 +25,6 @@ ptxforge_add_sources(ptxforge_passes
   OddProducts.cpp
   OddVectorCasts.cpp
   PackedExtremes.cpp
-  PendingProducts.cpp
   PrivateResults.cpp
   PtxText.cpp
   ShiftCounts.cpp
@@ -33,6 +32,7 @@ ptxforge_add_sources(ptxforge_passes
   SignedZeros.cpp
   StoredBits.cpp
   StoredFloats.cpp
+  Traps.cpp
   Unlocks.cpp
   UpperHalves.cpp
   VariadicReads.cpp

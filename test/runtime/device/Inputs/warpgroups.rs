@@ -24,7 +24,7 @@ fn add_up(blocks: [[f32; 4]; 8], weights: &[f32]) -> f32 {
 }
 
 /// Multiplies ones for each of `rounds`, and meanwhile looks up `weights[keys[thread]]`.
-/// The first of the two warpgroups only looks, with the fewest registers that can report a panic.
+/// The first of the two warpgroups only looks, with the fewest registers that a thread can have.
 #[kernel(max_threads = 256, min_blocks = 2)]
 pub fn multiplies(rounds: &[u32], keys: &[u32], weights: &[f32], y: Out<f32>) {
     shared! { unsafe static ref X: Tile<bf16, 128, 64>; }
@@ -35,11 +35,11 @@ pub fn multiplies(rounds: &[u32], keys: &[u32], weights: &[f32], y: Out<f32>) {
     sync_block();
     let ((thread, y), x) = (y.element().unwrap(), X.view());
     if warpgroup::index() == 0 {
-        unsafe { warpgroup::shrink_registers::<32>() };
+        unsafe { warpgroup::shrink_registers::<24>() };
         *y = weights[keys[thread] as usize];
         return;
     }
-    unsafe { warpgroup::grow_registers::<224>() };
+    unsafe { warpgroup::grow_registers::<232>() };
     let (mut sum, mut found) = (Sum::new([[0.0; 4]; 8]), 0.0);
     for &first in rounds {
         sum.add_product(x.rows::<64>(0), x.rows::<64>(first as usize).transposed());

@@ -66,8 +66,6 @@ const fn check_registers(count: usize) {
 /// The kernel needs `max_threads` and `min_blocks`, from which ptxas works out how many
 /// its threads start with. On the CPU this does nothing.
 ///
-/// Leave 32 to report a panic. With 24, one may end the launch as an illegal instruction.
-///
 /// # Safety
 ///
 /// All threads of the warpgroup must make this same call, with at least `N` registers,
