@@ -27,14 +27,16 @@ static DICompileUnit *directivesOnly(const DICompileUnit &Unit) {
       "", "");
 }
 
-/// The subprograms of the module's functions and of all inlined into them.
-static SetVector<DISubprogram *> liveSubprograms(Module &M) {
-  SetVector<DISubprogram *> Live;
+/// The scopes of the module's functions and of all inlined into them.
+static SetVector<DILocalScope *> liveScopes(Module &M) {
+  SetVector<DILocalScope *> Live;
   DenseSet<const DILocation *> Seen;
   auto Add = [&](const DILocation *Location) {
     for (; Location && Seen.insert(Location).second;
          Location = Location->getInlinedAt())
-      Live.insert(Location->getScope()->getSubprogram());
+      for (DILocalScope *Scope = Location->getScope();
+           Live.insert(Scope) && !isa<DISubprogram>(Scope);)
+        Scope = cast<DILexicalBlockBase>(Scope)->getScope();
   };
   for (Function &F : M) {
     if (F.getSubprogram() && !F.isDeclaration())
@@ -66,8 +68,9 @@ static void keepLiveVariables(DICompileUnit &Unit,
 
 static SetVector<DICompileUnit *> keepFull(Module &M) {
   SetVector<DICompileUnit *> Units;
-  for (DISubprogram *Subprogram : liveSubprograms(M))
-    if (Subprogram->getUnit())
+  for (DILocalScope *Scope : liveScopes(M))
+    if (auto *Subprogram = dyn_cast<DISubprogram>(Scope);
+        Subprogram && Subprogram->getUnit())
       Units.insert(Subprogram->getUnit());
   DenseSet<const Metadata *> Variables;
   for (GlobalVariable &GV : M.globals()) {
@@ -81,6 +84,16 @@ static SetVector<DICompileUnit *> keepFull(Module &M) {
       Units.insert(Unit);
   }
   return Units;
+}
+
+/// PTX has no place for the checksum of a file. With it, each edit would make
+/// all code of that file a miss of the cache.
+static void dropChecksums(DIScope &Scope) {
+  for (auto [Index, Operand] : enumerate(Scope.operands()))
+    if (auto *File = dyn_cast_or_null<DIFile>(Operand.get()))
+      Scope.replaceOperandWith(Index, DIFile::get(File->getContext(),
+                                                  File->getFilename(),
+                                                  File->getDirectory()));
 }
 
 static SetVector<DICompileUnit *> keepLines(Module &M) {
@@ -98,11 +111,15 @@ static SetVector<DICompileUnit *> keepLines(Module &M) {
   LLVMContext &Context = M.getContext();
   auto *NoType = DISubroutineType::get(Context, DINode::FlagZero, 0,
                                        MDTuple::get(Context, {}));
-  for (DISubprogram *Subprogram : liveSubprograms(M)) {
-    if (!Subprogram->getUnit())
+  for (DILocalScope *Scope : liveScopes(M)) {
+    dropChecksums(*Scope);
+    auto *Subprogram = dyn_cast<DISubprogram>(Scope);
+    if (!Subprogram || !Subprogram->getUnit())
       continue;
-    if (!Unit)
+    if (!Unit) {
       Unit = directivesOnly(*Subprogram->getUnit());
+      dropChecksums(*Unit);
+    }
     Subprogram->replaceUnit(Unit);
     Subprogram->replaceType(NoType);
     // Cut the links to types, which are most of the debug info.
