@@ -171,10 +171,17 @@ static bool isStdHook(const GlobalValue &GV) {
                       GV.getName());
 }
 
+static bool isExportedFunction(const GlobalValue *GV) {
+  return isa<Function>(GV) && !GV->hasLocalLinkage() && !isKernel(*GV) &&
+         !isStdHook(*GV);
+}
+
 /// Reports what could reach a variable with no kernel to set it up.
 static bool validateUses(Module &M, ArrayRef<GlobalValue *> Variables,
                          Diagnostics &Diag) {
   Locator Where(M);
+  GlobalSet Exposed = reachableFrom(filter_to_vector(
+      make_pointer_range(M.global_values()), isExportedFunction));
   for (GlobalValue *GV : Variables) {
     auto Refuse = [&](const Twine &What, const Twine &Remedy) {
       Diag.error("thread-local variable " + displayName(GV->getName()) + " " +
@@ -195,15 +202,13 @@ static bool validateUses(Module &M, ArrayRef<GlobalValue *> Variables,
              "take its address in a function");
       continue;
     }
-    for (GlobalValue *User : reaching({GV}))
-      if (isa<Function>(User) && !User->hasLocalLinkage() && !isKernel(*User) &&
-          !isStdHook(*User)) {
-        Refuse("is used by the exported function " +
-                   displayName(User->getName()),
-               "only the kernels of this link set up thread-locals; link the "
-               "function with its callers, and do not export it");
-        break;
-      }
+    if (Exposed.contains(GV)) {
+      GlobalSet Users = reaching({GV});
+      Refuse("is used by the exported function " +
+                 displayName((*find_if(Users, isExportedFunction))->getName()),
+             "only the kernels of this link set up thread-locals; link the "
+             "function with its callers, and do not export it");
+    }
   }
   return Diag.ok();
 }
