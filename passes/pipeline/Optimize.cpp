@@ -113,7 +113,7 @@ struct IfChanged : PassInfoMixin<IfChanged> {
 // In a larger loop or function, some of LLVM's passes would take time in the
 // square or the cube of these.
 constexpr ptrdiff_t MostExits = 128, MostAssumptions = 128,
-                    MostComparisons = 2048, MostCases = 2048;
+                    MostComparisons = 2048, MostCases = 2048, MostBlocks = 1024;
 
 /// To learn of a counter, scalar evolution goes through all exits, and does so
 /// for each of them.
@@ -192,6 +192,12 @@ static bool hasFewCases(Function &F, FunctionAnalysisManager &) {
   });
 }
 
+/// For each block that it joins to the first, jump threading works the
+/// dominators out anew.
+static bool hasManyBlocks(Function &F, FunctionAnalysisManager &) {
+  return std::ssize(F) > MostBlocks;
+}
+
 static bool hasLoopsToSpeedUp(Function &F, FunctionAnalysisManager &FAM) {
   return !F.hasOptSize() && hasLoops(F, FAM);
 }
@@ -254,6 +260,7 @@ static FunctionPassManager simplifyCallee() {
                     Own<markArrayReads>())),
       Own<thinAssumptions>(), EarlyCSEPass(), tidyCFG(),
       Own<foldSliceLengths>(), combine(),
+      When(hasManyBlocks, sequence(tidyCFG())),
       When(isHot, sequence(Own<threadIterators>())), tidyCFG(),
       When(onlyComputesNumber, sequence(simplifyCFG(), Own<foldClamps>())),
       // A thread's stack is small, and a loop takes none.

@@ -11,6 +11,7 @@ ptxforge_add_sources(ptxforge_passes
   InlineChains.cpp
   Internalize.cpp
   LimitFacts.cpp
+  LimitLocals.cpp
   LimitScopes.cpp
   LimitUnrolling.cpp
   LowerCrateAddresses.cpp
@@ -34,3 +35,8 @@ foreach(class BranchInst CondBrInst)
   target_link_options(ptxforge_passes INTERFACE
     -Wl,--wrap=_ZN4llvm17DomConditionCache14registerBranchEPNS_10${class}E)
 endforeach()
+
+# See LimitLocals.cpp.
+target_link_options(ptxforge_passes INTERFACE
+  -Wl,--wrap=_ZN4llvm15PromoteMemToRegENS_8ArrayRefIPNS_10AllocaInstEEERNS_13DominatorTreeEPNS_15AssumptionCacheE
+  -Wl,--wrap=_ZN4llvm16InstCombinerImpl14visitAllocSiteERNS_11InstructionE)

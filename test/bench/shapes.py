@@ -376,6 +376,22 @@ def exchange_loops(count: int) -> str:
     return chained(count, "%x{j} = atomicrmw nand ptr %p, i32 %x{i} monotonic\n")
 
 
+def known_assertions(count: int) -> str:
+    """As in a test of a library. All hold, once the helper is inlined."""
+    return rust_kernel(
+        repeat(count, 'assert!(digit(b"{i}").is_some());\n') + "if n > 0 { y[0] = 1 }\n"
+    ) + (
+        "#[inline] fn digit(text: &[u8]) -> Option<u8> {"
+        " match text.first() { Some(c @ b'0'..=b'9') => Some(c - 48), _ => None } }\n"
+    )
+
+
+def local_table(count: int) -> str:
+    return rust_kernel(
+        f"let mut t = [{repeat(count, '{i},')}]; t[x[0] as usize] += 1; y[0] = t[n];\n"
+    )
+
+
 class Shape(NamedTuple):
     name: str
     count: int  # The larger of the two that are compared.
@@ -433,4 +449,6 @@ SHAPES = [
     Shape("parameters of one kernel", 8000, ".ll", parameters),
     Shape("the same, of slices", 2000, ".rs", slice_parameters),
     Shape("atomics that become loops", 3000, ".ll", exchange_loops),
+    Shape("assertions that are known to hold", 3000, ".rs", known_assertions),
+    Shape("elements of a local table", 5000, ".rs", local_table),
 ]

@@ -228,6 +228,44 @@ write("rotated", f"rotated 5 -> {after_loops:x}", top_tested("rotated", 129))
 write_unrun("unrotated", top_tested("unrotated", 128))
 
 
+def chosen(count):
+    """Three blocks for each slot. One more is set only where the first is odd."""
+    step = (
+        "call void @llvm.lifetime.start.p0(ptr %s{i})\n%c{i} = trunc i32 %x{i} to i1\n"
+        "br i1 %c{i}, label %a{i}, label %b{i}\na{i}:\n%y{i} = mul i32 %x{i}, 3\n"
+        "store i32 %y{i}, ptr %s{i}\nbr label %e{i}\nb{i}:\n%z{i} = lshr i32 %x{i}, 1\n"
+        "store i32 %z{i}, ptr %s{i}\nbr label %e{i}\ne{i}:\n%w{i} = load i32, ptr %s{i}\n"
+        "call void @llvm.lifetime.end.p0(ptr %s{i})\n%x{j} = add i32 %w{i}, {i}\n"
+    )
+    return kernel(
+        "chosen",
+        repeat(count, "%s{i} = alloca i32\n")
+        + "%odd = alloca i32\n%place = alloca ptr\nstore ptr %out, ptr %place\n"
+        + repeat(count, step).replace("\na0:\n", "\na0:\nstore i32 %x0, ptr %odd\n")
+        + "%to = load ptr, ptr %place, !nonnull !{}, !noundef !{}\n"
+        + f"%first = load i32, ptr %odd\n%sum = add i32 %x{count}, %first\n"
+        + "store i32 %sum, ptr %to\n",
+    )
+
+
+last = reduce(lambda x, i: ((x * 3 if x % 2 else x // 2) + i) % 2**32, range(683), 5)
+write("chosen", f"chosen 5 -> {(last + 5) % 2**32:x}", chosen(683))
+write_unrun("fewer-chosen", chosen(682))
+
+unread = (
+    "%{0}{{i}} = getelementptr i32, ptr %{0}, i64 {{j}}\nstore i32 %x0, ptr %{0}{{i}}\n"
+)
+write_unrun(
+    "unread",
+    kernel(
+        "unread",
+        "%short = alloca [300 x i32]\n%long = alloca [300 x i32]\n"
+        + repeat(256, unread.format("short"))
+        + repeat(257, unread.format("long")),
+    ),
+)
+
+
 def scopes(count):
     """Scope N is on line N, and holds the variable vN."""
     step = (
