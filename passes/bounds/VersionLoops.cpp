@@ -84,17 +84,19 @@ bool versionLoops(Function &F, FunctionAnalysisManager &FAM) {
   auto Candidates = Loops.getLoopsInPreorder();
   if (none_of(Candidates, [](Loop *L) { return isWorthCopying(*L); }))
     return false;
-  hideDivisions(F, Loops, DT);
+  bool IsStale = hideDivisions(F, Loops, DT);
   // Outermost first: one test may cover a whole nest.
   for (Loop *L : Candidates) {
     if (!isWorthCopying(*L))
       continue;
-    simplifyLoop(L, &DT, &Loops, &SE, nullptr, nullptr, false);
-    formLCSSARecursively(*L, DT, &Loops, &SE);
+    IsStale |= simplifyLoop(L, &DT, &Loops, &SE, nullptr, nullptr, false);
+    IsStale |= formLCSSARecursively(*L, DT, &Loops, &SE);
     if (!L->isLoopSimplifyForm())
       continue;
-    SE.forgetAllLoops();
-    SE.forgetBlockAndLoopDispositions();
+    if (std::exchange(IsStale, true)) {
+      SE.forgetAllLoops();
+      SE.forgetBlockAndLoopDispositions();
+    }
     SCEVExpander Expander(SE, "range");
     version({*L, SE, DT, Expander, holdsConvergent(*L)}, Loops,
             FAM.getResult<AAManager>(F));

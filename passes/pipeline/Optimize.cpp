@@ -55,6 +55,8 @@
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
 #include "llvm/Transforms/Scalar/StraightLineStrengthReduce.h"
 #include "llvm/Transforms/Scalar/TailRecursionElimination.h"
+#include "llvm/Transforms/Utils/LCSSA.h"
+#include "llvm/Transforms/Utils/LoopSimplify.h"
 
 using namespace llvm;
 
@@ -317,8 +319,10 @@ static FunctionPassManager unrollFixed() {
 static FunctionPassManager simplifyLoops() {
   return sequence(
       When(hasManyAssumptions, sequence(Own<dropAssumptions>())),
+      // In simple form first, so that the loops are counted once for all three.
       When(hasLoopsToSpeedUp,
-           sequence(unrollFixed(), createFunctionToLoopPassAdaptor(FailEarly()),
+           sequence(LoopSimplifyPass(), LCSSAPass(), unrollFixed(),
+                    createFunctionToLoopPassAdaptor(FailEarly()),
                     Own<versionLoops>(), simplifyCFG())),
       createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
                                       /*UseMemorySSA=*/true),

@@ -44,8 +44,9 @@ static void hoistDivision(Instruction &I, const LoopInfo &Loops,
                                           ConstantInt::get(I.getType(), 1)));
 }
 
-void hideDivisions(Function &F, const LoopInfo &Loops,
+bool hideDivisions(Function &F, const LoopInfo &Loops,
                    const DominatorTree &DT) {
+  bool Changed = false;
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     if (!I.isIntDivRem() || isa<Constant>(I.getOperand(1)) ||
         all_of(I.users(), IsaPred<FreezeInst>))
@@ -53,7 +54,9 @@ void hideDivisions(Function &F, const LoopInfo &Loops,
     hoistDivision(I, Loops, DT);
     Value *Frozen = IRBuilder<>(I.getNextNode()).CreateFreeze(&I);
     I.replaceUsesWithIf(Frozen, [&](Use &U) { return U.getUser() != Frozen; });
+    Changed = true;
   }
+  return Changed;
 }
 
 } // namespace ptxforge

@@ -21,8 +21,8 @@ bool runsBackwards(const llvm::SCEV *Step);
 /// SCEV will not expand a division that may be by zero, though the program has
 /// already made it, and LLVM will not take one out of a loop past a check. This
 /// takes out those that each iteration repeats, and freezes all quotients,
-/// which are then just numbers.
-void hideDivisions(llvm::Function &F, const llvm::LoopInfo &Loops,
+/// which are then just numbers. Returns whether there were any.
+bool hideDivisions(llvm::Function &F, const llvm::LoopInfo &Loops,
                    const llvm::DominatorTree &DT);
 
 } // namespace ptxforge
