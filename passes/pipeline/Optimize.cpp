@@ -115,7 +115,7 @@ struct IfChanged : PassInfoMixin<IfChanged> {
 // In a larger loop or function, some of LLVM's passes would take time in the
 // square or the cube of these.
 constexpr ptrdiff_t MostExits = 128, MostAssumptions = 128,
-                    MostComparisons = 2048, MostCases = 2048, MostBlocks = 1024;
+                    MostComparisons = 2048, MostCases = 2048, MostBlocks = 2048;
 
 /// To learn of a counter, scalar evolution goes through all exits, and does so
 /// for each of them.
@@ -177,9 +177,17 @@ static bool hasLoops(Function &F, FunctionAnalysisManager &FAM) {
   return !FAM.getResult<LoopAnalysis>(F).empty();
 }
 
-/// Scalar evolution goes through all of them for each question.
-static bool hasManyAssumptions(Function &F, FunctionAnalysisManager &) {
-  return count_if(instructions(F), IsaPred<AssumeInst>) > MostAssumptions;
+/// For each block that it joins to the first, jump threading works the
+/// dominators out anew.
+static bool hasManyBlocks(Function &F, FunctionAnalysisManager &) {
+  return std::ssize(F) > MostBlocks;
+}
+
+/// Scalar evolution goes through all of them for each question, and asks of
+/// each whether it dominates, which is slow while blocks come and go.
+static bool hasManyAssumptions(Function &F, FunctionAnalysisManager &FAM) {
+  return count_if(instructions(F), IsaPred<AssumeInst>) >
+         (hasManyBlocks(F, FAM) ? 0 : MostAssumptions);
 }
 
 /// A constraint has a column for each value that the facts above it name.
@@ -192,12 +200,6 @@ static bool hasFewCases(Function &F, FunctionAnalysisManager &) {
   return all_of(F, [](BasicBlock &BB) {
     return BB.getTerminator()->getNumSuccessors() <= MostCases + 1;
   });
-}
-
-/// For each block that it joins to the first, jump threading works the
-/// dominators out anew.
-static bool hasManyBlocks(Function &F, FunctionAnalysisManager &) {
-  return std::ssize(F) > MostBlocks;
 }
 
 static bool hasLoopsToSpeedUp(Function &F, FunctionAnalysisManager &FAM) {

@@ -2,12 +2,14 @@
 // function's size, and have no option. The link puts these in front of them.
 //
 // For each variable, mem2reg goes through all blocks that a store to it
-// dominates. A long function of Rust has thousands of both, though each
-// variable lives for a few blocks. SSAUpdater looks at just those.
+// dominates. A long function of Rust has thousands of both, though most
+// variables live for a few blocks. SSAUpdater looks at just those.
 //
 // To see if an array is dead, InstCombine goes through all its uses, and does
 // so again when one of them changes. A literal has a use for each element.
 
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/CFG.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -29,7 +31,30 @@ class InstCombinerImpl;
 
 namespace ptxforge {
 
-static constexpr size_t MostBlocksToPromote = 2048, MostUsesOfDead = 256;
+static constexpr size_t MostBlocksToPromote = 2048, MostBlocksToSearch = 64,
+                        MostUsesOfDead = 256;
+
+/// Whether \p Slot lives in several blocks, but few. With one, mem2reg is
+/// quick; with many, each load would take a long search.
+static bool isShortLived(AllocaInst &Slot) {
+  SmallPtrSet<BasicBlock *, 8> Setting;
+  SmallSetVector<BasicBlock *, 8> Live;
+  for (User *U : Slot.users()) {
+    BasicBlock *BB = cast<Instruction>(U)->getParent();
+    Live.insert(BB);
+    if (!isa<LoadInst>(U))
+      Setting.insert(BB);
+  }
+  for (size_t Next = 0; Next < Live.size(); ++Next) {
+    if (Setting.contains(Live[Next]))
+      continue;
+    if (Live.size() > MostBlocksToSearch ||
+        Live[Next]->hasNPredecessorsOrMore(MostBlocksToSearch))
+      return false;
+    Live.insert_range(predecessors(Live[Next]));
+  }
+  return Live.size() > 1 && Live.size() <= MostBlocksToSearch;
+}
 
 /// Returns false, and leaves \p Slot, if it is more than loaded and stored.
 static bool promoteBySearch(AllocaInst &Slot) {
@@ -65,7 +90,9 @@ void promoteQuickly(ArrayRef<AllocaInst *> Slots, DominatorTree &DT,
                     AssumptionCache *Assumptions) {
   SmallVector<AllocaInst *> Rest(Slots);
   if (!Rest.empty() && Rest[0]->getFunction()->size() > MostBlocksToPromote)
-    erase_if(Rest, [](AllocaInst *Slot) { return promoteBySearch(*Slot); });
+    erase_if(Rest, [](AllocaInst *Slot) {
+      return isShortLived(*Slot) && promoteBySearch(*Slot);
+    });
   promote(Rest, DT, Assumptions);
 }
 

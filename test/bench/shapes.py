@@ -392,6 +392,19 @@ def local_table(count: int) -> str:
     )
 
 
+def vectors(count: int) -> str:
+    step = "y[0] += x.iter().map(|a| a + {i}).collect::<alloc::vec::Vec<_>>()[n];\n"
+    return rust_kernel(repeat(count, step)) + "extern crate alloc;\n"
+
+
+def shuffles(count: int) -> str:
+    step = (
+        "s += ptxforge::warp::shuffle_down(!0, s, 1) * {i}; if s > 7 {{ y[0] = s }}"
+        " ptxforge::thread::sync_block();\n"
+    )
+    return rust_kernel("let mut s = x[0];\n" + repeat(count, step))
+
+
 class Shape(NamedTuple):
     name: str
     count: int  # The larger of the two that are compared.
@@ -451,4 +464,6 @@ SHAPES = [
     Shape("atomics that become loops", 3000, ".ll", exchange_loops),
     Shape("assertions that are known to hold", 3000, ".rs", known_assertions),
     Shape("elements of a local table", 5000, ".rs", local_table),
+    Shape("vectors that one kernel collects", 300, ".rs", vectors),
+    Shape("shuffles and barriers", 2000, ".rs", shuffles),
 ]

@@ -228,6 +228,10 @@ write("rotated", f"rotated 5 -> {after_loops:x}", top_tested("rotated", 129))
 write_unrun("unrotated", top_tested("unrotated", 128))
 
 
+def fetch(slot):
+    return f"%{slot}.is = load ptr, ptr %{slot}, !nonnull !{{}}, !noundef !{{}}\n"
+
+
 def chosen(count):
     """Three blocks for each slot. One more is set only where the first is odd."""
     step = (
@@ -240,16 +244,33 @@ def chosen(count):
     return kernel(
         "chosen",
         repeat(count, "%s{i} = alloca i32\n")
-        + "%odd = alloca i32\n%place = alloca ptr\nstore ptr %out, ptr %place\n"
-        + repeat(count, step).replace("\na0:\n", "\na0:\nstore i32 %x0, ptr %odd\n")
-        + "%to = load ptr, ptr %place, !nonnull !{}, !noundef !{}\n"
-        + f"%first = load i32, ptr %odd\n%sum = add i32 %x{count}, %first\n"
-        + "store i32 %sum, ptr %to\n",
+        + "%odd = alloca i32\n%place = alloca ptr\n%far = alloca ptr\n"
+        + "store ptr %out, ptr %place\nstore ptr %out, ptr %far\n"
+        + repeat(count, step)
+        .replace("\na0:\n", "\na0:\nstore i32 %x0, ptr %odd\n")
+        .replace("\ne0:\n", "\ne0:\n%first = load i32, ptr %odd\n" + fetch("place"))
+        + fetch("far")
+        + f"%sum = add i32 %x{count}, %first\nstore volatile i32 0, ptr %far.is\n"
+        + "store i32 %sum, ptr %place.is\n",
     )
 
 
 last = reduce(lambda x, i: ((x * 3 if x % 2 else x // 2) + i) % 2**32, range(683), 5)
 write("chosen", f"chosen 5 -> {(last + 5) % 2**32:x}", chosen(683))
+
+
+def branching(count):
+    """A loop, one assumption, and then two blocks for each count."""
+    step = (
+        "%z{i} = load volatile i1, ptr %in\nbr i1 %z{i}, label %a{i}, label %b{i}\n"
+        "a{i}:\nstore volatile i32 {i}, ptr %out\nbr label %b{i}\nb{i}:\n"
+    )
+    return with_facts(f"branching{count}", 1, ASSUME).replace(
+        "ret void", repeat(count, step) + "ret void"
+    )
+
+
+write_unrun("assumed", branching(10), branching(1030))
 write_unrun("fewer-chosen", chosen(682))
 
 unread = (
