@@ -2,4 +2,5 @@ ptxforge_add_sources(ptxforge_passes
   FlattenSwitches.cpp
   GuardCostly.cpp
   MergeConditions.cpp
+  RejoinThreads.cpp
   Speculation.cpp)

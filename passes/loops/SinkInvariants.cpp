@@ -5,6 +5,7 @@
 // Users after the loop get a copy of their own.
 
 #include "passes/Passes.h"
+#include "passes/utils/IRUtils.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DataLayout.h"
@@ -22,12 +23,6 @@ static bool isCheapToRedo(const Instruction &I) {
   return (isa<GetElementPtrInst, CastInst, ICmpInst, SelectInst>(I) ||
           (I.isBinaryOp() && !I.isIntDivRem())) &&
          I.getType()->isIntOrPtrTy();
-}
-
-static Instruction *placeOf(const Use &U) {
-  auto *User = cast<Instruction>(U.getUser());
-  auto *Phi = dyn_cast<PHINode>(User);
-  return Phi ? Phi->getIncomingBlock(U)->getTerminator() : User;
 }
 
 /// Moves \p I down to its uses, but into no loop that does not hold \p Home.

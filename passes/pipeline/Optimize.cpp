@@ -307,21 +307,22 @@ static FunctionPassManager shapeLoops() {
                          rotateLoops(), simplifyCFG(), combine())));
 }
 
-/// A loop around unrolled ones may be small enough only once they are clean. It
-/// gets a second try if that may bring an array into registers.
-static FunctionPassManager unrollFixed() {
-  auto Round = [](FunctionPassManager Then) {
-    return sequence(
-        IfChanged(sequence(Own<unrollFixedLoops>()), std::move(Then)));
-  };
-  return Round(sequence(cleanUp(), When(usesStack, Round(cleanUp()))));
+/// A loop around unrolled ones may be small enough only once they are clean,
+/// and one within them only then be of a fixed length. They get further tries
+/// while that may bring an array into registers.
+static FunctionPassManager unrollFixed(unsigned Tries = 4) {
+  FunctionPassManager Then = cleanUp();
+  if (Tries > 1)
+    Then.addPass(When(usesStack, unrollFixed(Tries - 1)));
+  return sequence(
+      IfChanged(sequence(Own<unrollFixedLoops>()), std::move(Then)));
 }
 
 /// Takes the checks out of loops, and unrolls those of a small, fixed length.
 static FunctionPassManager simplifyLoops() {
   return sequence(
       When(hasManyAssumptions, sequence(Own<dropAssumptions>())),
-      // In simple form first, so that the loops are counted once for all three.
+      // In simple form first, so that the loops are counted once for all.
       When(hasLoopsToSpeedUp,
            sequence(LoopSimplifyPass(), LCSSAPass(), unrollFixed(),
                     createFunctionToLoopPassAdaptor(FailEarly()),
@@ -364,7 +365,9 @@ static FunctionPassManager optimizeFunction(const PassOptions &Options) {
       // These learn from branches, so selects are made only after them.
       Own<relayCompared>(), CorrelatedValuePropagationPass(),
       When(hasFewComparisons, sequence(ConstraintEliminationPass())),
-      simplifyCFG(), toRegisters(), combine(), When(hasLoops, shapeLoops()),
+      simplifyCFG(), toRegisters(), combine(),
+
+      When(hasLoops, shapeLoops()),
       // The alignment of a local cannot be seen through a cast.
       When(usesStack, sequence(InferAlignmentPass())),
       Own<markGlobalPointers>(), Own<hideNulls>(), Own<placeMatrices>(),
@@ -389,13 +392,14 @@ static FunctionPassManager optimizeFunction(const PassOptions &Options) {
                           .needCanonicalLoops(false)
                           .hoistCommonInsts(true)
                           .bonusInstThreshold(4)),
-      Own<mergeChecks>(), Own<guardCostly>(),
+      IfChanged(sequence(Own<mergeChecks>()), sequence(ADCEPass())),
+      Own<guardCostly>(),
       // SimplifyCFG has made defaults impossible again.
       Own<flattenSwitches>(), Own<shortenRemainders>(), Own<reverseCounters>(),
       Own<packHalves>(),
       IfChanged(sequence(Own<foldInlineOffsets>()), sequence(ADCEPass())),
       IfChanged(sequence(Own<sinkInvariants>()), chainAddresses()),
-      Own<liftLoads>(), Own<orientBackEdges>()));
+      Own<liftLoads>(), Own<rejoinThreads>(), Own<orientBackEdges>()));
   return Passes;
 }
 

@@ -67,10 +67,7 @@ bool Check::precedesAllUses(const Instruction &I) const {
   for (BasicBlock *BB = failed(); BB; BB = BB->getUniqueSuccessor())
     Others.push_back(BB);
   return none_of(I.uses(), [&](const Use &U) {
-    const auto *User = cast<Instruction>(U.getUser());
-    const auto *Phi = dyn_cast<PHINode>(User);
-    return is_contained(Others,
-                        Phi ? Phi->getIncomingBlock(U) : User->getParent());
+    return is_contained(Others, placeOf(U)->getParent());
   });
 }
 

@@ -177,6 +177,12 @@ SmallVector<CallInst *> callsOf(Function &F) {
   return Calls;
 }
 
+Instruction *placeOf(const Use &U) {
+  auto *User = cast<Instruction>(U.getUser());
+  auto *Phi = dyn_cast<PHINode>(User);
+  return Phi ? Phi->getIncomingBlock(U)->getTerminator() : User;
+}
+
 void replaceAndErase(Instruction &Old, Value *New) {
   if (!Old.use_empty())
     Old.replaceAllUsesWith(New);

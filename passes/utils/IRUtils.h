@@ -24,6 +24,7 @@ class Loop;
 class MDNode;
 class Module;
 class Type;
+class Use;
 class Value;
 } // namespace llvm
 
@@ -83,6 +84,9 @@ findInstructions(llvm::Module &M,
 
 /// For a call that stands for no line of \p F. Null if that has no debug info.
 llvm::DILocation *artificialLocation(const llvm::Function &F);
+
+/// Where \p U is needed: at its user, or for a phi, at the end of its block.
+llvm::Instruction *placeOf(const llvm::Use &U);
 
 void replaceAndErase(llvm::Instruction &Old, llvm::Value *New);
 

@@ -3,63 +3,27 @@
 
 target triple = "nvptx64-nvidia-cuda"
 
-; Two latches that each end the loop come to share one branch.
+; The latch goes round when its condition holds. Another exit stays as it is.
 ; CHECK-LABEL: @search(
-; CHECK:       %i = phi i32 [ 0, %entry ], [ %{{.*}}, %latch.guard ]{{$}}
-; CHECK:       latch.guard:
-; CHECK:       br i1 %{{.*}}, label %loop, label
-; VALUES: search 2 3 b -> 9
-; VALUES: search 2 3 4 0 -> 4
+; CHECK:       br i1 %found, label %done, label %latch
+; CHECK:       [[MORE:%.*]] = icmp ne i32 %next, 4
+; CHECK:       br i1 [[MORE]], label %loop, label %done
+; VALUES: search 2 3 0 -> 2
+; VALUES: search 2 3 4 5 -> 3
 define ptx_kernel void @search(ptr %in, ptr %out) {
 entry:
   br label %loop
 loop:
-  %i = phi i32 [0, %entry], [%next, %odd], [%next, %even]
+  %i = phi i32 [0, %entry], [%next, %latch]
   %at = getelementptr i32, ptr %in, i32 %i
   %v = load i32, ptr %at
+  %found = icmp eq i32 %v, 0
+  br i1 %found, label %done, label %latch
+latch:
   %next = add i32 %i, 1
-  %is.odd = trunc i32 %v to i1
-  br i1 %is.odd, label %odd, label %even
-odd:
-  %third = udiv i32 99, %v
-  %found = icmp ult i32 %third, 10
-  br i1 %found, label %hit, label %loop
-even:
-  %more = icmp ne i32 %v, 0
-  br i1 %more, label %loop, label %miss
-hit:
-  store volatile i32 %third, ptr %out
-  ret void
-miss:
-  store i32 %next, ptr %out
-  ret void
-}
-
-; Not if the loop says where its threads meet.
-; CHECK-LABEL: @together(
-; CHECK-NOT:   guard
-define ptx_kernel void @together(ptr %in, ptr %out) {
-entry:
-  br label %loop
-loop:
-  %i = phi i32 [0, %entry], [%next, %odd], [%next, %even]
-  %at = getelementptr i32, ptr %in, i32 %i
-  %v = load i32, ptr %at
-  %next = add i32 %i, 1
-  call void @llvm.nvvm.bar.warp.sync(i32 1)
-  %is.odd = trunc i32 %v to i1
-  br i1 %is.odd, label %odd, label %even
-odd:
-  %third = udiv i32 99, %v
-  %found = icmp ult i32 %third, 10
-  br i1 %found, label %hit, label %loop
-even:
-  %more = icmp ne i32 %v, 0
-  br i1 %more, label %loop, label %miss
-hit:
-  store volatile i32 %third, ptr %out
-  ret void
-miss:
-  store i32 %next, ptr %out
+  %last = icmp eq i32 %next, 4
+  br i1 %last, label %done, label %loop
+done:
+  store i32 %i, ptr %out
   ret void
 }
