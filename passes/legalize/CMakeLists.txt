@@ -4,6 +4,7 @@ ptxforge_add_sources(ptxforge_passes
   CutLongBlocks.cpp
   DropAttributes.cpp
   ExpandCopies.cpp
+  ExpandWideDivisions.cpp
   ExposeCopies.cpp
   FoldInlineOffsets.cpp
   LegalizeNames.cpp

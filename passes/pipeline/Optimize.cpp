@@ -366,7 +366,8 @@ static FunctionPassManager optimizeFunction(const PassOptions &Options) {
       Own<relayCompared>(), CorrelatedValuePropagationPass(),
       When(hasFewComparisons, sequence(ConstraintEliminationPass())),
       simplifyCFG(), toRegisters(), combine(),
-
+      IfChanged(sequence(Own<expandWideDivisions>()),
+                sequence(EarlyCSEPass(), combine())),
       When(hasLoops, shapeLoops()),
       // The alignment of a local cannot be seen through a cast.
       When(usesStack, sequence(InferAlignmentPass())),
