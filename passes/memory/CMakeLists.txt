@@ -1,5 +1,6 @@
 ptxforge_add_sources(ptxforge_passes
   AlignedChunks.cpp
+  CarryBest.cpp
   ChooseValues.cpp
   Clobbers.cpp
   HoistLoads.cpp

@@ -326,12 +326,13 @@ static FunctionPassManager simplifyLoops() {
       When(hasLoopsToSpeedUp,
            sequence(LoopSimplifyPass(), LCSSAPass(), unrollFixed(),
                     createFunctionToLoopPassAdaptor(FailEarly()),
-                    Own<versionLoops>(), simplifyCFG())),
+                    Own<carryBest>(), Own<versionLoops>(), simplifyCFG())),
       createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
                                       /*UseMemorySSA=*/true),
       createFunctionToLoopPassAdaptor(sequence<LoopPassManager>(
           SimplifyCounters(), SimpleLoopUnswitchPass(), DeleteLoops(),
           LoopFullUnrollPass(3))),
+      When(hasLoopsToSpeedUp, sequence(Own<carryBest>())),
       // Of a load that an earlier one covers, GVN would make a web of phis.
       cleanUp(/*AcrossStores=*/true));
 }
