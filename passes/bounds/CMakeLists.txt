@@ -1,11 +1,13 @@
 ptxforge_add_sources(ptxforge_passes
   Accumulators.cpp
+  CheckFamilies.cpp
   CollapseTraps.cpp
   CoveredChecks.cpp
   DropAssumptions.cpp
   DropDeadStores.cpp
   FoldClamps.cpp
   FoldSliceLengths.cpp
+  IndexCeilings.cpp
   LiftLoads.cpp
   LoopRanges.cpp
   MarkArrayReads.cpp

@@ -4,7 +4,7 @@
 // checks is taken. If not, the run is, and the first check to fail panics.
 //
 // The test need only be enough, so a 32-bit index is compared with the low half
-// of its length.
+// of its length, and indices whose coordinates are bounded share one ceiling.
 //
 // The test may use the loads that unroll-loops has marked, so the indices of
 // several iterations are fetched together.
@@ -13,8 +13,8 @@
 // tell of their own failure become one here.
 
 #include "passes/Passes.h"
+#include "passes/bounds/CheckFamilies.h"
 #include "passes/utils/Checks.h"
-#include "passes/utils/Comparisons.h"
 #include "passes/utils/IRUtils.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -24,27 +24,14 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
-#include "llvm/IR/PatternMatch.h"
-#include "llvm/Support/KnownBits.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/ValueMapper.h"
 
 using namespace llvm;
-using namespace llvm::PatternMatch;
 
 namespace ptxforge {
 namespace {
-
-/// The terms `Index + c < Length`, for some c from Low to High. Without a
-/// Length it is one term of any other form, which must equal Wanted.
-struct Family {
-  Value *Index, *Length;
-  bool Wanted = true;
-  int64_t Low = 0, High = 0;
-  /// Whether it has a term `Index + c != Length`.
-  bool HasInequality = false;
-};
 
 /// Checks that follow one another, and can all be made at the first.
 struct Run {
@@ -52,106 +39,13 @@ struct Run {
   /// What lies between them, and the part of it that cannot go in front.
   SmallVector<Instruction *> Between;
   SmallPtrSet<const Value *, 16> Fixed;
-  SmallVector<Family> Families;
+  ptxforge::Families Families;
   unsigned Terms = 0;
   /// The tag of the loads that may go in front, if there are such.
   const MDNode *ReadAhead = nullptr;
 };
 
 } // namespace
-
-/// A u32 or i32 index wraps before it is extended.
-static Value *unextended(Value *Index) {
-  return isa<ZExtInst, SExtInst>(Index) ? cast<User>(Index)->getOperand(0)
-                                        : Index;
-}
-
-static bool join(Family &To, Value *Index, Value *Length, ScalarEvolution &SE) {
-  Value *Own = unextended(To.Index), *New = unextended(Index);
-  if (To.Length != Length || Own->getType() != New->getType() ||
-      isa<SExtInst>(To.Index) != isa<SExtInst>(Index))
-    return false;
-  std::optional<APInt> Offset =
-      SE.computeConstantDifference(SE.getSCEV(New), SE.getSCEV(Own));
-  if (!Offset || !Offset->isSignedIntN(Offset->getBitWidth() / 2))
-    return false;
-  To.Low = std::min(To.Low, Offset->getSExtValue());
-  To.High = std::max(To.High, Offset->getSExtValue());
-  return true;
-}
-
-static void addTerm(Run &R, Value *Term, bool Wanted, ScalarEvolution &SE) {
-  std::optional<Comparison> Form = asLess(Term, Wanted);
-  auto AddBelow = [&](Value *Index, Value *Length, bool MayBeNew) {
-    bool IsInequality =
-        Form->Predicate == CmpInst::ICMP_NE && !match(Index, m_Zero());
-    for (Family &Known : R.Families)
-      if (join(Known, Index, Length, SE)) {
-        Known.HasInequality |= IsInequality;
-        return true;
-      }
-    if (MayBeNew)
-      R.Families.push_back({Index, Length, true, 0, 0, IsInequality});
-    return MayBeNew;
-  };
-  ++R.Terms;
-  if (Form && Form->Left->getType()->isIntegerTy(64)) {
-    auto [Predicate, Left, Right] = *Form;
-    if (Predicate == CmpInst::ICMP_ULT && AddBelow(Left, Right, true))
-      return;
-    // After `i < n`, LLVM writes `i + 1 < n` as `i + 1 != n`.
-    if (Predicate == CmpInst::ICMP_NE &&
-        (AddBelow(Left, Right, isa<ConstantInt>(Left)) ||
-         AddBelow(Right, Left, isa<ConstantInt>(Right))))
-      return;
-  }
-  R.Families.push_back({Term, nullptr, Wanted});
-}
-
-/// Whether its indices rise with their offsets, and so the last is the largest.
-static bool cannotWrap(const Family &F, const DataLayout &DL) {
-  KnownBits Known = computeKnownBits(unextended(F.Index), DL);
-  return Known.isNonNegative() && Known.getMinValue().uge(-F.Low);
-}
-
-/// Whether the family's test fails only if one of its terms does.
-static bool isExact(const Family &F, const DataLayout &DL) {
-  return !F.HasInequality &&
-         (F.Low == F.High ||
-          (unextended(F.Index) == F.Index && cannotWrap(F, DL)));
-}
-
-/// Only the family's first index is used: a later one may be poison where an
-/// earlier check fails.
-static Value *emitTest(const Family &F, bool InHalves, IRBuilder<> &B) {
-  if (!F.Length)
-    return F.Wanted ? F.Index : B.CreateNot(F.Index);
-  Value *First = unextended(F.Index), *Limit = F.Length;
-  if (InHalves && First->getType()->isIntegerTy(32)) {
-    Limit = B.CreateTrunc(Limit, First->getType());
-    if (isa<SExtInst>(F.Index))
-      Limit = B.CreateAnd(Limit, INT32_MAX);
-    if (F.Low == F.High)
-      return B.CreateICmpULT(First, Limit);
-  }
-  if (F.Low == F.High)
-    return B.CreateICmpULT(F.Index, F.Length);
-  auto *T = cast<IntegerType>(First->getType());
-  if (T != Limit->getType())
-    Limit = B.CreateTrunc(
-        B.CreateBinaryIntrinsic(
-            Intrinsic::umin, Limit,
-            B.getInt64(T->getBitMask() >> isa<SExtInst>(F.Index))),
-        T);
-  auto Plus = [&](int64_t C) {
-    return C ? B.CreateAdd(First, ConstantInt::getSigned(T, C)) : First;
-  };
-  if (cannotWrap(F, B.GetInsertBlock()->getDataLayout()))
-    return B.CreateICmpULT(Plus(F.High), Limit);
-  return B.CreateICmpULT(Plus(F.Low), B.CreateBinaryIntrinsic(
-                                          Intrinsic::usub_sat, Limit,
-                                          ConstantInt::get(T, F.High - F.Low)));
-}
 
 /// How many instructions it saves to compare halves.
 static size_t savedInHalves(const Run &R) {
@@ -217,6 +111,38 @@ static bool holdsUpLoads(const Run &R) {
   return Loads && (Restricted || !MayAlias);
 }
 
+/// What goes in front of the run. If the test names few of the indices, the
+/// others and their conditions would wait in registers, and so stay behind.
+/// They are worked out twice, which a freeze cannot be.
+static SmallPtrSet<const Value *, 16> findEarly(const Run &R) {
+  bool NamesFew =
+      any_of(R.Families, [](const Family &F) { return F.Most || F.Second; });
+  SmallPtrSet<const Value *, 16> Early;
+  for (const Family &F : R.Families)
+    if (F.Most) {
+      Early.insert(F.Length);
+      Early.insert_range(F.Most->values());
+    } else {
+      Early.insert_range(ArrayRef{F.Index, F.Length, F.Second});
+    }
+  for (Instruction *I : reverse(R.Between))
+    if (Early.contains(I) ||
+        (!R.Fixed.contains(I) &&
+         (!NamesFew || !isArithmetic(*I) || isa<FreezeInst>(I)))) {
+      Early.insert(I);
+      Early.insert_range(I->operand_values());
+    }
+  return Early;
+}
+
+static void addCopy(Instruction &I, BasicBlock &To, ValueToValueMapTy &Copies) {
+  Instruction *Copy = I.clone();
+  Copy->insertBefore(To.getTerminator()->getIterator());
+  Copies[&I] = Copy;
+  RemapInstruction(Copy, Copies,
+                   RF_IgnoreMissingLocals | RF_NoModuleLevelChanges);
+}
+
 static void addShortcut(const Run &R) {
   assert(none_of(R.Between, [](Instruction *I) { return isConvergent(*I); }) &&
          "the run is copied under a test that may differ by thread");
@@ -236,14 +162,13 @@ static void addShortcut(const Run &R) {
                                         Head->getParent(), Join);
   IRBuilder<> B(BranchInst::Create(Join, Fast));
 
-  ValueToValueMapTy Copies;
+  ValueToValueMapTy Copies, Again;
+  auto Early = findEarly(R);
   for (Instruction *I : R.Between) {
-    if (R.Fixed.contains(I)) {
-      Instruction *Copy = I->clone();
-      Copy->insertBefore(B.GetInsertPoint());
-      Copies[I] = Copy;
-      RemapInstruction(Copy, Copies,
-                       RF_IgnoreMissingLocals | RF_NoModuleLevelChanges);
+    if (!Early.contains(I)) {
+      addCopy(*I, *Fast, Copies);
+      if (!R.Fixed.contains(I))
+        addCopy(*I, *Join, Again);
       continue;
     }
     // The backend sinks again what only the slow way needs.
@@ -269,7 +194,9 @@ static void addShortcut(const Run &R) {
                      MDBuilder(B.getContext()).createLikelyBranchWeights()));
 
   for (Instruction *I : R.Between)
-    if (Value *Copy = Copies.lookup(I))
+    if (Value *Later = Again.lookup(I))
+      joinCopies(*I, *Later, *Join);
+    else if (Value *Copy = Copies.lookup(I))
       joinCopies(*I, *Copy, *Fast);
 }
 
@@ -294,9 +221,17 @@ bool mergeChecks(Function &F, FunctionAnalysisManager &FAM) {
     Run R = findRun(First, OnlyAdjacent);
     if (R.Checks.size() > 1 || First.Terms.size() > MinSavedTerms)
       for (const Check &C : R.Checks)
-        for (Value *Term : C.Terms)
-          addTerm(R, Term, C.PassesOn,
+        for (Value *Term : C.Terms) {
+          ++R.Terms;
+          addTerm(R.Families, Term, C.PassesOn,
                   FAM.getResult<ScalarEvolutionAnalysis>(F));
+        }
+    if (R.Families.size() > MinSavedTerms) {
+      shareCeilings(R.Families, *First.Branch->getParent(),
+                    FAM.getResult<DominatorTreeAnalysis>(F),
+                    [&](Value *V) { return !R.Fixed.contains(V); });
+      joinRows(R.Families, FAM.getResult<ScalarEvolutionAnalysis>(F));
+    }
     return R;
   };
   auto Note = [](const Run &R, SmallPtrSetImpl<BasicBlock *> &Blocks) {

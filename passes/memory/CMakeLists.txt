@@ -1,6 +1,7 @@
 ptxforge_add_sources(ptxforge_passes
   AlignedChunks.cpp
   CarryBest.cpp
+  ChainRows.cpp
   ChooseValues.cpp
   Clobbers.cpp
   HoistLoads.cpp

@@ -394,7 +394,8 @@ static FunctionPassManager optimizeFunction(const PassOptions &Options) {
                           .needCanonicalLoops(false)
                           .hoistCommonInsts(true)
                           .bonusInstThreshold(4)),
-      IfChanged(sequence(Own<mergeChecks>()), sequence(ADCEPass())),
+      IfChanged(sequence(Own<mergeChecks>(), Own<chainRows>()),
+                sequence(ADCEPass())),
       Own<guardCostly>(),
       // SimplifyCFG has made defaults impossible again.
       Own<flattenSwitches>(), Own<shortenRemainders>(), Own<reverseCounters>(),
