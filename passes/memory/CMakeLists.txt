@@ -9,4 +9,5 @@ ptxforge_add_sources(ptxforge_passes
   MergeLoads.cpp
   MergeStores.cpp
   SelectElements.cpp
+  SeparateRecords.cpp
   SplitLocals.cpp)

@@ -396,7 +396,7 @@ static FunctionPassManager optimizeFunction(const PassOptions &Options) {
                           .bonusInstThreshold(4)),
       IfChanged(sequence(Own<mergeChecks>(), Own<chainRows>()),
                 sequence(ADCEPass())),
-      Own<guardCostly>(),
+      Own<separateRecords>(), Own<guardCostly>(),
       // SimplifyCFG has made defaults impossible again.
       Own<flattenSwitches>(), Own<shortenRemainders>(), Own<reverseCounters>(),
       Own<packHalves>(),
