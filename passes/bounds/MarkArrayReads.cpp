@@ -4,7 +4,8 @@
 // says so:
 //
 // - one whose own index has just passed a bounds check;
-// - one through a pointer that steps up to the end of its array.
+// - one through a pointer that steps up to the end of its array;
+// - one at an index that counts up to the distance between two pointers.
 //
 // Of a raw pointer nothing is known: its data may end at a sentinel.
 
@@ -57,6 +58,31 @@ static void tagIteratedReads(Value *Next, Value *End) {
       for_each(Cursor->users(), tagAsArrayRead);
 }
 
+/// \p Next is the index after its step, which a branch compares with \p Count.
+/// This is how `fold` goes over a slice.
+static void tagCountedReads(Value *Next, Value *Count) {
+  Value *Start = nullptr, *Counter = nullptr;
+  uint64_t Size = 0;
+  if (!match(Next, m_NUWAdd(m_Value(Counter), m_One())) ||
+      !match(Count, m_Exact(m_UDiv(m_NUWSub(m_PtrToInt(m_Value()),
+                                            m_PtrToInt(m_Value(Start))),
+                                   m_ConstantInt(Size)))))
+    return;
+  auto *Index = dyn_cast<PHINode>(Counter);
+  if (!Index || !all_of(Index->incoming_values(), [&](Value *V) {
+        return V == Next || match(V, m_Zero());
+      }))
+    return;
+  for (User *U : Index->users())
+    if (auto *Element = dyn_cast<GetElementPtrInst>(U);
+        Element && Element->isInBounds() && Element->getNumIndices() == 1 &&
+        Element->getPointerOperand() == Start &&
+        Element->getDataLayout().getTypeAllocSize(
+            Element->getSourceElementType()) == Size)
+      for (Use *Read : finalUses(*Element, Through::Offsets))
+        tagAsArrayRead(Read->getUser());
+}
+
 bool markArrayReads(Function &F, AnalysisManager<Function> &) {
   for (BasicBlock &BB : F) {
     Value *Left = nullptr, *Right = nullptr;
@@ -67,10 +93,10 @@ bool markArrayReads(Function &F, AnalysisManager<Function> &) {
     } else if (match(BB.getTerminator(),
                      m_Br(m_ICmp(Predicate, m_Value(Left), m_Value(Right)),
                           Then, Else)) &&
-               ICmpInst::isEquality(Predicate) &&
-               Left->getType()->isPointerTy()) {
+               ICmpInst::isEquality(Predicate)) {
       tagIteratedReads(Left, Right);
       tagIteratedReads(Right, Left);
+      tagCountedReads(Left, Right);
     }
   }
   // No analysis reads the tag.

@@ -1,7 +1,8 @@
 // Unrolls loops of a fixed length completely, before their checks are dealt
 // with. A loop over a local array may grow much more than another: once every
 // index is a constant, the array can live in registers. Such a loop need only
-// have a fixed bound.
+// have a fixed bound. One over a constant table may grow somewhat more, since
+// the entries then fold into the code.
 
 #include "passes/Passes.h"
 #include "passes/loops/Unrolling.h"
@@ -10,35 +11,61 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/GlobalVariable.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
 
 namespace ptxforge {
 
-static constexpr uint64_t MaxFixedSize = 300, MaxSizeOverArray = 4000;
+static constexpr uint64_t MaxFixedSize = 300, MaxSizeOverTable = 1200,
+                          MaxSizeOverArray = 4000;
 /// A thread has 255 registers of four bytes.
 static constexpr uint64_t MaxArrayBytes = 512;
 
-/// A small local array that \p L steps over.
-static AllocaInst *steppedArray(const Loop &L, ScalarEvolution &SE) {
+/// The first object that \p L goes over by its counter, and \p Wanted accepts.
+static Value *steppedObject(const Loop &L, bool (*Wanted)(const Value &),
+                            ScalarEvolution &SE) {
+  auto IsCounter = [&](const SCEV *S) {
+    return isa<SCEVAddRecExpr>(S) && cast<SCEVAddRecExpr>(S)->getLoop() == &L;
+  };
+  auto Varies = [&](const SCEV *S) {
+    return isa<SCEVUnknown>(S) && !SE.isLoopInvariant(S, &L);
+  };
   for (BasicBlock *BB : L.blocks()) {
     for (Instruction &I : *BB) {
       Value *Pointer = getLoadStorePointerOperand(&I);
-      const auto *Address =
-          Pointer ? dyn_cast<SCEVAddRecExpr>(SE.getSCEV(Pointer)) : nullptr;
-      const auto *Base = Address && Address->getLoop() == &L
-                             ? dyn_cast<SCEVUnknown>(SE.getPointerBase(Address))
-                             : nullptr;
-      auto *Array =
-          Base ? dyn_cast<AllocaInst>(getUnderlyingObject(Base->getValue()))
-               : nullptr;
-      if (Array && Array->isStaticAlloca() &&
-          *Array->getAllocationSize(I.getDataLayout()) <= MaxArrayBytes)
-        return Array;
+      if (!Pointer)
+        continue;
+      const SCEV *Address = SE.getSCEV(Pointer);
+      const auto *Base = dyn_cast<SCEVUnknown>(SE.getPointerBase(Address));
+      Value *Object = Base ? getUnderlyingObject(Base->getValue()) : nullptr;
+      if (Object && Wanted(*Object) && SCEVExprContains(Address, IsCounter) &&
+          !SCEVExprContains(Address, Varies))
+        return Object;
     }
   }
   return nullptr;
+}
+
+static bool isSmallArray(const Value &V) {
+  const auto *Array = dyn_cast<AllocaInst>(&V);
+  return Array && Array->isStaticAlloca() &&
+         *Array->getAllocationSize(Array->getDataLayout()) <= MaxArrayBytes;
+}
+
+static bool isTable(const Value &V) {
+  const auto *Table = dyn_cast<GlobalVariable>(&V);
+  return Table && Table->isConstant() && Table->hasDefinitiveInitializer();
+}
+
+/// In an outer loop, what is made of the entries would wait in registers.
+static bool readsWholeTable(const Loop &L, ScalarEvolution &SE) {
+  return L.isOutermost() && steppedObject(L, isTable, SE) &&
+         count_if(L.blocks(), [&](BasicBlock *BB) {
+           return L.isLoopExiting(BB) && !findCheck(*BB);
+         }) == 1;
 }
 
 /// Whether all indices into \p Array are made of constants and counters.
@@ -65,6 +92,64 @@ static unsigned fixedTrips(const Loop &L, bool AtMost, ScalarEvolution &SE) {
   return 0;
 }
 
+/// Whether \p V follows from constants alone, by way of counters.
+static bool isMadeOfConstants(Value *V) {
+  constexpr size_t MaxValues = 64;
+  SmallSetVector<Value *, 16> Parts;
+  Parts.insert(V);
+  for (size_t Next = 0; Next < Parts.size(); ++Next) {
+    if (isa<Constant, AllocaInst>(Parts[Next]))
+      continue;
+    auto *I = dyn_cast<Instruction>(Parts[Next]);
+    if (!I || Next > MaxValues || I->mayReadOrWriteMemory() ||
+        (isa<CallBase>(I) && cast<CallBase>(I)->arg_empty()))
+      return false;
+    Parts.insert_range(I->operand_values());
+  }
+  return true;
+}
+
+/// Whether the loops in \p L go over a small array, and may be of a fixed
+/// length once its counter is known, as the stages of a butterfly are.
+static bool fixesInnerLoops(const Loop &L) {
+  bool Found = false;
+  for (const Loop *Inner : L) {
+    for (BasicBlock *BB : Inner->blocks()) {
+      auto *Exit = dyn_cast<BranchInst>(BB->getTerminator());
+      if (Inner->isLoopExiting(BB) &&
+          (!Exit ||
+           (!findCheck(*BB) && !isMadeOfConstants(Exit->getCondition()))))
+        return false;
+      for (Instruction &I : *BB)
+        if (Value *Pointer = getLoadStorePointerOperand(&I))
+          Found |= isSmallArray(*getUnderlyingObjectAggressive(Pointer)) &&
+                   isMadeOfConstants(Pointer);
+    }
+  }
+  return Found;
+}
+
+static bool unrollOuter(Function &F, FunctionAnalysisManager &FAM) {
+  constexpr uint64_t MostTrips = 16, MaxSize = 800;
+  auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
+  bool Changed = false;
+  auto Pending = to_vector(FAM.getResult<LoopAnalysis>(F));
+  while (!Pending.empty()) {
+    Loop *L = Pending.pop_back_val();
+    uint64_t Trips =
+        L->isInnermost() ? 0 : fixedTrips(*L, /*AtMost=*/false, SE);
+    if (Trips && Trips <= MostTrips &&
+        hasUnrollTransformation(L) == TM_Unspecified &&
+        Trips * measure(*L).Size <= MaxSize && fixesInnerLoops(*L)) {
+      unroll(*L, Trips, Remainder::None, FAM);
+      Changed = true;
+    } else {
+      append_range(Pending, *L);
+    }
+  }
+  return Changed;
+}
+
 bool unrollFixedLoops(Function &F, FunctionAnalysisManager &FAM) {
   auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
   auto Loops = FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder();
@@ -76,20 +161,22 @@ bool unrollFixedLoops(Function &F, FunctionAnalysisManager &FAM) {
     // An array that is zipped with a slice may end early.
     unsigned Trips = fixedTrips(*L, /*AtMost=*/false, SE),
              Most = Trips ? Trips : fixedTrips(*L, /*AtMost=*/true, SE);
-    AllocaInst *OverArray = Most ? steppedArray(*L, SE) : nullptr;
+    auto *OverArray = cast_or_null<AllocaInst>(
+        Most ? steppedObject(*L, isSmallArray, SE) : nullptr);
     if (!Trips && OverArray) {
       auto [Known, IsNew] = IsPlain.try_emplace(OverArray);
       if (IsNew)
         Known->second = hasPlainIndices(*OverArray, SE);
       Trips = Known->second ? Most : 0;
     }
-    if (!Trips || uint64_t(Trips) * measure(*L).Size >
-                      (OverArray ? MaxSizeOverArray : MaxFixedSize))
+    uint64_t Size = Trips ? uint64_t(Trips) * measure(*L).Size : UINT64_MAX;
+    if (Size > MaxFixedSize && !(OverArray && Size <= MaxSizeOverArray) &&
+        !(Size <= MaxSizeOverTable && readsWholeTable(*L, SE)))
       continue;
     unroll(*L, Trips, Remainder::None, FAM);
     Changed = true;
   }
-  return Changed;
+  return Changed || (any_of(F.front(), isSmallArray) && unrollOuter(F, FAM));
 }
 
 } // namespace ptxforge

@@ -50,7 +50,7 @@ bool giveSimpleForm(Loop &L, FunctionAnalysisManager &FAM) {
 
 Loop *unroll(Loop &L, unsigned Count, Remainder Rest,
              FunctionAnalysisManager &FAM) {
-  assert(L.isInnermost() && Count > 0 && "only innermost loops are unrolled");
+  assert(Count > 0 && (L.isInnermost() || Rest == Remainder::None));
   assert((Rest == Remainder::None || !holdsConvergent(L)) &&
          "threads could meet a barrier in different copies");
   if (!giveSimpleForm(L, FAM))

@@ -1,8 +1,10 @@
 #include "passes/memory/LocalAccesses.h"
+#include "passes/utils/IRUtils.h"
 #include "passes/utils/PointerUses.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/LazyValueInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DataLayout.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
@@ -19,16 +21,21 @@ static ConstantRange rangeAt(Value *V, Instruction &At,
       .getConstantRange(V, &At, /*UndefAllowed=*/false);
 }
 
-/// How far into \p Slot the pointer may be, given the checks that lead to its
-/// use. Nothing if it may be to another object.
-static std::optional<ConstantRange> offsetsOf(Use &Pointer, AllocaInst &Slot,
-                                              FunctionAnalysisManager &FAM) {
-  auto &At = *cast<Instruction>(Pointer.getUser());
+/// How far into \p Slot \p Pointer may be, given the checks that lead to \p At.
+/// Empty if it is to another object, and nothing if that is not known.
+static std::optional<ConstantRange> offsetsOf(Value *Pointer, Instruction &At,
+                                              AllocaInst &Slot,
+                                              FunctionAnalysisManager &FAM,
+                                              unsigned Depth = 2) {
+  constexpr unsigned MaxSteps = 64, MaxChoices = 8;
+  unsigned Steps = 0;
   APInt Fixed(64, 0);
   SmallMapVector<Value *, APInt, 4> Scales;
   Value *Base = Pointer->stripPointerCasts();
   while (auto *Step = dyn_cast<GEPOperator>(Base)) {
-    if (!Step->collectOffset(At.getDataLayout(), 64, Scales, Fixed))
+    // Code that cannot be reached may step in a circle.
+    if (++Steps > MaxSteps ||
+        !Step->collectOffset(At.getDataLayout(), 64, Scales, Fixed))
       return std::nullopt;
     Base = Step->getPointerOperand()->stripPointerCasts();
   }
@@ -42,9 +49,24 @@ static std::optional<ConstantRange> offsetsOf(Use &Pointer, AllocaInst &Slot,
   // An iterator's pointer.
   auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(*At.getFunction());
   const SCEV *Address = SE.getSCEV(Base);
-  if (SE.getPointerBase(Address) != SE.getSCEV(&Slot))
+  if (SE.getPointerBase(Address) == SE.getSCEV(&Slot))
+    return Offsets.add(SE.getUnsignedRange(SE.removePointerBase(Address)));
+
+  // A choice of pointers, as `chain` makes.
+  ConstantRange Either = ConstantRange::getEmpty(64);
+  auto *Choice = dyn_cast<Instruction>(Base);
+  if (!isa_and_nonnull<PHINode, SelectInst>(Choice))
+    return Either;
+  if (Depth == 0 || Choice->getNumOperands() > MaxChoices)
     return std::nullopt;
-  return Offsets.add(SE.getUnsignedRange(SE.removePointerBase(Address)));
+  for (Use &U : drop_begin(Choice->operands(), isa<SelectInst>(Choice))) {
+    std::optional<ConstantRange> One =
+        offsetsOf(U, *placeOf(U), Slot, FAM, Depth - 1);
+    if (!One)
+      return std::nullopt;
+    Either = Either.unionWith(*One);
+  }
+  return Offsets.add(Either);
 }
 
 /// How many bytes are accessed through \p Pointer, if that is all it is for.
@@ -71,7 +93,7 @@ static SmallVector<LocalAccess> accessesOf(AllocaInst &Slot,
       continue;
     std::optional<ConstantRange> Lengths = lengthsOf(*U, FAM);
     std::optional<ConstantRange> Offsets =
-        Lengths ? offsetsOf(*U, Slot, FAM) : std::nullopt;
+        Lengths ? offsetsOf(*U, I, Slot, FAM) : std::nullopt;
     if (!Offsets)
       return {};
     ConstantRange Valid =
@@ -81,9 +103,10 @@ static SmallVector<LocalAccess> accessesOf(AllocaInst &Slot,
     uint64_t Begin = Valid.getUnsignedMin().getLimitedValue(Size),
              End = Valid.getUnsignedMax().getLimitedValue(Size) +
                    Lengths->getUnsignedMax().getLimitedValue(Size);
+    bool IsChoice = getUnderlyingObject(*U, /*MaxLookup=*/0) != &Slot;
     All.push_back({U, Begin, std::min(End, Size),
                    Offsets->isSingleElement() && Lengths->isSingleElement() &&
-                       *Offsets == Valid && End <= Size});
+                       *Offsets == Valid && End <= Size && !IsChoice});
   }
   return All;
 }

@@ -84,7 +84,7 @@ static bool split(const IndexedLocal &Local) {
   AddressRanges Staying = findStaying(Local);
   if (all_of(Local.Accesses, [&](const LocalAccess &A) {
         return Staying.contains(A.Begin) ||
-               !isa<LoadInst>(A.Pointer->getUser());
+               !isa<LoadInst, StoreInst>(A.Pointer->getUser());
       }))
     return false;
 

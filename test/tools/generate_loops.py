@@ -20,6 +20,12 @@ unsafe extern "C" {
     fn exit_thread() -> !;
 }
 
+/// Zero, but for all that the optimizer knows it differs by thread.
+fn thread() -> usize {
+    let cell = 0;
+    unsafe { (&raw const cell).read_volatile() }
+}
+
 #[panic_handler]
 fn panic(info: &core::panic::PanicInfo) -> ! {
     unsafe {
@@ -141,6 +147,24 @@ WHOLE = [
     ".min_by(|p, q| p.1.total_cmp(&q.1)).map_or(0, |p| p.0 as u32);",
     "for v in {items}.take({0}) {{ local.rotate_left({c}); local[5] += v }}",
     "for (to, v) in local.iter_mut().zip({items}{skips}) {{ *to += v }}",
+    # The best, by reference and by index.
+    "sum += y.iter().enumerate().take({0}).max_by(|p, q| (p.1 % 7).cmp(&(q.1 % 7))).map_or(0, |p| p.0 as u32 + p.1);",
+    "let mut best = {0}; for w in 0..{1} % 64 {{ if y[w] > y[best] {{ best = w }} }} sum += best as u32;",
+    "let mut best = {0}; for w in 0..n as usize {{ if x[w] < x[best] {{ best = w }} x[{1} % 9] += 1 }} sum += best as u32;",
+    # Rows, and coordinates that are bounded.
+    "let row: [u32; 9] = core::array::from_fn(|w| y[{0} + w * {1}]); "
+    "for w in (0..9).rev() {{ x[{0} + w * {1}] = row[w] + row[8 - w] }}",
+    "let (p, q) = (y[0] as T, y[1] as T); for w in 0..9 {{ let (p, q) = (p + w % 3 - 1, q + w / 3 - 1); "
+    "if 0 <= p && p < s && 0 <= q && q < a {{ sum = sum * 3 + y[(q * s + p) as usize] }} }}",
+    "let (p, q) = (y[0] as u32, y[1] as u32); for w in 0..6 {{ "
+    "sum = sum * 3 + y[(q + w / 2).min(a as u32 - 1) as usize * {0} + (p + w % 2).min(s as u32 - 1) as usize] }}",
+    "for (to, v) in x[{0}..][..4].iter_mut().zip(&y[{1}..][..4]) {{ sum += v; *to ^= sum }}",
+    # Ways that part and meet again.
+    "let from = y[thread() % 2] as usize; if let Some(w) = y[from..].iter().position(|&v| v == {c}) "
+    "{{ for v in &mut x[w..] {{ sum += *v; if sum % 16 == 0 {{ return }} *v ^= 1 }} }}",
+    "'all: for w in 0..n as usize {{ let mut p = w + thread(); loop {{ match y[p] {{ 0 => break 'all, 1 | 2 => continue 'all, "
+    "3..6 => break, v => p += v as usize }} }} for q in 0..{0} % 8 {{ x[q] += p as u32 }} }}",
+    "for w in 0..3 {{ for p in (0..6).step_by(1 << w) {{ for q in p..(p + w + 1).min(6) {{ local[q] = local[q] * 3 + local[p] + y[q] }} }} }}",
 ]
 ITEMS = [
     "y.iter().copied()",

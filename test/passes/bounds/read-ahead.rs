@@ -12,6 +12,7 @@
 // RUN: sed -n '/entry raw(/,/^}/p' %t.ptx | %{in-turn}
 // RUN: sed -n '/entry finishes(/,/^}/p' %t.ptx | %{in-turn}
 // RUN: sed -n '/entry indexed(/,/^}/p' %t.ptx | not %{in-turn}
+// RUN: sed -n '/entry folded(/,/^}/p' %t.ptx | not %{in-turn}
 
 #![no_std]
 #![feature(abi_ptx, asm_experimental_arch)]
@@ -34,6 +35,11 @@ pub extern "ptx-kernel" fn iterated(list: &[u32], x: &[u64], out: &mut u64) {
         sum ^= x[j as usize];
     }
     *out = sum;
+}
+
+#[unsafe(no_mangle)]
+pub extern "ptx-kernel" fn folded(list: &[u32], x: &[u64], out: &mut u64) {
+    *out = list.iter().map(|&j| x[j as usize]).sum();
 }
 
 #[unsafe(no_mangle)]
