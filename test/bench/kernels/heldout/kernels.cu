@@ -3,10 +3,8 @@
 
 #include "../programs/common.cuh"
 
-#include <climits>
-
-#include "earth.cuh"
-#include "mechanics.cuh"
-#include "minds.cuh"
-#include "pictures.cuh"
-#include "transport.cuh"
+#include "cameras.cuh"
+#include "commerce.cuh"
+#include "energy.cuh"
+#include "messages.cuh"
+#include "sky.cuh"

@@ -1,13 +1,20 @@
-//! Held-out kernels, written without a look at the optimizer or at what it makes of
-//! them. Each module has its twins in the header of its name.
+//! Held-out kernels that nobody tuned for, written without a look at the optimizer or at
+//! what it makes of them. Each module has its twins in the header of its name.
 
 #![no_std]
 
-pub mod earth;
-pub mod mechanics;
-pub mod minds;
-pub mod pictures;
-pub mod transport;
+pub mod cameras;
+pub mod commerce;
+pub mod energy;
+pub mod messages;
+pub mod sky;
+
+use core::ops::Range;
+
+/// Where list `i` lies among lists that are stored one after another.
+fn extent(offsets: &[u32], i: usize) -> Range<usize> {
+    offsets[i] as usize..offsets[i + 1] as usize
+}
 
 #[cfg(not(feature = "report"))]
 ptxforge::panic_handler!(trap);
