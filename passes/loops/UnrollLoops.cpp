@@ -155,12 +155,14 @@ static bool usesWideCounter(const Loop &L, ScalarEvolution &SE) {
   });
 }
 
+/// What is read at one address comes from the cache.
 static bool loadsGlobal(const Loop &L) {
-  return any_of(L.blocks(), [](BasicBlock *BB) {
-    return any_of(*BB, [](Instruction &I) {
-      return isa<LoadInst>(I) && is_contained({NVPTXAS::ADDRESS_SPACE_GLOBAL,
-                                               NVPTXAS::ADDRESS_SPACE_GENERIC},
-                                              getLoadStoreAddressSpace(&I));
+  return any_of(L.blocks(), [&](BasicBlock *BB) {
+    return any_of(*BB, [&](Instruction &I) {
+      return isa<LoadInst>(I) && !L.hasLoopInvariantOperands(&I) &&
+             is_contained({NVPTXAS::ADDRESS_SPACE_GLOBAL,
+                           NVPTXAS::ADDRESS_SPACE_GENERIC},
+                          getLoadStoreAddressSpace(&I));
     });
   });
 }

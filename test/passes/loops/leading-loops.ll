@@ -209,3 +209,21 @@ done:
   store i32 %new, ptr %out
   ret void
 }
+
+; A count would take a division, and there are no slow loads to overlap.
+; CHECK-LABEL: @only_shared(
+; CHECK-NOT:   udiv
+define ptx_kernel void @only_shared(ptr addrspace(3) %x, ptr addrspace(1) %item, i32 %end, i32 %stride) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [0, %entry], [%next, %loop]
+  %at = getelementptr i32, ptr addrspace(3) %x, i32 %i
+  %v = load i32, ptr addrspace(1) %item
+  store i32 %v, ptr addrspace(3) %at
+  %next = add i32 %i, %stride
+  %more = icmp ult i32 %next, %end
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
