@@ -106,17 +106,60 @@ ConstantRange ValueRanges::at(Value *V, const BasicBlock *BB,
   return Range;
 }
 
+static ConstantRange upTo(const ConstantRange &Most) {
+  return ConstantRange::makeAllowedICmpRegion(CmpInst::ICMP_ULE, Most);
+}
+
+/// The number that \p V is a part of, as in `size - size / 2`.
+static Value *wholeOf(Value *V, Value *&Taken) {
+  Value *Whole = nullptr;
+  return match(V, m_Sub(m_Value(Whole),
+                        m_CombineAnd(m_Value(Taken),
+                                     m_LShr(m_Deferred(Whole), m_Value()))))
+             ? Whole
+             : nullptr;
+}
+
+/// If \p Base gains only what a size loses, as in `core`'s binary search, what
+/// the two start with.
+static std::optional<std::pair<Value *, Value *>> startOfSearch(PHINode &Base) {
+  if (Base.getNumIncomingValues() != 2)
+    return std::nullopt;
+  for (unsigned Back : {0, 1}) {
+    Value *Half = nullptr, *Taken = nullptr;
+    if (!match(Base.getIncomingValue(Back),
+               m_c_Select(m_c_Add(m_Specific(&Base), m_Value(Half)),
+                          m_Specific(&Base))))
+      continue;
+    Value *Size = nullptr;
+    auto *Phi = match(Half, m_LShr(m_Value(Size), m_Value()))
+                    ? dyn_cast<PHINode>(Size)
+                    : nullptr;
+    if (Phi && Phi->getParent() == Base.getParent() &&
+        wholeOf(Phi->getIncomingValueForBlock(Base.getIncomingBlock(Back)),
+                Taken) == Phi &&
+        Taken == Half)
+      return {{Base.getIncomingValue(!Back),
+               Phi->getIncomingValueForBlock(Base.getIncomingBlock(!Back))}};
+  }
+  return std::nullopt;
+}
+
 ConstantRange ValueRanges::resultOf(Instruction &I) {
   auto Operand = [&](unsigned Index) {
     return at(I.getOperand(Index), I.getParent());
   };
   if (auto *Phi = dyn_cast<PHINode>(&I)) {
+    if (auto Start = startOfSearch(*Phi))
+      return anywhere(Start->first).add(upTo(anywhere(Start->second)));
     ConstantRange All = ConstantRange::getEmpty(64);
     for (auto [V, From] : zip(Phi->incoming_values(), Phi->blocks()))
       if (!Places.contains(From) || Places[From] < Reached)
         All = All.unionWith(at(V, From, Phi->getParent()));
     return All;
   }
+  if (Value *Taken = nullptr; wholeOf(&I, Taken))
+    return upTo(Operand(0));
   if (isa<SelectInst>(I))
     return Operand(1).unionWith(Operand(2));
   if (auto *Wraps = dyn_cast<OverflowingBinaryOperator>(&I))

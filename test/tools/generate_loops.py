@@ -147,6 +147,7 @@ WHOLE = [
     ".min_by(|p, q| p.1.total_cmp(&q.1)).map_or(0, |p| p.0 as u32);",
     "for v in {items}.take({0}) {{ local.rotate_left({c}); local[5] += v }}",
     "for (to, v) in local.iter_mut().zip({items}{skips}) {{ *to += v }}",
+    "sum += y[{0}..].partition_point(|&v| v < {c} * 2) as u32;",
     # The best, by reference and by index.
     "sum += y.iter().enumerate().take({0}).max_by(|p, q| (p.1 % 7).cmp(&(q.1 % 7))).map_or(0, |p| p.0 as u32 + p.1);",
     "let mut best = {0}; for w in 0..{1} % 64 {{ if y[w] > y[best] {{ best = w }} }} sum += best as u32;",

@@ -98,3 +98,32 @@ done:
   store i64 %next, ptr %out
   ret void
 }
+
+; The base gains only what the size loses, so both stay below the length.
+; CHECK-LABEL: @halving(
+; CHECK-COUNT-2: phi i32
+; CHECK:       lshr i32
+; VALUES: halving 5 3 4 6 8 9 -> 3
+define ptx_kernel void @halving(ptr %in, ptr %out) {
+entry:
+  %short = load i32, ptr %in
+  %wide = zext i32 %short to i64
+  %length = and i64 %wide, 2147483647
+  br label %loop
+loop:
+  %base = phi i64 [0, %entry], [%base.next, %loop]
+  %size = phi i64 [%length, %entry], [%size.next, %loop]
+  %half = lshr i64 %size, 1
+  %middle = add i64 %base, %half
+  %at = getelementptr i32, ptr %in, i64 %middle
+  %v = load i32, ptr %at
+  %less = icmp ult i32 %v, 7
+  %base.next = select i1 %less, i64 %middle, i64 %base
+  %size.next = sub i64 %size, %half
+  %more = icmp ugt i64 %size.next, 1
+  br i1 %more, label %loop, label %done
+done:
+  %result = trunc i64 %base.next to i32
+  store i32 %result, ptr %out
+  ret void
+}
