@@ -210,15 +210,17 @@ done:
   ret void
 }
 
+@tile = addrspace(3) global [256 x i32] undef
+
 ; A count would take a division, and there are no slow loads to overlap.
 ; CHECK-LABEL: @only_shared(
 ; CHECK-NOT:   udiv
-define ptx_kernel void @only_shared(ptr addrspace(3) %x, ptr addrspace(1) %item, i32 %end, i32 %stride) {
+define ptx_kernel void @only_shared(ptr addrspace(1) %item, i32 %end, i32 %stride) {
 entry:
   br label %loop
 loop:
   %i = phi i32 [0, %entry], [%next, %loop]
-  %at = getelementptr i32, ptr addrspace(3) %x, i32 %i
+  %at = getelementptr i32, ptr addrspace(3) @tile, i32 %i
   %v = load i32, ptr addrspace(1) %item
   store i32 %v, ptr addrspace(3) %at
   %next = add i32 %i, %stride
