@@ -6,7 +6,7 @@
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use ptxforge::atomic::{AtomicF32, Block, Device, WithScope};
 use ptxforge::fast;
-use ptxforge::memory::Vector;
+use ptxforge::memory::{Vector, load_streaming};
 use ptxforge::number::f16;
 use ptxforge::prelude::*;
 
@@ -87,7 +87,7 @@ pub fn layer_norm_of<const N: usize>(
     });
 }
 
-/// Adds all of `x` to `total`. Launch with a few blocks for each multiprocessor.
+/// Adds all of `x` to `total`. Launch with some dozens of blocks for each multiprocessor.
 #[kernel(max_threads = 512)]
 pub fn sum(x: &[f32], total: &AtomicF32) {
     let (head, vectors, _) = Vector::<f32, 4>::split(x);
@@ -96,7 +96,7 @@ pub fn sum(x: &[f32], total: &AtomicF32) {
     let quarters: [_; 4] = core::array::from_fn(|k| &vectors[k * quarter..][..quarter]);
     let mut sum = 0.0;
     for i in grid::stride(quarter) {
-        for vector in quarters.map(|vectors| vectors[i]) {
+        for vector in quarters.map(|vectors| load_streaming(&vectors[i])) {
             sum += (vector[0] + vector[1]) + (vector[2] + vector[3]);
         }
     }
@@ -109,7 +109,8 @@ pub fn sum(x: &[f32], total: &AtomicF32) {
     }
 }
 
-/// Adds the count of each value in `bytes` to `counts`. Launch it as `sum`.
+/// Adds the count of each value in `bytes` to `counts`. Launch with a few blocks for
+/// each multiprocessor.
 #[kernel(max_threads = 512)]
 pub fn histogram(bytes: &[u8], counts: &[AtomicU32; 256]) {
     // Each lane counts in a bank of its own.

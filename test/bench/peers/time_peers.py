@@ -140,7 +140,8 @@ def rows_of(width: int) -> list[Pair]:
 
 def total(name: str, x: Any, result: Any, exact: Any, what: str = "") -> Pair:
     """Our time includes clearing the result, as CUB's does."""
-    kernel = ours("operators.cubin")[name][4 * MULTIPROCESSORS, 512]
+    blocks = {"sum": 32, "histogram": 4}[name] * MULTIPROCESSORS
+    kernel = ours("operators.cubin")[name][blocks, 512]
     unsigned = result if result.is_floating_point() else result.view(torch.uint32)
     scratch = torch.empty(1 << 24, device="cuda", dtype=torch.uint8)
     function = getattr(ctypes.CDLL("./cub.so"), name)
