@@ -2,8 +2,8 @@
 // that of its operands' ceilings, worked out in full.
 
 #include "passes/bounds/IndexCeilings.h"
-#include "passes/kernel/ParamOrigin.h"
 #include "passes/utils/IRUtils.h"
+#include "passes/utils/ParamOrigin.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"

@@ -5,9 +5,9 @@
 // is the same for all threads, so they all meet the same copy of a barrier.
 
 #include "passes/Passes.h"
-#include "passes/kernel/ParamOrigin.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
+#include "passes/utils/ParamOrigin.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"

@@ -4,7 +4,6 @@ ptxforge_add_sources(ptxforge_passes
   FindConstants.cpp
   FindReadOnly.cpp
   MarkGlobalPointers.cpp
-  ParamOrigin.cpp
   PlaceMatrices.cpp
   ReadParamsInPlace.cpp
   RestrictPointers.cpp)

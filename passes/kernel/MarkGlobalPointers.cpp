@@ -4,8 +4,8 @@
 // InferAddressSpaces then carries it to the loads and stores.
 
 #include "passes/Passes.h"
-#include "passes/kernel/ParamOrigin.h"
 #include "passes/utils/IRUtils.h"
+#include "passes/utils/ParamOrigin.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 

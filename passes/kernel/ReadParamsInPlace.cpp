@@ -4,8 +4,8 @@
 // the same layout, and is read where it lies.
 
 #include "passes/Passes.h"
-#include "passes/kernel/ParamOrigin.h"
 #include "passes/utils/IRUtils.h"
+#include "passes/utils/ParamOrigin.h"
 #include "passes/utils/PointerUses.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"

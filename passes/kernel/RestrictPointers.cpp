@@ -4,8 +4,8 @@
 // backend lowers to ld.global.nc. Barriers and calls stay opaque.
 
 #include "passes/Passes.h"
-#include "passes/kernel/ParamOrigin.h"
 #include "passes/utils/IRUtils.h"
+#include "passes/utils/ParamOrigin.h"
 #include "passes/utils/PointerUses.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"

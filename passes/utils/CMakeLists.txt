@@ -12,6 +12,7 @@ ptxforge_add_sources(ptxforge_passes
   InlineVersion.cpp
   Intrinsics.cpp
   Locator.cpp
+  ParamOrigin.cpp
   PointerUses.cpp
   RuntimeNames.cpp
   Scev.cpp

@@ -1,4 +1,4 @@
-#include "passes/kernel/ParamOrigin.h"
+#include "passes/utils/ParamOrigin.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/PointerUses.h"
 #include "llvm/IR/InstIterator.h"
