@@ -166,15 +166,17 @@ pub unsafe fn stop(message: *const u8, place: &Location, a: u64, b: u64, c: u64,
         // In this order, few are in registers at once.
         let values = (&raw mut VALUES).cast::<u64>();
         macro_rules! set {
-            ($($index:literal = $value:expr),*) => {
-                $(values.add($index).write_volatile($value as u64);)*
+            ($width:ty; $($index:literal = $value:expr),*) => {
+                $(values.add($index).cast::<$width>().write_volatile($value as $width);)*
             };
         }
-        set!(10 = message, 11 = a, 12 = b, 13 = c, 14 = d);
-        set!(6 = place.file().as_ptr(), 7 = place.file().len());
-        set!(8 = place.line(), 9 = place.column());
-        set!(0 = thread_idx().x, 1 = thread_idx().y, 2 = thread_idx().z);
-        set!(3 = block_idx().x, 4 = block_idx().y, 5 = block_idx().z);
+        set!(u64; 10 = message, 11 = a, 12 = b, 13 = c, 14 = d);
+        set!(u64; 6 = place.file().as_ptr(), 7 = place.file().len());
+        // The upper halves stay zero. Where this is inlined, ptxas would widen an
+        // index at the kernel's start, and keep it in registers from there on.
+        set!(u32; 8 = place.line(), 9 = place.column());
+        set!(u32; 0 = thread_idx().x, 1 = thread_idx().y, 2 = thread_idx().z);
+        set!(u32; 3 = block_idx().x, 4 = block_idx().y, 5 = block_idx().z);
         let mut line = Line::new();
         compose(&mut line, HEAD.as_ptr(), values);
         line.publish();
