@@ -7,8 +7,8 @@
 #include "passes/utils/Checks.h"
 #include "passes/utils/Comparisons.h"
 #include "passes/utils/IRUtils.h"
+#include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/MemorySSA.h"
 #include "llvm/Analysis/MustExecute.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/Dominators.h"
@@ -146,6 +146,21 @@ static SmallDenseMap<Use *, Value *> findOffered(LoadInst &Read, const Best &B,
   return Offered;
 }
 
+/// Whether \p L may write what \p Read reads, in that iteration or any other.
+static bool mayBeWritten(LoadInst &Read, const Loop &L,
+                         FunctionAnalysisManager &FAM) {
+  if (Read.hasMetadata(LLVMContext::MD_invariant_load))
+    return false;
+  BatchAAResults AA(FAM.getResult<AAManager>(*Read.getFunction()));
+  AA.enableCrossIterationMode();
+  return any_of(L.blocks(), [&](BasicBlock *BB) {
+    return any_of(*BB, [&](Instruction &I) {
+      return I.mayWriteToMemory() &&
+             isModSet(AA.getModRefInfo(&I, MemoryLocation::get(&Read)));
+    });
+  });
+}
+
 /// A phi that always holds what \p Read would give, or null.
 static PHINode *carry(LoadInst &Read, const Best &B, ArrayRef<LoadInst *> Loads,
                       FunctionAnalysisManager &FAM) {
@@ -155,11 +170,8 @@ static PHINode *carry(LoadInst &Read, const Best &B, ArrayRef<LoadInst *> Loads,
     return nullptr;
   SimpleLoopSafetyInfo Safety;
   Safety.computeLoopSafetyInfo(&B.L);
-  MemorySSA &Memory = FAM.getResult<MemorySSAAnalysis>(F).getMSSA();
   auto Offered = findOffered(Read, B, Loads, FAM);
-  if (Offered.empty() || !Memory.getMemoryAccess(&Read) ||
-      B.L.contains(
-          Memory.getWalker()->getClobberingMemoryAccess(&Read)->getBlock()) ||
+  if (Offered.empty() || mayBeWritten(Read, B.L, FAM) ||
       !Safety.isGuaranteedToExecute(
           Read, &FAM.getResult<DominatorTreeAnalysis>(F), &B.L))
     return nullptr;

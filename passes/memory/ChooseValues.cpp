@@ -6,7 +6,6 @@
 #include "passes/Passes.h"
 #include "passes/memory/Clobbers.h"
 #include "passes/utils/IRUtils.h"
-#include "llvm/Analysis/MemorySSA.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -26,12 +25,10 @@ static LoadInst *findEarlier(Value *Pointer, LoadInst &Later,
   if (!isa<Instruction, Argument>(Pointer))
     return nullptr;
   auto &DT = FAM.getResult<DominatorTreeAnalysis>(*Later.getFunction());
-  MemorySSA &Memory =
-      FAM.getResult<MemorySSAAnalysis>(*Later.getFunction()).getMSSA();
   for (User *U : Pointer->users()) {
     auto *Load = dyn_cast<LoadInst>(U);
     if (Load && Load->isSimple() && Load->getType() == Later.getType() &&
-        DT.dominates(Load, &Later) && readsTheSameAt(Later, *Load, Memory))
+        DT.dominates(Load, &Later) && readsTheSameAt(Later, *Load, FAM))
       return Load;
   }
   return nullptr;

@@ -1,15 +1,42 @@
 #include "passes/memory/Clobbers.h"
+#include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/MemorySSA.h"
+#include "llvm/IR/Instructions.h"
 
 using namespace llvm;
 
 namespace ptxforge {
 
-bool readsTheSameAt(Instruction &Late, Instruction &Early, MemorySSA &Memory) {
-  MemoryUseOrDef *Then = Memory.getMemoryAccess(&Early);
-  return Then && Memory.getMemoryAccess(&Late) &&
-         Memory.dominates(Memory.getWalker()->getClobberingMemoryAccess(&Late),
-                          Then);
+/// Whether \p Write comes before \p Early on all ways there.
+static bool precedes(MemoryAccess *Write, Instruction &Early,
+                     MemorySSA &Memory) {
+  if (Memory.isLiveOnEntryDef(Write))
+    return true;
+  DominatorTree &DT = Memory.getDomTree();
+  auto *Def = dyn_cast<MemoryDef>(Write);
+  return Def ? DT.dominates(Def->getMemoryInst(), &Early)
+             : DT.dominates(Write->getBlock(), Early.getParent());
+}
+
+bool readsTheSameAt(LoadInst &Late, Instruction &Early,
+                    FunctionAnalysisManager &FAM) {
+  Function &F = *Late.getFunction();
+  MemorySSA &Memory = FAM.getResult<MemorySSAAnalysis>(F).getMSSA();
+  MemoryUseOrDef *Read = Memory.getMemoryAccess(&Late);
+  if (!Read)
+    return false;
+  if (Late.hasMetadata(LLVMContext::MD_invariant_load))
+    return true;
+  // Two buffers that take turns lie apart in each iteration, but a load reads
+  // what the one before has stored. MemorySSA would ask only about the first.
+  BatchAAResults AA(FAM.getResult<AAManager>(F));
+  if (!Memory.getDomTree().dominates(
+          Late.getPointerOperand()->stripInBoundsConstantOffsets(), &Early))
+    AA.enableCrossIterationMode();
+  return precedes(
+      Memory.getWalker()->getClobberingMemoryAccess(
+          Read->getDefiningAccess(), MemoryLocation::get(&Late), AA),
+      Early, Memory);
 }
 
 } // namespace ptxforge

@@ -3,16 +3,18 @@
 #ifndef PTXFORGE_PASSES_MEMORY_CLOBBERS_H
 #define PTXFORGE_PASSES_MEMORY_CLOBBERS_H
 
+#include "passes/Passes.h"
+
 namespace llvm {
 class Instruction;
-class MemorySSA;
+class LoadInst;
 } // namespace llvm
 
 namespace ptxforge {
 
 /// Whether nothing may write what \p Late reads once \p Early has run.
-bool readsTheSameAt(llvm::Instruction &Late, llvm::Instruction &Early,
-                    llvm::MemorySSA &Memory);
+bool readsTheSameAt(llvm::LoadInst &Late, llvm::Instruction &Early,
+                    llvm::AnalysisManager<llvm::Function> &FAM);
 
 } // namespace ptxforge
 

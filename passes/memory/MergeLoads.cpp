@@ -6,7 +6,6 @@
 #include "passes/Passes.h"
 #include "passes/memory/AlignedChunks.h"
 #include "passes/memory/Clobbers.h"
-#include "llvm/Analysis/MemorySSA.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 
@@ -32,8 +31,7 @@ bool mergeLoads(Function &F, FunctionAnalysisManager &FAM) {
         auto [Early, Around] = Load;
         return Around.holds(A) &&
                DT.properlyDominates(Early->getParent(), A.I->getParent()) &&
-               readsTheSameAt(*A.I, *Early,
-                              FAM.getResult<MemorySSAAnalysis>(F).getMSSA());
+               readsTheSameAt(cast<LoadInst>(*A.I), *Early, FAM);
       });
       if (Partner == Staying.end())
         Staying.emplace_back(A.I, chunkAround(A, R, DT));

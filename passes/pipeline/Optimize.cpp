@@ -268,7 +268,7 @@ static FunctionPassManager simplifyCallee() {
       When(isHot, sequence(Own<threadIterators>())), tidyCFG(),
       When(onlyComputesNumber, sequence(simplifyCFG(), Own<foldClamps>())),
       // A thread's stack is small, and a loop takes none.
-      When(callsItself, sequence(TailCallElimPass())));
+      When(callsItself, sequence(TailCallElimPass(), Own<dropLoopScopes>())));
 }
 
 /// Turns the Options that nested iterators pass up into plain control flow.
@@ -408,6 +408,8 @@ static FunctionPassManager optimizeFunction(const PassOptions &Options) {
 
 static ModuleInlinerWrapperPass inliner() {
   ModuleInlinerWrapperPass Inliner(aggressiveInlineParams());
+  Inliner.getPM().addPass(
+      createCGSCCToFunctionPassAdaptor(Own<dropLoopScopes>()));
   Inliner.getPM().addPass(ArgumentPromotionPass());
   Inliner.getPM().addPass(createCGSCCToFunctionPassAdaptor(
       When([](Function &, FunctionAnalysisManager &) { return true; },

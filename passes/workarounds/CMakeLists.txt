@@ -15,6 +15,7 @@ ptxforge_add_sources(ptxforge_passes
   HighProducts.cpp
   InferredFlags.cpp
   KeepComparisons.cpp
+  LoopScopes.cpp
   NanBits.cpp
   NanComparisons.cpp
   Negations.cpp

@@ -127,3 +127,33 @@ done:
   store i32 %chosen, ptr %out
   ret void
 }
+
+; Nor if two places take turns: they differ in each iteration, but the one that
+; is written may be the next one's best.
+; CHECK-LABEL: @swapped(
+; CHECK:         %old = load
+; VALUES: swapped 1 2 -> 9
+define ptx_kernel void @swapped(ptr noalias %in, ptr noalias %out) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [0, %entry], [%next, %loop]
+  %best = phi ptr [%out, %entry], [%winner, %loop]
+  %trial = phi ptr [%in, %entry], [%loser, %loop]
+  %old.at = getelementptr i32, ptr %best, i64 1
+  %new.at = getelementptr i32, ptr %trial, i64 1
+  %old = load i32, ptr %old.at
+  %new = load i32, ptr %new.at
+  %more = add i32 %new, 7
+  store i32 %more, ptr %new.at
+  %better = icmp ugt i32 %new, %old
+  %winner = select i1 %better, ptr %trial, ptr %best
+  %loser = select i1 %better, ptr %best, ptr %trial
+  %next = add i32 %i, 1
+  %last = load i32, ptr %in
+  %again = icmp ule i32 %next, %last
+  br i1 %again, label %loop, label %done
+done:
+  store i32 %old, ptr %out
+  ret void
+}

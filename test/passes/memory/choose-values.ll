@@ -47,3 +47,28 @@ define ptx_kernel void @written(ptr %in, ptr %out) {
   store i32 %least2, ptr %out
   ret void
 }
+
+; Nor from two buffers that take turns, where each round reads what the last
+; has written.
+; CHECK-LABEL: @turns(
+; CHECK:       %old = load i32, ptr %from
+; VALUES: turns 5 -> a
+define ptx_kernel void @turns(ptr noalias %in, ptr noalias %out) {
+entry:
+  %rounds = load i32, ptr %in
+  %zero = load i32, ptr %out
+  br label %loop
+loop:
+  %i = phi i32 [%zero, %entry], [%next, %loop]
+  %odd = trunc i32 %i to i1
+  %from = select i1 %odd, ptr %out, ptr %in
+  %to = select i1 %odd, ptr %in, ptr %out
+  %old = load i32, ptr %from
+  %new = add i32 %old, 1
+  store i32 %new, ptr %to
+  %next = add i32 %i, 1
+  %again = icmp ult i32 %next, %rounds
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}
