@@ -142,14 +142,6 @@ static MapVector<Value *, HostBuffer> findBuffers(Function &F,
   return Buffers;
 }
 
-/// Inline PTX may declare a name, which must then stand once.
-static bool canBeCopied(const Instruction &I) {
-  const auto *Call = dyn_cast<CallBase>(&I);
-  return !I.getParent()->hasAddressTaken() &&
-         (!Call || isTrap(I) ||
-          (!Call->isInlineAsm() && !Call->cannotDuplicate()));
-}
-
 /// Moves up the instructions that unpack \p V from its parameter.
 static void unpackBefore(Value *V, Instruction &Place) {
   auto *I = dyn_cast<Instruction>(V);

@@ -4,7 +4,9 @@ ptxforge_add_sources(ptxforge_passes
   ExitBounds.cpp
   JoinLoops.cpp
   LeadingLoop.cpp
+  NarrowIndices.cpp
   NarrowIntegers.cpp
+  Narrowing.cpp
   NestLoops.cpp
   OrientBackEdges.cpp
   PeelLoops.cpp
@@ -13,6 +15,7 @@ ptxforge_add_sources(ptxforge_passes
   ShortenRemainders.cpp
   SimplifySteps.cpp
   SinkInvariants.cpp
+  SmallIndices.cpp
   StepPointers.cpp
   ThreadIterators.cpp
   UnrollFixedLoops.cpp

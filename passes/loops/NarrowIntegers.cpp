@@ -5,6 +5,7 @@
 // of that tests them first, and leaves larger ones to a copy.
 
 #include "passes/Passes.h"
+#include "passes/loops/Narrowing.h"
 #include "passes/loops/Unrolling.h"
 #include "passes/loops/ValueRanges.h"
 #include "passes/utils/Checks.h"
@@ -14,7 +15,6 @@
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
@@ -24,103 +24,18 @@ namespace ptxforge {
 /// The instructions that 32 bits will do for, and whether each has a sign.
 using Narrowable = MapVector<Instruction *, bool>;
 
-static bool isWide(const Value *V) { return V->getType()->isIntegerTy(64); }
-
-/// Whether the low half of the result depends only on the operands' low halves.
-static bool ignoresHighBits(const Instruction &I) {
-  return isa<PHINode, SelectInst>(I) || I.isBitwiseLogicOp() ||
-         is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul,
-                       Instruction::Shl},
-                      I.getOpcode());
-}
-
-static bool fitsIn(const ConstantRange &Words, Instruction &I,
-                   ValueRanges &Ranges) {
-  auto Within = [&](const ConstantRange &Limits, Value *V) {
-    return Limits.contains(Ranges.at(V, I.getParent()));
-  };
-  auto OperandsFit = [&](const ConstantRange &Limits) {
-    return Within(Limits, I.getOperand(0)) && Within(Limits, I.getOperand(1));
-  };
-  // To extend the sign keeps both orders; to add zeros, only the unsigned one.
-  auto Compares = [&](bool IsSigned) {
-    return OperandsFit(IsSigned ? Words.intersectWith(signedWords()) : Words);
-  };
-  if (auto *Compare = dyn_cast<ICmpInst>(&I))
-    return isWide(I.getOperand(0)) && Compares(Compare->isSigned());
-  bool Unsigned = Words == unsignedWords();
-  if (isa<UIToFPInst>(I))
-    return Unsigned && isWide(I.getOperand(0)) &&
-           Within(Words, I.getOperand(0));
-  if (!isWide(&I) ||
-      (I.isShift() &&
-       !Within(ConstantRange::getFull(5).zeroExtend(64), I.getOperand(1))))
-    return false;
-  if (ignoresHighBits(I))
-    return Within(Words, &I);
-  if (auto *Extreme = dyn_cast<MinMaxIntrinsic>(&I))
-    return Compares(Extreme->isSigned());
-  return Unsigned &&
-         is_contained({Instruction::UDiv, Instruction::URem, Instruction::LShr},
-                      I.getOpcode()) &&
-         OperandsFit(Words);
-}
-
 static void findNarrowable(Loop &L, const LoopInfo &Loops, ValueRanges &Ranges,
                            Narrowable &Found) {
+  auto Fits = [&](const ConstantRange &Words, Instruction &I) {
+    return fitsIn(Words, I,
+                  [&](Value *V) { return Ranges.at(V, I.getParent()); });
+  };
   for (BasicBlock *BB : L.blocks())
     if (!isFallback(Loops.getLoopFor(BB)))
       for (Instruction &I : *BB)
-        if (bool Plain = fitsIn(unsignedWords(), I, Ranges);
-            Plain || fitsIn(signedWords(), I, Ranges))
+        if (bool Plain = Fits(unsignedWords(), I);
+            Plain || Fits(signedWords(), I))
           Found[&I] = !Plain;
-}
-
-static Value *lowHalf(Value *V, IRBuilder<> &B) {
-  return isa<ZExtInst, SExtInst>(V)
-             ? B.CreateIntCast(cast<User>(V)->getOperand(0), B.getInt32Ty(),
-                               isa<SExtInst>(V))
-             : B.CreateTrunc(V, B.getInt32Ty());
-}
-
-static Value *narrowCopy(Instruction &I, IRBuilder<> &B) {
-  if (auto *Extreme = dyn_cast<MinMaxIntrinsic>(&I)) {
-    Value *Left = lowHalf(Extreme->getLHS(), B);
-    return B.CreateBinaryIntrinsic(Extreme->getIntrinsicID(), Left,
-                                   lowHalf(Extreme->getRHS(), B));
-  }
-  Instruction *Copy = B.Insert(I.clone());
-  Copy->dropPoisonGeneratingFlags();
-  if (isWide(&I))
-    Copy->mutateType(B.getInt32Ty());
-  if (auto *Phi = dyn_cast<PHINode>(Copy)) {
-    // Two edges from one block must bring the same value.
-    for (BasicBlock *From :
-         SmallSetVector<BasicBlock *, 4>(from_range, Phi->blocks())) {
-      B.SetInsertPoint(From->getTerminator());
-      Phi->setIncomingValueForBlock(
-          From, lowHalf(Phi->getIncomingValueForBlock(From), B));
-    }
-  } else {
-    B.SetInsertPoint(Copy);
-    for (Use &Operand : Copy->operands())
-      if (isWide(Operand))
-        Operand = lowHalf(Operand, B);
-  }
-  B.SetInsertPoint(*Copy->getInsertionPointAfterDef());
-  return Copy;
-}
-
-static void narrow(Instruction &I, bool IsSigned) {
-  IRBuilder<> B(&I);
-  Value *Copy = narrowCopy(I, B);
-  if (!isWide(&I))
-    return replaceAndErase(I, Copy);
-  Value *Wide = B.CreateIntCast(Copy, I.getType(), IsSigned);
-  for (User *U : make_early_inc_range(I.users()))
-    if (isa<TruncInst>(U) && U->getType() == Copy->getType())
-      replaceAndErase(*cast<Instruction>(U), Copy);
-  replaceAndErase(I, Wide);
 }
 
 /// The invariants that the indices of \p L are made of or compared with. Other

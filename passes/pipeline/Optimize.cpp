@@ -396,7 +396,9 @@ static FunctionPassManager optimizeFunction(const PassOptions &Options) {
                           .bonusInstThreshold(4)),
       IfChanged(sequence(Own<mergeChecks>(), Own<chainRows>()),
                 sequence(ADCEPass())),
-      Own<separateRecords>(), Own<guardCostly>(),
+      Own<separateRecords>(),
+      IfChanged(sequence(Own<narrowIndices>()), sequence(ADCEPass())),
+      Own<guardCostly>(),
       // SimplifyCFG has made defaults impossible again.
       Own<flattenSwitches>(), Own<shortenRemainders>(), Own<reverseCounters>(),
       Own<packHalves>(),

@@ -1,5 +1,6 @@
 #include "passes/utils/IRUtils.h"
 #include "passes/Passes.h"
+#include "passes/utils/Checks.h"
 #include "target/backend/Compat.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -60,6 +61,13 @@ bool isConvergent(const Instruction &I) {
 bool holdsConvergent(const Loop &L) {
   return any_of(L.blocks(),
                 [](BasicBlock *BB) { return any_of(*BB, isConvergent); });
+}
+
+bool canBeCopied(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return !I.getParent()->hasAddressTaken() &&
+         (!Call || isTrap(I) ||
+          (!Call->isInlineAsm() && !Call->cannotDuplicate()));
 }
 
 bool mayCallAnything(const CallBase &Call) {

@@ -50,6 +50,9 @@ bool isLLVMList(const llvm::GlobalValue &GV);
 bool isConvergent(const llvm::Instruction &I);
 bool holdsConvergent(const llvm::Loop &L);
 
+/// Inline PTX may declare a name, which must then stand once.
+bool canBeCopied(const llvm::Instruction &I);
+
 /// A call through a pointer, or inline PTX that may hold one.
 bool mayCallAnything(const llvm::CallBase &Call);
 

@@ -26,6 +26,20 @@ fn thread() -> usize {
     unsafe { (&raw const cell).read_volatile() }
 }
 
+fn relax(from: &[u32], to: &mut [u32]) {
+    to[0] = from[0] + 1;
+    for at in 1..to.len().min(from.len()) {
+        to[at] = from[at] + from[at - 1];
+    }
+}
+
+fn scan(all: &mut [u32], from: usize, step: fn(&[u32], &mut u32)) {
+    for at in from..all.len() {
+        let (done, rest) = all.split_at_mut(at);
+        step(done, &mut rest[0]);
+    }
+}
+
 #[panic_handler]
 fn panic(info: &core::panic::PanicInfo) -> ! {
     unsafe {
@@ -160,6 +174,19 @@ WHOLE = [
     "let (p, q) = (y[0] as u32, y[1] as u32); for w in 0..6 {{ "
     "sum = sum * 3 + y[(q + w / 2).min(a as u32 - 1) as usize * {0} + (p + w % 2).min(s as u32 - 1) as usize] }}",
     "for (to, v) in x[{0}..][..4].iter_mut().zip(&y[{1}..][..4]) {{ sum += v; *to ^= sum }}",
+    # What lies apart in one iteration, but not from one to the next.
+    "sum += x.iter_mut().take({0}).reduce(|p, q| {{ let wins = *q > *p; *q /= 2; if wins {{ q }} else {{ p }} }}).map_or(0, |p| *p);",
+    "let (p, q) = x.split_at_mut({0} % 32 + 1); if p[0] != q[0] {{ for w in 0..n {{ "
+    "let (from, to) = if w % 2 == 0 {{ (&*p, &mut *q) }} else {{ (&*q, &mut *p) }}; relax(from, to) }} }}",
+    "if x[0] != 0 {{ scan(x, {0} % 2, |done, item| {{ *item += 10; "
+    "if let Some(first) = done.first() {{ if *item > 12 {{ *item += first }} }} }}) }}",
+    # Stencils, whose indices may need 64 bits or wrap.
+    "let mirror = |at: isize, size: usize| if at.unsigned_abs() < size {{ at.unsigned_abs() }} else {{ 2 * size - 2 - at.unsigned_abs() }}; "
+    "for w in 0..9 {{ sum = sum * 3 + y[mirror(n as isize + w / 3 - 1, {0}) * {1} + mirror(a as isize + w % 3 - {c}, {1})] }}",
+    "let at = |p: usize, q: usize, r: usize| y[(r * {0} + q) * {1} + p]; let (p, q, r) = (a as usize, n as usize / 4, n as usize % 4); "
+    "x[p] = at(p + 1, q, r) + at(p - 1, q, r) + at(p, q + 1, r) + at(p, q ^ 1, r) + at(p, q, r + 1) + at(p, q, r ^ 1) * {c};",
+    "let (p, q) = ({0} % {1}, {0} / {1}); for w in 0..6 {{ "
+    "sum = sum * 3 + y[((q + w / 2).saturating_sub(1) * s as usize + (p + w % 2).min(n as usize)) << ({c} - 2)] }}",
     # Ways that part and meet again.
     "let from = y[thread() % 2] as usize; if let Some(w) = y[from..].iter().position(|&v| v == {c}) "
     "{{ for v in &mut x[w..] {{ sum += *v; if sum % 16 == 0 {{ return }} *v ^= 1 }} }}",

@@ -26,8 +26,9 @@ static Word below(Word Limit) {
 }
 
 static Word size(Word Usual) {
-  static const Word Edges[] = {1UL << 31, 1UL << 32, 1UL << 62, 1UL << 63, 0};
-  return below(8) ? below(Usual) : Edges[below(5)] + below(8) - 4;
+  static const Word Edges[] = {1UL << 16, 1UL << 28, 1UL << 30, 1UL << 31,
+                               1UL << 32, 1UL << 62, 1UL << 63, 0};
+  return below(8) ? below(Usual) : Edges[below(8)] + below(8) - 4;
 }
 
 enum { Room = 300, Cases = 1500 };
