@@ -90,6 +90,8 @@ void markApart(const Accumulation &A, Loop &L) {
                               Builder.createAnonymousAliasScope(
                                   Builder.createAnonymousAliasScopeDomain()));
   // It holds for one run of the loop: a copy of the loop gets another scope.
+  // A loop around this one also holds the fallback, whose stores have no scope.
+  // So LLVM cannot take this one to hold between its iterations.
   B.CreateNoAliasScopeDeclaration(Scope);
   for (Instruction *I : A.Sums)
     appendMetadata(*I, LLVMContext::MD_alias_scope, Scope);

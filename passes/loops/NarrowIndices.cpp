@@ -109,8 +109,6 @@ static void addNarrowWay(SmallIndices &Small) {
                      MDBuilder(B.getContext()).createLikelyBranchWeights()));
 
   for (auto [Address, Earlier, Distance] : Small.Neighbours) {
-    // The earlier one may lie outside its array, and never be used.
-    Earlier->dropPoisonGeneratingFlags();
     Address->dropPoisonGeneratingFlags();
     Address->setOperand(0, Earlier);
     Address->setOperand(1, B.getInt64(Distance));

@@ -145,7 +145,8 @@ bool Finder::isAvailable(Value *V) {
   if (auto Known = Available.find(V); Known != Available.end())
     return Known->second;
   auto *I = cast<Instruction>(V);
-  bool Moves = !isa<PHINode>(I) && !I->mayReadFromMemory() &&
+  // An address may yet be made of its neighbour.
+  bool Moves = !isa<PHINode, GetElementPtrInst>(I) && !I->mayReadFromMemory() &&
                isSafeToSpeculativelyExecute(I);
   if (!Moves && !isa<PHINode>(I) &&
       (!Found.Obstacle || DT.dominates(Found.Obstacle, I)))
@@ -241,7 +242,11 @@ bool Finder::findNeighbour(GetElementPtrInst &Address) {
   }
   auto &Earlier = Addresses[{Address.getPointerOperand(),
                              Address.getSourceElementType(), Index}];
-  if (!Earlier.first || !DT.dominates(Earlier.first, &Address)) {
+  // Until it is used, the earlier one may be poison.
+  if (!Earlier.first || none_of(Earlier.first->users(), [&](User *U) {
+        return getLoadStorePointerOperand(U) == Earlier.first &&
+               DT.dominates(cast<Instruction>(U), &Address);
+      })) {
     Earlier = {&Address, Offset};
     return false;
   }

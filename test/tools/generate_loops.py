@@ -187,6 +187,9 @@ WHOLE = [
     "x[p] = at(p + 1, q, r) + at(p - 1, q, r) + at(p, q + 1, r) + at(p, q ^ 1, r) + at(p, q, r + 1) + at(p, q, r ^ 1) * {c};",
     "let (p, q) = ({0} % {1}, {0} / {1}); for w in 0..6 {{ "
     "sum = sum * 3 + y[((q + w / 2).saturating_sub(1) * s as usize + (p + w % 2).min(n as usize)) << ({c} - 2)] }}",
+    "let p = (n as usize * {0} + 1) * {1} + a as usize; if y.len() < 2 || p >= y.len() - 2 || p >= x.len() {{ return }} "
+    "let (v, q) = if p % 2 == 0 {{ (&y[p + 1], p + 1) }} else {{ (&x[p], 0) }}; sum = q as u32 + *v + 100 * y[p + 2]; "
+    "for w in [{1}, {0} * {1}, 2 * {1}] {{ sum += y[p - w] + y[p + w] }}",
     # Ways that part and meet again.
     "let from = y[thread() % 2] as usize; if let Some(w) = y[from..].iter().position(|&v| v == {c}) "
     "{{ for v in &mut x[w..] {{ sum += *v; if sum % 16 == 0 {{ return }} *v ^= 1 }} }}",

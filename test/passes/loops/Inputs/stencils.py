@@ -1,20 +1,22 @@
 """Writes kernels that add up a window of an image, and the values that they give.
 
 The input is x, y, the width and the length, of 64 bits each, and then the image.
-The sum is of the pixels whose index is below the length.
+The sum is zero unless all indices are below the length.
 """
 
-IMAGE = [1 << (k % 28) for k in range(36)]
+IMAGE = [1 << (k % 28) for k in range(64)]
 # x, y and the width: small; at an edge; and such that 32 bits would be in range.
 CASES = [
     (2, 2, 6),
     (0, 0, 6),
-    (5, 5, 6),
+    (14, 1, 6),
+    (4, 4, 6),
     (2, 1 << 16, 1 << 16),
     (2, 2, (1 << 32) + 6),
     ((1 << 32) + 2, 2, 6),
     (2, (1 << 32) + 2, 6),
-    (2, (1 << 27) + 1, 32),
+    (2, (1 << 29) + 1, 8),
+    (2, (1 << 32) // 24 + 2, 24),
     (14, (1 << 64) - 1, 6),
     (3, 2, 0),
 ]
@@ -34,7 +36,7 @@ def kernel(name, reach, divides=False, prologue=""):
         )
         row, column = divmod(x, width) if divides else (y, x)
         indices = [((row + dy) * width + column + dx) % (1 << 64) for dy, dx in window]
-        total = sum(IMAGE[i] for i in indices if i < len(IMAGE))
+        total = sum(IMAGE[i] for i in indices) if max(indices) < len(IMAGE) else 0
         print(f"; VALUES: {name} {given} -> {total:x}")
 
     print(f"define ptx_kernel void @{name}(ptr %in, ptr %out) {{\nentry:\n{prologue}")
@@ -51,11 +53,14 @@ def kernel(name, reach, divides=False, prologue=""):
   %start{k} = mul i64 %y{k}, %width
   %i{k} = add i64 %start{k}, %x{k}
   %inside{k} = icmp ult i64 %i{k}, %length
+  br i1 %inside{k}, label %read{k}, label %outside
+read{k}:
   %at{k} = getelementptr i32, ptr %image, i64 %i{k}
-  %from{k} = select i1 %inside{k}, ptr %at{k}, ptr %out
-  %pixel{k} = load i32, ptr %from{k}
+  %pixel{k} = load i32, ptr %at{k}
   %sum{k + 1} = add i32 %sum{k}, %pixel{k}""")
-    print(f"  store i32 %sum{len(window)}, ptr %out\n  ret void\n}}")
+    print(
+        f"  store i32 %sum{len(window)}, ptr %out\n  ret void\noutside:\n  ret void\n}}"
+    )
 
 
 print('target triple = "nvptx64-nvidia-cuda"')
