@@ -348,7 +348,7 @@ static FunctionPassManager speedUpLoops() {
 
 /// Works each address out from the one before it, which takes fewer registers.
 static FunctionPassManager chainAddresses() {
-  return sequence(SeparateConstOffsetFromGEPPass(),
+  return sequence(SeparateConstOffsetFromGEPPass(), Own<hideWrappingIndices>(),
                   StraightLineStrengthReducePass(), EarlyCSEPass());
 }
 
@@ -379,7 +379,8 @@ static FunctionPassManager optimizeFunction(const PassOptions &Options) {
       When(hasLoops, simplifyLoops()),
       // GVN may move a load above what bounds its index, or find what does.
       Own<chooseValues>(), emptyStack(), When(hasFewCases, sequence(GVNPass())),
-      When(usesStack, sequence(IfChanged(sequence(MemCpyOptPass()),
+      When(usesStack, sequence(Own<alignCopiedLocals>(),
+                               IfChanged(sequence(MemCpyOptPass()),
                                          sequence(toRegisters())))),
       emptyStack(), Own<dropDeadStores>(), Own<dropAssumptions>(), ADCEPass(),
       IfChanged(sequence(Own<flattenSwitches>(), Own<mergeConditions>()),

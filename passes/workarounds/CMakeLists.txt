@@ -5,6 +5,7 @@ ptxforge_add_sources(ptxforge_passes
   ByValBits.cpp
   Clamps.cpp
   CopiedLocals.cpp
+  CopyAlignments.cpp
   Copysigns.cpp
   DeadCalls.cpp
   DebugScopes.cpp
@@ -39,4 +40,5 @@ ptxforge_add_sources(ptxforge_passes
   VariadicReads.cpp
   VectorAtomicLoads.cpp
   WideLoads.cpp
-  WideShifts.cpp)
+  WideShifts.cpp
+  WrappingIndices.cpp)

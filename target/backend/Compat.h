@@ -34,6 +34,12 @@ inline constexpr PtxVersion NewestClangPtx{LLVM_VERSION_MAJOR >= 23 ? 92 : 90};
 /// Whether InstCombine adds `nsz` to a minimum or maximum.
 inline constexpr bool InfersNoSignedZeros = LLVM_VERSION_MAJOR >= 23;
 
+/// Whether MemCpyOpt may lower the alignment of a variable.
+inline constexpr bool LowersAlignments = LLVM_VERSION_MAJOR < 23;
+
+/// Whether SLSR takes a signed index not to wrap.
+inline constexpr bool OverlooksWrapping = LLVM_VERSION_MAJOR < 23;
+
 /// Whether the backend says in a `.loc` where its function was inlined.
 inline constexpr bool WritesInlinedAt = LLVM_VERSION_MAJOR >= 23;
 
