@@ -36,7 +36,7 @@ static BasicBlock *endOfArm(BasicBlock *Arm) {
 /// The block where several ways of \p Switch meet, if selects are cheaper than
 /// the branches to it.
 static BasicBlock *findMeeting(SwitchInst &Switch) {
-  constexpr unsigned MaxCases = 8, MaxCost = 24;
+  constexpr unsigned MaxCases = 16, MaxCost = 24;
   if (Switch.getNumCases() > MaxCases)
     return nullptr;
   SmallMapVector<BasicBlock *, SmallSetVector<BasicBlock *, 4>, 4> Arms;

@@ -94,3 +94,29 @@ join:
   store i32 %r, ptr %out
   ret void
 }
+
+; Several codes may share an arm, up to as many as four bits hold.
+; CHECK-LABEL: @codes(
+; CHECK:       switch i32 %x, label %done [
+; CHECK-NEXT:  ]
+; CHECK:       select i1
+; VALUES: codes 8 -> 1
+; VALUES: codes 9 -> 12
+; VALUES: codes a -> 0
+define ptx_kernel void @codes(ptr %in, ptr %out) {
+entry:
+  %x = load i32, ptr %in
+  switch i32 %x, label %done [
+    i32 0, label %join  i32 2, label %join  i32 4, label %join  i32 6, label %join  i32 8, label %join
+    i32 1, label %odd  i32 3, label %odd  i32 5, label %odd  i32 7, label %odd  i32 9, label %odd
+  ]
+odd:
+  %twice = shl i32 %x, 1
+  br label %join
+join:
+  %value = phi i32 [1, %entry], [1, %entry], [1, %entry], [1, %entry], [1, %entry], [%twice, %odd]
+  store i32 %value, ptr %out
+  br label %done
+done:
+  ret void
+}
