@@ -292,6 +292,8 @@ Expected<RustToolchain> RustToolchain::prepare(const Job &J) {
   addSources(*Source, Key);
   // rustc refuses a crate that was built against another build of core.
   Key.push_back(checksumOfEntry(Rust.sysroot()));
+  // Our own LLVM writes the defaults, and an older one could not read them.
+  Key.emplace_back(LLVM_VERSION_STRING);
   Rust.SupportKey = digest(Key);
   Rust.Support = CacheEntry(J.TheCache.folder("crate-" + Suffix, Key));
   if (Error E = Rust.ensure(Rust.Support, {DeviceCrateFile, DefaultsFile},
