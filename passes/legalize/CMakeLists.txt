@@ -7,6 +7,7 @@ ptxforge_add_sources(ptxforge_passes
   ExpandWideDivisions.cpp
   ExposeCopies.cpp
   FoldInlineOffsets.cpp
+  HardwareMath.cpp
   LegalizeNames.cpp
   LegalizeParams.cpp
   LegalizeVariables.cpp

@@ -8,6 +8,7 @@
 // NaNs alone, until settle-nans has seen whether the program could tell.
 
 #include "passes/Passes.h"
+#include "passes/legalize/HardwareMath.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/RuntimeNames.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -18,26 +19,19 @@ using namespace llvm;
 
 namespace ptxforge {
 
-static Intrinsic::ID exactOperation(StringRef Name) {
-  return StringSwitch<Intrinsic::ID>(Name)
-      .Case("ceil", Intrinsic::ceil)
-      .Case("floor", Intrinsic::floor)
-      .Case("fma", Intrinsic::fma)
-      .Case("rint", Intrinsic::rint)
-      .Case("round", Intrinsic::round)
-      .Case("roundeven", Intrinsic::roundeven)
-      .Case("sqrt", Intrinsic::sqrt)
-      .Case("trunc", Intrinsic::trunc)
-      .Default(Intrinsic::not_intrinsic);
-}
-
-/// Uses \p Result in place of that of \p Call, unless \p Number is a NaN.
-static void keepForNans(CallInst &Call, Value *Result, Value *Number,
-                        IRBuilder<> &B) {
+/// Uses the GPU's \p Operation in place of \p Call, unless the number is a NaN.
+static void keepForNans(CallInst &Call, StringRef Operation) {
+  IRBuilder<> B(Call.getNextNode());
+  B.SetCurrentDebugLocation(Call.getDebugLoc());
+  Value *Result = emitInHardware(Operation, Call, B);
+  if (!Result)
+    return;
+  Value *Number =
+      Call.getType()->isIntegerTy() ? Call.getArgOperand(0) : Result;
   Value *Choice = B.Insert(
       SelectInst::Create(B.CreateFCmpUNO(Number, Number), &Call, Result));
   Call.replaceUsesWithIf(Choice, [&](Use &U) { return U.getUser() != Choice; });
-  Call.addFnAttr(Attribute::get(B.getContext(), ForNansAttribute));
+  Call.addFnAttr(Attribute::get(B.getContext(), ForNansAttribute, Operation));
   for (auto Kind :
        {Attribute::NoInline, Attribute::NoUnwind, Attribute::WillReturn})
     Call.addFnAttr(Kind);
@@ -54,12 +48,9 @@ static void replaceLibm(CallInst &Call, StringRef Name,
     return;
   IRBuilder<> B(Call.getNextNode());
   B.SetCurrentDebugLocation(Call.getDebugLoc());
-  if (Intrinsic::ID ID = exactOperation(Stem)) {
-    if (Options.optimizes() &&
-        Call.getFunctionType() == Intrinsic::getType(B.getContext(), ID, T)) {
-      Value *Result = B.CreateIntrinsic(T, ID, Args);
-      keepForNans(Call, Result, Result, B);
-    }
+  if (isExactInHardware(Stem)) {
+    if (Options.optimizes())
+      keepForNans(Call, Stem);
   } else if (!Options.ReplaceLibm || !isMathFunction(Name)) {
     return;
   } else if (Stem == "sincos" && Call.getType() == StructType::get(T, T)) {
@@ -71,8 +62,7 @@ static void replaceLibm(CallInst &Call, StringRef Name,
 
 /// The crate keeps a half as its bits. From a double it rounds in its own way.
 static void replaceHalf(CallInst &Call, StringRef Name) {
-  IRBuilder<> B(Call.getNextNode());
-  B.SetCurrentDebugLocation(Call.getDebugLoc());
+  IRBuilder<> B(Call.getContext());
   Name.consume_back("_fallback");
   auto [From, To] = Name.split("_to_");
   auto Held = [&](StringRef Kind) {
@@ -86,14 +76,8 @@ static void replaceHalf(CallInst &Call, StringRef Name) {
   if (Call.arg_size() != 1 || X->getType() != Held(From) ||
       Call.getType() != Held(To))
     return;
-  Type *Half = Name.contains("bf16") ? B.getBFloatTy() : B.getHalfTy();
-  if (From == "f32" && To.ends_with("16")) {
-    keepForNans(Call, B.CreateBitCast(B.CreateFPTrunc(X, Half), Held(To)), X,
-                B);
-  } else if (From.ends_with("16") && !To.ends_with("16")) {
-    Value *Wide = B.CreateFPExt(B.CreateBitCast(X, Half), Held(To));
-    keepForNans(Call, Wide, Wide, B);
-  }
+  if (To.ends_with("16") ? From == "f32" : From.ends_with("16"))
+    keepForNans(Call, Name.contains("bf16") ? "bf16" : "f16");
 }
 
 void replaceSoftwareMath(Module &M, PassContext &Ctx) {

@@ -3,6 +3,7 @@
 // made, may have any. Such a call goes. Any other is put under a branch.
 
 #include "passes/Passes.h"
+#include "passes/legalize/HardwareMath.h"
 #include "passes/utils/Conversions.h"
 #include "passes/utils/IRUtils.h"
 #include "llvm/IR/IRBuilder.h"
@@ -67,21 +68,25 @@ static bool bitsCanBeSeen(Instruction &Result) {
   return false;
 }
 
+/// By now the select that the call was given may be folded away, or be one with
+/// the program's own. And the call may have lost a constant argument.
 static void settle(CallInst &Call) {
+  // A conversion makes no NaN of its own.
+  bool Converts =
+      !Call.arg_empty() && Call.getType() != Call.getArgOperand(0)->getType();
+  if (!bitsCanBeSeen(Call) ||
+      (Converts && isArithmetic(*Call.getArgOperand(0)))) {
+    IRBuilder<> B(&Call);
+    if (Value *Result = emitInHardware(
+            Call.getFnAttr(ForNansAttribute).getValueAsString(), Call, B))
+      return replaceAndErase(Call, Result);
+  }
   auto *Choice =
       Call.hasOneUse() ? dyn_cast<SelectInst>(Call.user_back()) : nullptr;
   if (!Choice)
     return;
   bool IfHolds = Choice->getTrueValue() == &Call;
   Value *Exact = IfHolds ? Choice->getFalseValue() : Choice->getTrueValue();
-  // A conversion makes no NaN of its own.
-  bool Converts = Call.getType() != Call.getArgOperand(0)->getType();
-  if (!bitsCanBeSeen(*Choice) ||
-      (Converts && isArithmetic(*Call.getArgOperand(0)))) {
-    replaceAndErase(*Choice, Exact);
-    Call.eraseFromParent();
-    return;
-  }
   IRBuilder<> B(Choice);
   Value *IsNan = frozen(B, IfHolds ? Choice->getCondition()
                                    : B.CreateNot(Choice->getCondition()));
