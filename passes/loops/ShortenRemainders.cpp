@@ -92,17 +92,18 @@ static void multiply(Instruction &I, bool IsSigned, Value *D, Value *Inverse) {
 }
 
 static bool shareReciprocals(Function &F, FunctionAnalysisManager &FAM) {
-  SmallVector<std::pair<Instruction *, const Loop *>> Found;
+  // The divisor is noted first, since it may be a division that is replaced.
+  SmallVector<std::tuple<Instruction *, const Loop *, Value *>> Found;
   for (Instruction &I : instructions(F))
     if (const Loop *L = loopOfDivisor(I, FAM))
-      Found.emplace_back(&I, L);
+      Found.emplace_back(&I, L, I.getOperand(1));
   DenseMap<std::tuple<const Loop *, Value *, unsigned>,
            std::pair<Value *, Value *>>
       Shared;
-  for (auto [I, L] : Found) {
+  for (auto [I, L, Divisor] : Found) {
     bool IsSigned =
         is_contained({Instruction::SDiv, Instruction::SRem}, I->getOpcode());
-    auto &[D, Inverse] = Shared[{L, I->getOperand(1), IsSigned}];
+    auto &[D, Inverse] = Shared[{L, Divisor, IsSigned}];
     if (!D) {
       auto &DT = FAM.getResult<DominatorTreeAnalysis>(F);
       IRBuilder<> B(DT[L->getHeader()]->getIDom()->getBlock()->getTerminator());

@@ -169,6 +169,8 @@ static void dropSaturation(Loop &L, PHINode &Phi, ScalarEvolution &SE) {
          !SE.isLoopEntryGuardedByCond(&L, CmpInst::ICMP_ULE, Start,
                                       SE.getSCEV(End))))
       continue;
+    // Only the predicate is known to hold, since the comparison may never run.
+    cast<Instruction>(U)->dropPoisonGeneratingFlags();
     Value *Next =
         assuming(Phi.getIncomingValueForBlock(Latch), U,
                  Predicate != CmpInst::ICMP_EQ, L, *Latch->getTerminator());

@@ -200,8 +200,13 @@ static bool unrollLeading(Loop &L, unsigned Count, const LoopBody &Body,
     return Early.emitTest(B, Rounds);
   };
   Loop &Leading = addLeadingLoop(L, Count, Test, FAM);
+  const auto &Siblings = L.isOutermost()
+                             ? FAM.getResult<LoopAnalysis>(F).getTopLevelLoops()
+                             : L.getParentLoop()->getSubLoops();
   unroll(Leading, Count, Remainder::None, FAM);
-  Early.hoistIn(Leading, FAM);
+  // If it could go round only once, it is no loop any more.
+  if (is_contained(Siblings, &Leading))
+    Early.hoistIn(Leading, FAM);
   return true;
 }
 

@@ -190,6 +190,12 @@ WHOLE = [
     "let p = (n as usize * {0} + 1) * {1} + a as usize; if y.len() < 2 || p >= y.len() - 2 || p >= x.len() {{ return }} "
     "let (v, q) = if p % 2 == 0 {{ (&y[p + 1], p + 1) }} else {{ (&x[p], 0) }}; sum = q as u32 + *v + 100 * y[p + 2]; "
     "for w in [{1}, {0} * {1}, 2 * {1}] {{ sum += y[p - w] + y[p + w] }}",
+    # A loop too short for its unrolled copy to go round; a step that ends at a signed bound.
+    "let mut p = {0} as i8; while p > {1} as i8 {{ p = p.strict_sub(40); sum += 1 }}",
+    "let (mut p, end, mut q) = ({0} as isize, -({1} as isize), 0); if p as usize <= end as usize {{ "
+    "let last = (n as usize).min((end - p) as usize); loop {{ sum = sum * 3 + p as u32; "
+    "if p >= 0 && end >= 0 {{ x[q & 7] = ((p as usize) < end as usize) as u32 }} "
+    "p += (p < end) as isize; if q == last {{ break }} q += 1 }} }}",
     # Ways that part and meet again.
     "let from = y[thread() % 2] as usize; if let Some(w) = y[from..].iter().position(|&v| v == {c}) "
     "{{ for v in &mut x[w..] {{ sum += *v; if sum % 16 == 0 {{ return }} *v ^= 1 }} }}",
