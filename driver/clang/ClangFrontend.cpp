@@ -59,10 +59,11 @@ struct LimitUnrolling : PassInfoMixin<LimitUnrolling> {
   }
 };
 
-struct DropInferredFlags : PassInfoMixin<DropInferredFlags> {
+struct DropHarmfulFlags : PassInfoMixin<DropHarmfulFlags> {
   static PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
     dropInferredFlags(F, FAM);
-    return PreservedAnalyses::all();
+    return unflagCountdowns(F, FAM) ? PreservedAnalyses::none()
+                                    : PreservedAnalyses::all();
   }
 };
 
@@ -160,7 +161,7 @@ void Compilation::addOwnPasses(PassBuilder &Builder) {
       });
   Builder.registerPeepholeEPCallback(
       [](FunctionPassManager &Passes, OptimizationLevel) {
-        Passes.addPass(DropInferredFlags());
+        Passes.addPass(DropHarmfulFlags());
       });
   Builder.registerLateLoopOptimizationsEPCallback(
       [](LoopPassManager &Passes, OptimizationLevel) {

@@ -292,7 +292,7 @@ static FunctionPassManager rotateLoops() {
 /// Gives loops the form in which scalar evolution can count them.
 static FunctionPassManager shapeLoops() {
   return sequence(
-      Own<foldClamps>(), Own<joinLoops>(),
+      Own<unflagCountdowns>(), Own<foldClamps>(), Own<joinLoops>(),
       IfChanged(sequence(Own<nestLoops>()),
                 sequence(combine(), CorrelatedValuePropagationPass())),
       Own<threadIterators>(), simplifyCFG(), Own<joinLoops>(), rotateLoops(),
@@ -348,8 +348,9 @@ static FunctionPassManager speedUpLoops() {
 
 /// Works each address out from the one before it, which takes fewer registers.
 static FunctionPassManager chainAddresses() {
-  return sequence(SeparateConstOffsetFromGEPPass(), Own<hideWrappingIndices>(),
-                  StraightLineStrengthReducePass(), EarlyCSEPass());
+  return sequence(Own<hideExtendedOffsets>(), SeparateConstOffsetFromGEPPass(),
+                  Own<hideWrappingIndices>(), StraightLineStrengthReducePass(),
+                  EarlyCSEPass());
 }
 
 static FunctionPassManager optimizeFunction(const PassOptions &Options) {

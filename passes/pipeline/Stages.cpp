@@ -141,10 +141,11 @@ static constexpr ModulePassFunction Select[] = {
     exposeCopies, expandCopies,
     // Any optimization would undo these.
     selectConversions, selectDistances, keepWideLoads, hideNullsAgain,
-    splitWideShifts, maskShiftCounts, dropSignShiftFlags, dropNoReturn,
-    keepCallees, foldBitProducts, passBitsAsBytes, packStoredBits,
-    saturateDistances, lowerBFloatSigns, keepSignedZeros, keepComparisons,
-    touchMemoryEarly, exitAfterTraps, padTraps, spinAfterHalts,
+    hideExtendedOffsetsAgain, splitWideShifts, maskShiftCounts,
+    dropSignShiftFlags, dropNoReturn, keepCallees, foldBitProducts,
+    passBitsAsBytes, packStoredBits, saturateDistances, lowerBFloatSigns,
+    keepSignedZeros, keepComparisons, touchMemoryEarly, exitAfterTraps,
+    padTraps, spinAfterHalts,
     // Once no pass adds instructions.
     cutLongBlocks,
     // Last, so that it sees what the backend will.

@@ -7,11 +7,13 @@ ptxforge_add_sources(ptxforge_passes
   CopiedLocals.cpp
   CopyAlignments.cpp
   Copysigns.cpp
+  Countdowns.cpp
   DeadCalls.cpp
   DebugScopes.cpp
   Descriptors.cpp
   Distances.cpp
   DividedBarriers.cpp
+  ExtendedOffsets.cpp
   HalfOverflow.cpp
   HighProducts.cpp
   InferredFlags.cpp

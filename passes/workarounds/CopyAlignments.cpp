@@ -3,11 +3,10 @@
 // even if that is less than it has, and another call relies on more. It is
 // LLVM's issue 208092.
 //
-// So the variables between which there are copies get one alignment first.
+// So all variables that are copied, or copied to, get one alignment first.
 
 #include "passes/Passes.h"
 #include "target/backend/Compat.h"
-#include "llvm/ADT/EquivalenceClasses.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -30,21 +29,18 @@ static std::pair<AllocaInst *, AllocaInst *> endsOf(Instruction &I) {
 bool alignCopiedLocals(Function &F, AnalysisManager<Function> &) {
   if (!LowersAlignments)
     return false;
-  EquivalenceClasses<AllocaInst *> Joined;
-  for (Instruction &I : instructions(F))
-    if (auto [To, From] = endsOf(I); To && From)
-      Joined.unionSets(To, From);
+  SmallVector<AllocaInst *> Slots;
+  Align Most;
+  for (Instruction &I : instructions(F)) {
+    auto [To, From] = endsOf(I);
+    for (AllocaInst *Slot : {To, From})
+      if (Slot)
+        Most = std::max(Most, Slots.emplace_back(Slot)->getAlign());
+  }
   bool Changed = false;
-  for (const auto *Class : Joined) {
-    if (!Class->isLeader())
-      continue;
-    Align Most;
-    for (AllocaInst *Slot : Joined.members(*Class))
-      Most = std::max(Most, Slot->getAlign());
-    for (AllocaInst *Slot : Joined.members(*Class)) {
-      Changed |= Slot->getAlign() != Most;
-      Slot->setAlignment(Most);
-    }
+  for (AllocaInst *Slot : Slots) {
+    Changed |= Slot->getAlign() != Most;
+    Slot->setAlignment(Most);
   }
   return Changed;
 }

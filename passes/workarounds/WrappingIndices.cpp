@@ -16,8 +16,12 @@ using namespace llvm;
 namespace ptxforge {
 
 static bool keepsSign(const Instruction &I) {
-  // The distance of two short indices may not fit their type.
-  if (I.getType()->getScalarSizeInBits() < 32)
+  // The distance of two indices must fit their type too.
+  if (I.getType()->getScalarSizeInBits() < 32 ||
+      any_of(I.operand_values(), [](const Value *V) {
+        return isa<ConstantInt>(V) &&
+               !cast<ConstantInt>(V)->getValue().isSignedIntN(24);
+      }))
     return false;
   if (const auto *Or = dyn_cast<PossiblyDisjointInst>(&I))
     return Or->isDisjoint();
@@ -41,7 +45,7 @@ bool hideWrappingIndices(Function &F, AnalysisManager<Function> &) {
   DenseMap<Instruction *, Value *> Hidden;
   for (size_t Next = 0; Next < Terms.size(); ++Next) {
     auto *I = dyn_cast<Instruction>(Terms[Next]->get());
-    if (!isa_and_nonnull<BinaryOperator, TruncInst, PHINode>(I))
+    if (!I || isa<FreezeInst, LoadInst>(I))
       continue;
     if (keepsSign(*I)) {
       Terms.insert_range(make_pointer_range(I->operands()));

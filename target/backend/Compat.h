@@ -40,6 +40,9 @@ inline constexpr bool LowersAlignments = LLVM_VERSION_MAJOR < 23;
 /// Whether SLSR takes a signed index not to wrap.
 inline constexpr bool OverlooksWrapping = LLVM_VERSION_MAJOR < 23;
 
+/// Whether SeparateConstOffsetFromGEP takes an `inbounds` index not to wrap.
+inline constexpr bool TrustsInBounds = LLVM_VERSION_MAJOR < 23;
+
 /// Whether the backend says in a `.loc` where its function was inlined.
 inline constexpr bool WritesInlinedAt = LLVM_VERSION_MAJOR >= 23;
 

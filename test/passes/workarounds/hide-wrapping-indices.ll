@@ -43,3 +43,23 @@ define ptx_kernel void @fits(ptr %in, ptr %out) {
   store i32 %sum, ptr %out
   ret void
 }
+
+; Scalar evolution also looks into a sum that tells of its overflow.
+; CHECK-LABEL: @tells(
+; CHECK:       %second.at = getelementptr i8, ptr %middle, i64 %second
+; VALUES: tells 7f 2a -> 2a
+define ptx_kernel void @tells(ptr %in, ptr %out) {
+  %index = load i8, ptr %in
+  %middle = getelementptr i8, ptr %in, i64 128
+  %first = sext i8 %index to i64
+  %first.at = getelementptr i8, ptr %middle, i64 %first
+  %one = load i8, ptr %first.at
+  %both = call {i8, i1} @llvm.sadd.with.overflow(i8 %index, i8 5)
+  %next = extractvalue {i8, i1} %both, 0
+  %second = sext i8 %next to i64
+  %second.at = getelementptr i8, ptr %middle, i64 %second
+  %two = load i8, ptr %second.at
+  %sum = add i8 %one, %two
+  store i8 %sum, ptr %out
+  ret void
+}

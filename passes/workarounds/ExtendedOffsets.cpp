@@ -1,0 +1,84 @@
+// SeparateConstOffsetFromGEP, which the backend runs too, takes the constant
+// out of an index such as `sext(x + 5)`. It does so in two cases where the sum
+// may wrap before it is extended: if the sum is truncated, and in LLVM 22 if
+// the address is `inbounds`. See LLVM's pull requests 221381 and 183402.
+//
+// Such a value is frozen, which the pass does not look through.
+
+#include "passes/Passes.h"
+#include "target/backend/Compat.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace ptxforge {
+
+/// Whether the pass looks for a constant among the operands of \p V.
+static bool isLookedInto(const Value *V) {
+  const auto *I = dyn_cast<Instruction>(V);
+  return I && (isa<SExtInst, ZExtInst, TruncInst>(I) ||
+               is_contained({Instruction::Add, Instruction::Sub,
+                             Instruction::Or, Instruction::Xor},
+                            I->getOpcode()));
+}
+
+/// The sum that \p Index is, if only `inbounds` has the pass extend its terms.
+static Use *findWrappingSum(Use &Index, const DataLayout &DL) {
+  Use *Sum = &Index;
+  while (auto *Extension = dyn_cast<SExtInst>(Sum->get()))
+    Sum = &Extension->getOperandUse(0);
+  return TrustsInBounds && Sum->get()->getType()->getScalarSizeInBits() < 64 &&
+                 isa<Instruction>(Sum->get()) &&
+                 match(Sum->get(), m_c_Add(m_Value(), m_NonNegative())) &&
+                 !cast<Instruction>(Sum->get())->hasNoSignedWrap() &&
+                 !isKnownNonNegative(*Sum, DL)
+             ? Sum
+             : nullptr;
+}
+
+static bool freezeOffsets(Function &F) {
+  SmallSetVector<Use *, 16> Terms, Wrapping;
+  for (Instruction &I : instructions(F))
+    if (auto *Address = dyn_cast<GetElementPtrInst>(&I))
+      for (Use &Index : Address->indices()) {
+        if (Use *Sum = findWrappingSum(Index, F.getDataLayout());
+            Sum && Address->isInBounds())
+          Wrapping.insert(Sum);
+        else
+          Terms.insert(&Index);
+      }
+  // An address has 64 bits, so all that is shorter is extended on the way.
+  for (size_t Next = 0; Next < Terms.size(); ++Next) {
+    Value *V = *Terms[Next];
+    if (!isLookedInto(V))
+      continue;
+    auto &I = *cast<Instruction>(V);
+    if (isa<TruncInst>(I) && I.getType()->getScalarSizeInBits() < 64) {
+      if (isLookedInto(I.getOperand(0)))
+        Wrapping.insert(Terms[Next]);
+    } else {
+      Terms.insert_range(make_pointer_range(I.operands()));
+    }
+  }
+  for (Use *U : Wrapping)
+    *U = new FreezeInst(*U, "", cast<Instruction>(U->getUser())->getIterator());
+  return !Wrapping.empty();
+}
+
+void hideExtendedOffsetsAgain(Module &M, PassContext &Ctx) {
+  if (Ctx.Options.optimizes())
+    for (Function &F : M)
+      freezeOffsets(F);
+}
+
+bool hideExtendedOffsets(Function &F, AnalysisManager<Function> &) {
+  return freezeOffsets(F);
+}
+
+} // namespace ptxforge
