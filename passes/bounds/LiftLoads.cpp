@@ -4,11 +4,14 @@
 // It must be safe there. An array read is: it had a check of its own, which has
 // passed or been proved needless. That proof cannot rest on this check, if all
 // that this says is that a number just loaded is below a bound that is not
-// zero.
+// zero. But the number may be an enum's tag, which vouches for the fields
+// beside it, so the address must not be made of what was read from the key's
+// array.
 
 #include "passes/Passes.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/Comparisons.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -44,6 +47,33 @@ static LoadInst *checkedKey(const Check &C) {
                  !cast<ConstantInt>(Form->Right)->isZero()
              ? Load
              : nullptr;
+}
+
+/// Whether \p Address may be made of a value from the same array as \p Key.
+static bool comesFromArrayOf(Value *Address, const LoadInst &Key) {
+  constexpr size_t MaxLooked = 64;
+  const Value *Array = getUnderlyingObjectAggressive(Key.getPointerOperand());
+  SmallSetVector<Value *, 16> Parts;
+  Parts.insert(Address);
+  for (size_t Next = 0; Next < Parts.size(); ++Next) {
+    auto *I = dyn_cast<Instruction>(Parts[Next]);
+    // The key's own place was known before the check.
+    if (!I || I == Key.getPointerOperand()->stripInBoundsConstantOffsets())
+      continue;
+    if (Parts.size() > MaxLooked)
+      return true;
+    if (!I->mayReadFromMemory()) {
+      Parts.insert_range(I->operand_values());
+      continue;
+    }
+    const Value *Other = isa<LoadInst>(I)
+                             ? getUnderlyingObjectAggressive(I->getOperand(0))
+                             : Array;
+    if (Other == Array || isa<PHINode, SelectInst>(Other) ||
+        isa<PHINode, SelectInst>(Array))
+      return true;
+  }
+  return false;
 }
 
 static void liftAbove(Instruction &Branch, Instruction &I) {
@@ -85,7 +115,8 @@ static bool liftOver(const Check &C, LoadInst &Key) {
         I.mayHaveSideEffects())
       break;
     if (readsGlobalArray(&I) && !UsesFixed(I) &&
-        I.getType()->getPrimitiveSizeInBits())
+        I.getType()->getPrimitiveSizeInBits() &&
+        !comesFromArrayOf(I.getOperand(0), Key))
       Loads.push_back(&I);
     if (UsesFixed(I) || isa<PHINode, CallInst>(I) || I.mayReadFromMemory() ||
         !isSafeToSpeculativelyExecute(&I))

@@ -77,4 +77,23 @@ failed:
   unreachable
 }
 
+; The key is a tag, and only under it is the field beside it an index.
+; CHECK-LABEL: @payload(
+; CHECK:       br i1 %fits
+; CHECK:       %value = load
+define i32 @payload(ptr addrspace(1) %item, ptr addrspace(1) %x) {
+  %field = getelementptr inbounds i32, ptr addrspace(1) %item, i64 1
+  %index = load i32, ptr addrspace(1) %field
+  %tag = load i32, ptr addrspace(1) %item, !ptxforge.array_read !0
+  %fits = icmp ult i32 %tag, 2
+  br i1 %fits, label %passed, label %failed
+passed:
+  %at = getelementptr inbounds i32, ptr addrspace(1) %x, i32 %index
+  %value = load i32, ptr addrspace(1) %at, !ptxforge.array_read !0
+  ret i32 %value
+failed:
+  call void @llvm.trap()
+  unreachable
+}
+
 !0 = !{}
