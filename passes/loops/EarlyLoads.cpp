@@ -11,6 +11,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
@@ -189,7 +190,7 @@ static bool moveAbove(Value *V, Instruction &Place, const DominatorTree &DT,
   return true;
 }
 
-void EarlyLoads::hoistIn(Loop &Unrolled, FunctionAnalysisManager &FAM) const {
+void EarlyLoads::hoistIn(Loop &Unrolled, FunctionAnalysisManager &FAM) {
   BasicBlock &Header = *Unrolled.getHeader();
   Function &F = *Header.getParent();
   auto &DT = FAM.getResult<DominatorTreeAnalysis>(F);
@@ -200,16 +201,18 @@ void EarlyLoads::hoistIn(Loop &Unrolled, FunctionAnalysisManager &FAM) const {
     for (Instruction &I : make_early_inc_range(*BB)) {
       if (!I.hasMetadata(EarlyTag))
         continue;
-      I.setMetadata(EarlyTag, nullptr);
       if (!DT.dominates(&I, &Place) && moveAbove(I.getOperand(0), Place, DT)) {
         I.setAAMetadata(AAMDNodes());
         I.moveBefore(Place.getIterator());
       }
     }
   }
-  for (const Run &R : Loads)
-    for (Instruction *Load : R.Accesses)
-      Load->setMetadata(EarlyTag, nullptr);
+}
+
+void EarlyLoads::dropTags(Function &F) {
+  unsigned Tag = F.getContext().getMDKindID(EarlyTag);
+  for (Instruction &I : instructions(F))
+    I.setMetadata(Tag, nullptr);
 }
 
 } // namespace ptxforge

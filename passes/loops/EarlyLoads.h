@@ -28,10 +28,11 @@ public:
   /// \p Rounds iterations.
   llvm::Value *emitTest(llvm::IRBuilderBase &B, llvm::Value *Rounds) const;
 
-  /// Moves the tagged loads of \p Unrolled above its stores, and drops all
-  /// tags.
-  void hoistIn(llvm::Loop &Unrolled,
-               llvm::AnalysisManager<llvm::Function> &FAM) const;
+  /// Moves the tagged loads of \p Unrolled above its stores.
+  static void hoistIn(llvm::Loop &Unrolled,
+                      llvm::AnalysisManager<llvm::Function> &FAM);
+
+  static void dropTags(llvm::Function &F);
 
 private:
   /// Accesses at constant distances from one another.

@@ -206,7 +206,7 @@ static bool unrollLeading(Loop &L, unsigned Count, const LoopBody &Body,
   unroll(Leading, Count, Remainder::None, FAM);
   // If it could go round only once, it is no loop any more.
   if (is_contained(Siblings, &Leading))
-    Early.hoistIn(Leading, FAM);
+    EarlyLoads::hoistIn(Leading, FAM);
   return true;
 }
 
@@ -254,6 +254,7 @@ bool unrollLoops(Function &F, FunctionAnalysisManager &FAM) {
            [](Loop *L) { return !mayUnroll(*L) || holdsConvergent(*L); });
   for (Loop *L : ArrayRef(Loops).take_front(MostUnrolled))
     unrollCounted(*L, FAM);
+  EarlyLoads::dropTags(F);
   return !Loops.empty();
 }
 
