@@ -1,9 +1,13 @@
-// SeparateConstOffsetFromGEP, which the backend runs too, takes the constant
-// out of an index such as `sext(x + 5)`. It does so in two cases where the sum
-// may wrap before it is extended: if the sum is truncated, and in LLVM 22 if
-// the address is `inbounds`. See LLVM's pull requests 221381 and 183402.
+// Two passes of the backend work with the constant in an index such as
+// `sext(x + 5)`, and overlook that it is shorter than an address.
 //
-// Such a value is frozen, which the pass does not look through.
+// SeparateConstOffsetFromGEP takes the constant out though the sum may wrap: if
+// the sum is truncated, and in LLVM 22 if the address is `inbounds`. It also
+// negates the least number before it extends it. LoadStoreVectorizer works out
+// the distance of two addresses in the type of their indices, and joins those
+// that lie 256 bytes apart. See LLVM's pull requests 221381, 183402 and 223500.
+//
+// Such an index is frozen, which neither looks through.
 
 #include "passes/Passes.h"
 #include "target/backend/Compat.h"
@@ -42,6 +46,25 @@ static Use *findWrappingSum(Use &Index, const DataLayout &DL) {
              : nullptr;
 }
 
+/// Whether a constant in \p I may be misjudged, wherever in an index that is.
+static bool mayMislead(const Instruction &I) {
+  // Times the size of an element, a larger one may not fit in 32 bits.
+  constexpr unsigned ConstantBits = 21;
+  unsigned Bits = I.getType()->getScalarSizeInBits();
+  if (Bits < 32)
+    return isa<BinaryOperator, TruncInst, PHINode, ExtractValueInst>(I);
+  return Bits < 64 && isLookedInto(&I) &&
+         any_of(
+             I.operand_values(),
+             [&](const Value *V) {
+               const auto *Number = dyn_cast<ConstantInt>(V);
+               return isa<TruncInst>(I)
+                          ? isLookedInto(V)
+                          : Number &&
+                                !Number->getValue().isSignedIntN(ConstantBits);
+             });
+}
+
 static bool freezeOffsets(Function &F) {
   SmallSetVector<Use *, 16> Terms, Wrapping;
   for (Instruction &I : instructions(F))
@@ -55,16 +78,11 @@ static bool freezeOffsets(Function &F) {
       }
   // An address has 64 bits, so all that is shorter is extended on the way.
   for (size_t Next = 0; Next < Terms.size(); ++Next) {
-    Value *V = *Terms[Next];
-    if (!isLookedInto(V))
-      continue;
-    auto &I = *cast<Instruction>(V);
-    if (isa<TruncInst>(I) && I.getType()->getScalarSizeInBits() < 64) {
-      if (isLookedInto(I.getOperand(0)))
-        Wrapping.insert(Terms[Next]);
-    } else {
-      Terms.insert_range(make_pointer_range(I.operands()));
-    }
+    auto *I = dyn_cast<Instruction>(Terms[Next]->get());
+    if (I && mayMislead(*I))
+      Wrapping.insert(Terms[Next]);
+    else if (I && isLookedInto(I))
+      Terms.insert_range(make_pointer_range(I->operands()));
   }
   for (Use *U : Wrapping)
     *U = new FreezeInst(*U, "", cast<Instruction>(U->getUser())->getIterator());

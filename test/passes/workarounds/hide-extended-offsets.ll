@@ -47,6 +47,29 @@ define ptx_kernel void @truncated(ptr %in, ptr %out) {
   ret void
 }
 
+; Two rows are 256 bytes apart, which is nothing in the type of their indices.
+; CHECK-LABEL:   .entry rows(
+; CHECK-COUNT-2: ld.global.b32
+; BUG-LABEL:     .entry rows(
+; BUG-NOT:       ld.global.b32
+; BUG:           ret;
+; VALUES: rows 9 -> 9
+define ptx_kernel void @rows(ptr %in, ptr %out) {
+  %x = load volatile i8, ptr %in
+  %a = urem i8 %x, 10
+  %upper = sub nuw nsw i8 9, %a
+  %lower = sub nuw nsw i8 10, %a
+  %upper.wide = zext i8 %upper to i64
+  %lower.wide = zext i8 %lower to i64
+  %upper.at = getelementptr inbounds [64 x i32], ptr %in, i64 %upper.wide
+  %lower.at = getelementptr inbounds [64 x i32], ptr %in, i64 %lower.wide
+  %one = load i32, ptr %upper.at
+  %other = load i32, ptr %lower.at
+  %difference = sub i32 %one, %other
+  store i32 %difference, ptr %out
+  ret void
+}
+
 ; A sum that cannot wrap keeps its constant in the address.
 ; CHECK-LABEL: .entry fits(
 ; CHECK:       ld.global.b8 %{{.*}}, [%rd{{[0-9]+}}+5]
