@@ -1,4 +1,5 @@
 #include "passes/memory/Clobbers.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/MemorySSA.h"
 #include "llvm/IR/Instructions.h"
@@ -28,15 +29,26 @@ bool readsTheSameAt(LoadInst &Late, Instruction &Early,
   if (Late.hasMetadata(LLVMContext::MD_invariant_load))
     return true;
   // Two buffers that take turns lie apart in each iteration, but a load reads
-  // what the one before has stored. MemorySSA would ask only about the first.
+  // what the one before has stored. MemorySSA's walker overlooks that.
   BatchAAResults AA(FAM.getResult<AAManager>(F));
   if (!Memory.getDomTree().dominates(
           Late.getPointerOperand()->stripInBoundsConstantOffsets(), &Early))
     AA.enableCrossIterationMode();
-  return precedes(
-      Memory.getWalker()->getClobberingMemoryAccess(
-          Read->getDefiningAccess(), MemoryLocation::get(&Late), AA),
-      Early, Memory);
+  constexpr size_t MaxWrites = 100;
+  SmallSetVector<MemoryAccess *, 16> Writes;
+  Writes.insert(Read->getDefiningAccess());
+  for (size_t Next = 0; Next < Writes.size(); ++Next) {
+    MemoryAccess *Write = Writes[Next];
+    if (precedes(Write, Early, Memory))
+      continue;
+    auto *Def = dyn_cast<MemoryDef>(Write);
+    if (Writes.size() > MaxWrites ||
+        (Def && isModSet(AA.getModRefInfo(Def->getMemoryInst(),
+                                          MemoryLocation::get(&Late)))))
+      return false;
+    Writes.insert_range(make_range(Write->defs_begin(), Write->defs_end()));
+  }
+  return true;
 }
 
 } // namespace ptxforge
