@@ -22,7 +22,6 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -260,11 +259,8 @@ bool mergeChecks(Function &F, FunctionAnalysisManager &FAM) {
          savedInHalves(R) + R.Checks.size() >= MinSavedSteps))
       Runs.push_back(std::move(R));
   }
-  for (StringRef Name : {ReadAheadTag, MustFailTag}) {
-    unsigned Tag = F.getContext().getMDKindID(Name);
-    for (Instruction &I : instructions(F))
-      I.setMetadata(Tag, nullptr);
-  }
+  dropTag(F, ReadAheadTag);
+  dropTag(F, MustFailTag);
   // Last first, since a run may give phis to values that a later one tests.
   for_each(reverse(Runs), addShortcut);
   return !Runs.empty();

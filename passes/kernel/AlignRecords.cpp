@@ -8,6 +8,7 @@
 #include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/ParamOrigin.h"
+#include "passes/utils/Tail.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -15,7 +16,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/MDBuilder.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -142,17 +142,6 @@ static MapVector<Value *, HostBuffer> findBuffers(Function &F,
   return Buffers;
 }
 
-/// Moves up the instructions that unpack \p V from its parameter.
-static void unpackBefore(Value *V, Instruction &Place) {
-  auto *I = dyn_cast<Instruction>(V);
-  if (!I || I->getParent() == Place.getParent())
-    return;
-  for (Value *Operand : I->operands())
-    unpackBefore(Operand, Place);
-  I->dropUBImplyingAttrsAndMetadata();
-  I->moveBefore(Place.getIterator());
-}
-
 /// Runs a copy of the body, as it is now, unless all \p Buffers are aligned.
 static void addPlainBody(Function &F,
                          const MapVector<Value *, HostBuffer> &Buffers) {
@@ -165,9 +154,10 @@ static void addPlainBody(Function &F,
   IRBuilder<> B(Entry.getTerminator());
   for (Instruction *Slot : Slots)
     Slot->moveBefore(B.GetInsertPoint());
+  Tail Rest(from_range, make_pointer_range(drop_begin(F)));
   SmallMapVector<uint64_t, Value *, 4> BitsByMask;
   for (const auto &[Start, Buffer] : Buffers) {
-    unpackBefore(Start, *Entry.getTerminator());
+    moveOutOfTail(Start, Rest, *Entry.getTerminator());
     // A pointer that is never used may be undefined.
     Value *Low = B.CreateFreeze(B.CreatePtrToInt(Start, B.getInt32Ty()));
     Value *&Bits = BitsByMask[Buffer.Needed.value() - 1];
@@ -177,16 +167,8 @@ static void addPlainBody(Function &F,
   for (auto [Mask, Bits] : BitsByMask)
     Stray = B.CreateOr(B.CreateAnd(Bits, Mask), Stray);
 
-  SmallVector<BasicBlock *> Blocks(make_pointer_range(drop_begin(F)));
-  ValueToValueMapTy Copies;
-  for (BasicBlock *&BB : Blocks) {
-    BasicBlock *Copy = CloneBasicBlock(BB, Copies, ".plain", &F);
-    Copies[BB] = Copy;
-    BB = Copy;
-  }
-  remapInstructionsInBlocks(Blocks, Copies);
   Instruction *Old = Entry.getTerminator();
-  B.CreateCondBr(B.CreateIsNull(Stray), Body, Blocks.front(),
+  B.CreateCondBr(B.CreateIsNull(Stray), Body, copyTail(Rest, ".plain"),
                  MDBuilder(B.getContext()).createLikelyBranchWeights());
   Old->eraseFromParent();
 }

@@ -11,7 +11,6 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
@@ -209,10 +208,6 @@ void EarlyLoads::hoistIn(Loop &Unrolled, FunctionAnalysisManager &FAM) {
   }
 }
 
-void EarlyLoads::dropTags(Function &F) {
-  unsigned Tag = F.getContext().getMDKindID(EarlyTag);
-  for (Instruction &I : instructions(F))
-    I.setMetadata(Tag, nullptr);
-}
+void EarlyLoads::dropTags(Function &F) { dropTag(F, EarlyTag); }
 
 } // namespace ptxforge

@@ -12,6 +12,7 @@
 #include "passes/loops/SmallIndices.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
+#include "passes/utils/Tail.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -19,49 +20,21 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
-#include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
 namespace ptxforge {
 
-/// Copies \p Blocks, which lead to no others. Returns the first one's copy.
-static BasicBlock *copyTail(ArrayRef<BasicBlock *> Blocks) {
-  SmallPtrSet<BasicBlock *, 16> Tail(from_range, Blocks);
-  ValueToValueMapTy Copies;
-  SmallVector<BasicBlock *> All;
-  for (BasicBlock *BB : Blocks) {
-    BasicBlock *Copy = CloneBasicBlock(BB, Copies, ".wide", BB->getParent());
-    for (PHINode &Phi : Copy->phis())
-      Phi.removeIncomingValueIf([&](unsigned Index) {
-        return !Tail.contains(Phi.getIncomingBlock(Index));
-      });
-    Copies[BB] = All.emplace_back(Copy);
-  }
-  remapInstructionsInBlocks(All, Copies);
-  return All.front();
-}
-
-/// Moves what \p V is made of out of \p Tail, to where \p B is.
-static Value *moveUp(Value *V, const SmallPtrSetImpl<BasicBlock *> &Tail,
-                     IRBuilder<> &B) {
-  auto *I = dyn_cast<Instruction>(V);
-  if (!I || !Tail.contains(I->getParent()))
-    return V;
-  for (Value *Operand : I->operands())
-    moveUp(Operand, Tail, B);
-  I->dropUBImplyingAttrsAndMetadata();
-  I->moveBefore(B.GetInsertPoint());
-  return V;
-}
-
 /// A value that is poison spoils only what is made of it, so each is frozen
 /// alone.
-static Value *emitTest(const SmallIndices &Small, IRBuilder<> &B) {
-  SmallPtrSet<BasicBlock *, 16> Tail(from_range, Small.Blocks);
+static Value *emitTest(const SmallIndices &Small, const Tail &Rest,
+                       IRBuilder<> &B) {
+  auto Early = [&](Value *V) {
+    moveOutOfTail(V, Rest, *B.GetInsertPoint());
+    return V;
+  };
   auto LowHalf = [&](Value *V) {
-    V = lowHalf(moveUp(V, Tail, B), B);
+    V = lowHalf(Early(V), B);
     return isa<ConstantInt>(V) ? V : B.CreateFreeze(V);
   };
   auto Include = [&](Value *&Bits, Value *V) {
@@ -69,7 +42,7 @@ static Value *emitTest(const SmallIndices &Small, IRBuilder<> &B) {
   };
   SmallMapVector<unsigned, Value *, 2> AllBits;
   for (auto [V, Bits] : Small.Tested)
-    Include(AllBits[Bits], B.CreateFreeze(moveUp(V, Tail, B)));
+    Include(AllBits[Bits], B.CreateFreeze(Early(V)));
   // A negative factor has a large low half, and passes only beside a zero.
   for (const auto &[Factor, Others] : Small.Products) {
     Value *Most = nullptr;
@@ -100,9 +73,10 @@ static void addNarrowWay(SmallIndices &Small) {
   BasicBlock *Head = Small.Start->getParent();
   BasicBlock *Narrow = Head->splitBasicBlock(Small.Start, "narrow");
   Small.Blocks.front() = Narrow;
-  BasicBlock *Wide = copyTail(Small.Blocks);
+  Tail Rest(from_range, Small.Blocks);
+  BasicBlock *Wide = copyTail(Rest, ".wide");
   IRBuilder<> B(Head->getTerminator());
-  Value *Test = emitTest(Small, B);
+  Value *Test = emitTest(Small, Rest, B);
   replaceAndErase(
       *Head->getTerminator(),
       B.CreateCondBr(Test, Narrow, Wide,

@@ -4,10 +4,10 @@
 // value too, and checks only the place that it starts with.
 
 #include "passes/Passes.h"
+#include "passes/memory/Clobbers.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/Comparisons.h"
 #include "passes/utils/IRUtils.h"
-#include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/MustExecute.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
@@ -146,21 +146,6 @@ static SmallDenseMap<Use *, Value *> findOffered(LoadInst &Read, const Best &B,
   return Offered;
 }
 
-/// Whether \p L may write what \p Read reads, in that iteration or any other.
-static bool mayBeWritten(LoadInst &Read, const Loop &L,
-                         FunctionAnalysisManager &FAM) {
-  if (Read.hasMetadata(LLVMContext::MD_invariant_load))
-    return false;
-  BatchAAResults AA(FAM.getResult<AAManager>(*Read.getFunction()));
-  AA.enableCrossIterationMode();
-  return any_of(L.blocks(), [&](BasicBlock *BB) {
-    return any_of(*BB, [&](Instruction &I) {
-      return I.mayWriteToMemory() &&
-             isModSet(AA.getModRefInfo(&I, MemoryLocation::get(&Read)));
-    });
-  });
-}
-
 /// A phi that always holds what \p Read would give, or null.
 static PHINode *carry(LoadInst &Read, const Best &B, ArrayRef<LoadInst *> Loads,
                       FunctionAnalysisManager &FAM) {
@@ -171,7 +156,8 @@ static PHINode *carry(LoadInst &Read, const Best &B, ArrayRef<LoadInst *> Loads,
   SimpleLoopSafetyInfo Safety;
   Safety.computeLoopSafetyInfo(&B.L);
   auto Offered = findOffered(Read, B, Loads, FAM);
-  if (Offered.empty() || mayBeWritten(Read, B.L, FAM) ||
+  if (Offered.empty() ||
+      !readsTheSameAt(Read, *B.L.getLoopPreheader()->getTerminator(), FAM) ||
       !Safety.isGuaranteedToExecute(
           Read, &FAM.getResult<DominatorTreeAnalysis>(F), &B.L))
     return nullptr;

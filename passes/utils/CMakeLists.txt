@@ -17,4 +17,5 @@ ptxforge_add_sources(ptxforge_passes
   RuntimeNames.cpp
   Scev.cpp
   Stack.cpp
+  Tail.cpp
   Warpgroups.cpp)

@@ -205,6 +205,12 @@ void appendMetadata(Instruction &I, unsigned Kind, MDNode *List) {
   I.setMetadata(Kind, MDNode::concatenate(I.getMetadata(Kind), List));
 }
 
+void dropTag(Function &F, StringRef Name) {
+  unsigned Tag = F.getContext().getMDKindID(Name);
+  for (Instruction &I : instructions(F))
+    I.setMetadata(Tag, nullptr);
+}
+
 void joinCopies(Instruction &I, Value &Copy, BasicBlock &Where) {
   if (!I.isUsedOutsideOfBlock(I.getParent()))
     return;

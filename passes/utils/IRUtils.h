@@ -99,6 +99,9 @@ llvm::Value *frozen(llvm::IRBuilderBase &B, llvm::Value *V);
 /// Adds the members of \p List to the list that \p I has under \p Kind.
 void appendMetadata(llvm::Instruction &I, unsigned Kind, llvm::MDNode *List);
 
+/// Takes the metadata of this name from all instructions of \p F.
+void dropTag(llvm::Function &F, llvm::StringRef Name);
+
 /// \p Copy stands for \p I on the paths through block \p Where. Makes each use
 /// of \p I take whichever reaches it.
 void joinCopies(llvm::Instruction &I, llvm::Value &Copy,
