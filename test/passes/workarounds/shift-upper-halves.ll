@@ -43,3 +43,39 @@ define ptx_kernel void @word(ptr %in, ptr %out) {
   store i16 %product, ptr %out
   ret void
 }
+
+; The sum of remainders by a reciprocal. Its extension is made before the loop.
+; CHECK-LABEL: .entry product(
+; CHECK: mul.lo.s64 [[WHOLE:%rd[0-9]+]],
+; CHECK: shr.u64 %upper, [[WHOLE]], 32;
+; BUG-LABEL: .entry product(
+; BUG: mul.lo.s64 [[WHOLE:%rd[0-9]+]],
+; BUG: mov.b64 {{.*}}}, [[WHOLE]];
+; VALUES: product 24924925 7 64 -> 127
+define ptx_kernel void @product(ptr %in, ptr %out) {
+entry:
+  %in.1 = getelementptr i32, ptr %in, i64 1
+  %in.2 = getelementptr i32, ptr %in, i64 2
+  %inverse = load i32, ptr %in
+  %divisor = load i32, ptr %in.1
+  %count = load i32, ptr %in.2
+  %factor = zext i32 %inverse to i64
+  br label %loop
+loop:
+  %i = phi i32 [0, %entry], [%next, %loop]
+  %sum = phi i32 [0, %entry], [%more, %loop]
+  %x = call i32 asm "mov.b32 $0, $1;", "=r,r"(i32 %i)
+  %wide = zext i32 %x to i64
+  %whole = mul i64 %wide, %factor
+  %high = lshr i64 %whole, 32
+  %quotient = trunc i64 %high to i32
+  %multiple = mul i32 %quotient, %divisor
+  %rest = sub i32 %x, %multiple
+  %more = add i32 %sum, %rest
+  store volatile i32 %more, ptr %out
+  %next = add i32 %i, 1
+  %end = icmp eq i32 %next, %count
+  br i1 %end, label %done, label %loop
+done:
+  ret void
+}
