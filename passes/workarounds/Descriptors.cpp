@@ -7,8 +7,6 @@
 #include "passes/Passes.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
-#include "llvm/Analysis/LoopInfo.h"
-#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -24,40 +22,17 @@ static bool accessesGlobal(const Instruction &I) {
          getLoadStoreAddressSpace(&I) == NVPTXAS::ADDRESS_SPACE_GLOBAL;
 }
 
-static bool loadsAhead(const BasicBlock &BB) {
-  constexpr ptrdiff_t ManyLoads = 4;
-  auto Store = find_if(BB, IsaPred<StoreInst>);
-  return Store != BB.end() &&
-         std::count_if(BB.begin(), Store, accessesGlobal) >= ManyLoads;
-}
-
-/// The copies are made in each block, so a kernel that is one long block, or
-/// one loop that ptxas unrolls into such, does not feel them. But each
-/// load that has been put before a store gets a copy of its own.
-static bool wouldCopyOften(Function &Kernel) {
-  constexpr unsigned ManyBlocks = 4;
-  if (none_of(instructions(Kernel), isHalt) ||
-      any_of(Kernel.front(), accessesGlobal))
-    return false;
-  DominatorTree DT(Kernel);
-  LoopInfo Loops(DT);
-  unsigned Blocks = 0;
-  for (BasicBlock &BB : Kernel) {
-    const Loop *L = Loops.getLoopFor(&BB);
-    if (isFallback(L) || none_of(BB, accessesGlobal))
-      continue;
-    if (L ? L->getNumBlocks() > 1 || !L->isOutermost() || loadsAhead(BB)
-          : ++Blocks == ManyBlocks)
-      return true;
-  }
-  return false;
+static bool checksFirst(Function &Kernel) {
+  return any_of(instructions(Kernel), isHalt) &&
+         any_of(instructions(Kernel), accessesGlobal) &&
+         none_of(Kernel.front(), accessesGlobal);
 }
 
 void touchMemoryEarly(Module &M, PassContext &Ctx) {
   if (!Ctx.Options.optimizes() || Ctx.TheTarget.gpu().number() < 90)
     return;
   for (Function &F : M) {
-    if (!isKernel(F) || F.isDeclaration() || !wouldCopyOften(F))
+    if (!isKernel(F) || F.isDeclaration() || !checksFirst(F))
       continue;
     IRBuilder<> B(&*F.front().getFirstNonPHIOrDbgOrAlloca());
     B.CreateCall(InlineAsm::get(
