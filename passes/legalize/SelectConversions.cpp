@@ -3,7 +3,10 @@
 // bits. It makes a NaN zero only from 32 bits to 32.
 //
 // The other way, an integer of 8 or 16 bits is converted in a slow unit, and
-// one of 32 beside the other arithmetic.
+// one of 32 beside the other arithmetic. So is one of 64, which the backend
+// converts in place of its low half if it is told that the two are equal.
+//
+// `round` takes one step in that unit, where the backend would spend two.
 
 #include "passes/Passes.h"
 #include "passes/utils/Conversions.h"
@@ -73,11 +76,38 @@ static Value *widenedOperand(Instruction &I) {
   return B.CreateIntCast(Small, B.getInt32Ty(), isa<SIToFPInst>(I));
 }
 
+/// A sum that is rounded towards zero never reaches the next whole number
+/// early.
+static void selectRound(Instruction &I) {
+  IRBuilder<> B(&I);
+  Value *X = I.getOperand(0);
+  Value *Half = B.CreateCopySign(ConstantFP::get(X->getType(), 0.5), X);
+  Value *Sum =
+      B.CreateIntrinsic(X->getType()->isFloatTy() ? Intrinsic::nvvm_add_rz_f
+                                                  : Intrinsic::nvvm_add_rz_d,
+                        {X, Half});
+  replaceAndErase(I, B.CreateUnaryIntrinsic(Intrinsic::trunc, Sum));
+}
+
+static bool isRound(const Instruction &I) {
+  return intrinsicOf(I) == Intrinsic::round &&
+         (I.getType()->isFloatTy() || I.getType()->isDoubleTy());
+}
+
+static bool isConvertedHalf(const Instruction &I) {
+  return isa<TruncInst>(I) &&
+         any_of(I.users(), IsaPred<UIToFPInst, SIToFPInst>);
+}
+
 void selectConversions(Module &M, PassContext &) {
   for (Instruction *I : findInstructions(M, isSaturatingConversion))
     selectConversion(*I);
   for (Instruction *I : findInstructions(M, convertsSmallInteger))
     I->setOperand(0, widenedOperand(*I));
+  for (Instruction *I : findInstructions(M, isConvertedHalf))
+    I->dropPoisonGeneratingFlags();
+  for (Instruction *I : findInstructions(M, isRound))
+    selectRound(*I);
 }
 
 } // namespace ptxforge

@@ -119,3 +119,50 @@ define ptx_kernel void @widest(ptr %in, ptr %out) {
   store i128 %r, ptr %out
   ret void
 }
+
+; CHECK-LABEL: @round(
+; CHECK:       [[SUM:%.*]] = call float @llvm.nvvm.add.rz.f(float %x,
+; CHECK-NEXT:  call float @llvm.trunc.f32(float [[SUM]])
+; Just below a half; halves; an odd number with no room for one; signs; infinity.
+; VALUES: round 3effffff -> 0
+; VALUES: round 3f000000 -> 3f800000
+; VALUES: round 40200000 -> 40400000
+; VALUES: round c0200000 -> c0400000
+; VALUES: round 4affffff -> 4b000000
+; VALUES: round 4b000001 -> 4b000001
+; VALUES: round be800000 -> 80000000
+; VALUES: round ff800000 -> ff800000
+define ptx_kernel void @round(ptr %in, ptr %out) {
+  %x = load float, ptr %in
+  %r = call float @llvm.round(float %x)
+  store float %r, ptr %out
+  ret void
+}
+
+; CHECK-LABEL: @round_double(
+; CHECK:       @llvm.nvvm.add.rz.d(
+; VALUES: round_double ffffffff 3fdfffff -> 0 0
+; VALUES: round_double 0 c0040000 -> 0 c0080000
+; VALUES: round_double 1 43300000 -> 1 43300000
+define ptx_kernel void @round_double(ptr %in, ptr %out) {
+  %x = load double, ptr %in
+  %r = call double @llvm.round(double %x)
+  store double %r, ptr %out
+  ret void
+}
+
+; The backend is not told that it could convert all 64 bits. Another half keeps its flag.
+; CHECK-LABEL: @low_half(
+; CHECK:       %half = trunc i64
+; CHECK:       %other = trunc nuw i64
+; VALUES: low_half 5 0 -> 40a00000 5
+define ptx_kernel void @low_half(ptr %in, ptr %out) {
+  %whole = load i64, ptr %in
+  %half = trunc nuw i64 %whole to i32
+  %float = uitofp i32 %half to float
+  store float %float, ptr %out
+  %other = trunc nuw i64 %whole to i32
+  %out.1 = getelementptr i32, ptr %out, i64 1
+  store i32 %other, ptr %out.1
+  ret void
+}
