@@ -68,17 +68,33 @@ static std::optional<std::string> demangleLegacyRust(StringRef Symbol) {
   return std::nullopt;
 }
 
+/// LLVM numbers a second local of one name, and for NVPTX puts no dot between.
+static std::string demangleRust(StringRef Symbol) {
+  constexpr size_t MaxDigits = 7;
+  std::string Name;
+  for (StringRef Own = Symbol; !nonMicrosoftDemangle(Own, Name);
+       Own = Own.drop_back())
+    if (!isDigit(Own.back()) || Symbol.size() - Own.size() == MaxDigits)
+      return Symbol.str();
+  return Name;
+}
+
 std::string displayName(StringRef Symbol) {
   if (Symbol.empty())
     return "(unnamed)";
-  // ThinLTO adds this suffix when it shares a local between modules.
-  Symbol = Symbol.take_front(Symbol.find(".llvm."));
+  // ThinLTO adds this suffix when it shares a local between modules, and
+  // legalize-names respells it.
+  Symbol = Symbol.take_front(Symbol.find(
+      Symbol.starts_with("_R") && Symbol.ends_with("_$") ? "_llvm_"
+                                                         : ".llvm."));
   if (std::optional<std::string> Name = demangleLegacyRust(Symbol))
     return printable(*Name);
   // LLVM's demanglers recurse as deep as a name nests.
   constexpr size_t MaxDemangled = 8192;
-  return printable(Symbol.size() > MaxDemangled ? Symbol.str()
-                                                : demangle(Symbol));
+  if (Symbol.size() > MaxDemangled)
+    return printable(Symbol);
+  return printable(Symbol.starts_with("_R") ? demangleRust(Symbol)
+                                            : demangle(Symbol));
 }
 
 } // namespace ptxforge
