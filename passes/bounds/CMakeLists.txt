@@ -1,5 +1,6 @@
 ptxforge_add_sources(ptxforge_passes
   Accumulators.cpp
+  BlockVote.cpp
   CheckFamilies.cpp
   CollapseTraps.cpp
   CoveredChecks.cpp

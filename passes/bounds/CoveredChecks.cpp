@@ -1,4 +1,5 @@
 #include "passes/bounds/CoveredChecks.h"
+#include "passes/bounds/BlockVote.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/Divergence.h"
 #include "passes/utils/IRUtils.h"
@@ -22,7 +23,7 @@ static bool mayDifferInBlock(const Value &V) {
   return isa<CallBase, AllocaInst>(I) || I.mayReadFromMemory();
 }
 
-SmallVector<Covered> coverChecks(const LoopContext &Ctx) {
+Coverage coverChecks(const LoopContext &Ctx) {
   assert((Ctx.Uniform || !holdsConvergent(Ctx.L)) &&
          "threads that wait for each other must run the same copy");
   SmallVector<Covered> All;
@@ -33,13 +34,17 @@ SmallVector<Covered> coverChecks(const LoopContext &Ctx) {
       for (Value *Term : C->Terms)
         if (Guard By = emitGuard(Ctx, *Term, C->PassesOn, *BB); By.Test)
           All.push_back({BB, Term, By});
-  if (!All.empty() && Ctx.Uniform) {
-    DenseSet<const Value *> Divergent =
-        findDivergent(*Ctx.L.getHeader()->getParent(), mayDifferInBlock);
-    erase_if(All,
-             [&](const Covered &C) { return Divergent.contains(C.By.Test); });
-  }
-  return All;
+  if (All.empty() || !Ctx.Uniform)
+    return {All, false};
+  Divergent Differing =
+      findDivergent(*Ctx.L.getHeader()->getParent(), mayDifferInBlock);
+  auto Differs = [&](const Covered &C) {
+    return Differing.contains(C.By.Test);
+  };
+  if (any_of(All, Differs) && canVoteBefore(Ctx.L, Ctx.DT, Differing))
+    return {All, true};
+  erase_if(All, Differs);
+  return {All, false};
 }
 
 void usePlainIndices(const LoopContext &Ctx, ArrayRef<Covered> All) {

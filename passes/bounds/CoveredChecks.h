@@ -16,8 +16,14 @@ struct Covered {
   Guard By;
 };
 
+struct Coverage {
+  llvm::SmallVector<Covered> Terms;
+  /// Whether the block has to vote on the tests.
+  bool Votes;
+};
+
 /// Writes the tests in the loop's preheader; dead code may be left.
-llvm::SmallVector<Covered> coverChecks(const LoopContext &Ctx);
+Coverage coverChecks(const LoopContext &Ctx);
 
 // Once the loop runs only if the tests pass:
 

@@ -9,10 +9,12 @@
 // operands.
 //
 // A loop with a barrier or a warp operation is versioned only on a test that is
-// the same for the whole block, so that all threads run the same copy.
+// the same for the whole block, or on a vote, so that all threads run the same
+// copy.
 
 #include "passes/Passes.h"
 #include "passes/bounds/Accumulators.h"
+#include "passes/bounds/BlockVote.h"
 #include "passes/bounds/CoveredChecks.h"
 #include "passes/bounds/LoopRanges.h"
 #include "passes/bounds/WideCounts.h"
@@ -50,7 +52,7 @@ static bool isWorthCopying(const Loop &L) {
 }
 
 static void version(const LoopContext &Ctx, LoopInfo &Loops, AAResults &AA) {
-  SmallVector<Covered> All = coverChecks(Ctx);
+  auto [All, Votes] = coverChecks(Ctx);
   Accumulation Sums = testAccumulation(Ctx, AA);
   if (All.empty() && !Sums.Test)
     return;
@@ -67,7 +69,8 @@ static void version(const LoopContext &Ctx, LoopInfo &Loops, AAResults &AA) {
     C.Rounds = B.CreateFreeze(C.Rounds);
     Tests.push_back(B.CreateICmpULE(C.Rounds, B.getInt64(UINT32_MAX)));
   }
-  addFallback(Ctx.L, B.CreateAnd(Tests), Loops, Ctx.DT);
+  Value *Passes = B.CreateAnd(Tests);
+  addFallback(Ctx.L, Votes ? emitVote(Passes, B) : Passes, Loops, Ctx.DT);
 
   Ctx.Expander.disableCanonicalMode();
   usePlainIndices(Ctx, All);

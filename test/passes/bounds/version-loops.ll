@@ -63,33 +63,9 @@ done:
   ret void
 }
 
-; With a barrier, a test that depends on the thread must not choose the copy.
-; CHECK-LABEL: @barrier_by_thread(
-; CHECK-NOT:   .checked
-define ptx_kernel void @barrier_by_thread(i64 %length, i64 %n) {
-entry:
-  %id = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
-  %start = zext i32 %id to i64
-  br label %loop
-loop:
-  %k = phi i64 [0, %entry], [%next, %body]
-  %i = add i64 %k, %start
-  %ok = icmp ult i64 %i, %length
-  br i1 %ok, label %body, label %fail
-body:
-  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
-  %next = add i64 %k, 1
-  %end = icmp eq i64 %next, %n
-  br i1 %end, label %done, label %loop
-fail:
-  call void @llvm.trap()
-  unreachable
-done:
-  ret void
-}
-
-; One that depends only on the block may.
+; With a barrier, a test that depends only on the block needs no vote.
 ; CHECK-LABEL: @barrier_by_block(
+; CHECK-NOT:   barrier.cta.red
 ; CHECK:       loop.checked:
 define ptx_kernel void @barrier_by_block(i64 %length, i64 %n) {
 entry:
