@@ -3,6 +3,9 @@
 //
 // `total_cmp` flips the low bits of each negative side. The sign of either will
 // do for both: where they differ, the low bits decide nothing.
+//
+// `checked_add_signed` compares a carry with a sign. From a small number it can
+// only fail by going below zero.
 
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"
@@ -79,11 +82,31 @@ static bool shareFlips(Instruction &I) {
   return true;
 }
 
+static Value *foldSignedStep(Instruction &I) {
+  CmpPredicate Wraps, HasSign;
+  Value *Sum = nullptr, *From = nullptr, *Step = nullptr;
+  const APInt *Bound = nullptr;
+  bool IsNegative = false;
+  if (!match(&I, m_c_Xor(m_ICmp(Wraps, m_Value(Sum), m_Value(From)),
+                         m_ICmp(HasSign, m_Value(Step), m_APInt(Bound)))) ||
+      (Wraps != CmpInst::ICMP_ULT && Wraps != CmpInst::ICMP_UGE) ||
+      !isSignBitCheck(HasSign, *Bound, IsNegative) ||
+      !match(Sum, m_c_Add(m_Specific(From), m_SExtOrSelf(m_Specific(Step)))) ||
+      !isKnownNonNegative(From, I.getDataLayout()) ||
+      computeOverflowForSignedAdd(cast<AddOperator>(Sum), I.getDataLayout()) !=
+          OverflowResult::NeverOverflows)
+    return nullptr;
+  IRBuilder<> B(&I);
+  return (Wraps == CmpInst::ICMP_ULT) == IsNegative ? B.CreateIsNeg(Sum)
+                                                    : B.CreateIsNotNeg(Sum);
+}
+
 bool foldClamps(Function &F, FunctionAnalysisManager &FAM) {
   bool Changed = false;
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     Changed |= shareFlips(I);
-    if (Value *Folded = foldClamp(I, FAM)) {
+    if (Value *Folded =
+            isa<SelectInst>(I) ? foldClamp(I, FAM) : foldSignedStep(I)) {
       replaceAndErase(I, Folded);
       Changed = true;
     }

@@ -7,7 +7,8 @@
 // of its length, and indices whose coordinates are bounded share one ceiling.
 //
 // The test may use the loads that unroll-loops has marked, so the indices of
-// several iterations are fetched together.
+// several iterations are fetched together. It may use the other fields of an
+// element that Rust has begun to read, such as the corners of a triangle.
 //
 // Adjacent checks that share a trap are one branch already. Those that each
 // tell of their own failure become one here.
@@ -42,6 +43,8 @@ struct Run {
   unsigned Terms = 0;
   /// The tag of the loads that may go in front, if there are such.
   const MDNode *ReadAhead = nullptr;
+  /// The elements that the first check's block has read a part of.
+  SmallPtrSet<const Value *, 2> Records;
 };
 
 } // namespace
@@ -55,6 +58,24 @@ static size_t savedInHalves(const Run &R) {
 
 static bool isArithmetic(const Instruction &I) {
   return !I.mayReadFromMemory() && isSafeToSpeculativelyExecute(&I);
+}
+
+/// The element of an array that \p I reads a field of, if it does.
+static const Value *recordReadBy(const Instruction &I) {
+  const auto *Load = dyn_cast<LoadInst>(&I);
+  if (!Load || !Load->isSimple())
+    return nullptr;
+  const DataLayout &DL = I.getDataLayout();
+  APInt Offset(DL.getIndexTypeSizeInBits(Load->getPointerOperandType()), 0);
+  const auto *Element = dyn_cast<GetElementPtrInst>(
+      Load->getPointerOperand()->stripAndAccumulateInBoundsConstantOffsets(
+          DL, Offset));
+  return Element && Element->isInBounds() && Element->getNumIndices() == 1 &&
+                 Offset.isIntN(32) &&
+                 Offset.getZExtValue() + DL.getTypeStoreSize(Load->getType()) <=
+                     DL.getTypeAllocSize(Element->getSourceElementType())
+             ? Element
+             : nullptr;
 }
 
 /// Whether it matters which check of the run fails, or with what values.
@@ -81,9 +102,11 @@ static bool extend(Run &R, bool OnlyAdjacent) {
       return false;
     if (I.mayWriteToMemory())
       R.ReadAhead = nullptr;
+    if (I.mayHaveSideEffects() || !R.Checks.back().traps())
+      R.Records.clear();
     bool CanMove =
         (R.ReadAhead && I.getMetadata(ReadAheadTag) == R.ReadAhead) ||
-        isArithmetic(I);
+        R.Records.contains(recordReadBy(I)) || isArithmetic(I);
     if (!CanMove || any_of(I.operands(), IsFixed))
       R.Fixed.insert(&I);
   }
@@ -206,6 +229,10 @@ static Run findRun(const Check &First, bool OnlyAdjacent) {
   for (Instruction &I : *First.Branch->getParent())
     if (isa<LoadInst>(I) && I.hasMetadata(ReadAheadTag))
       R.ReadAhead = I.getMetadata(ReadAheadTag);
+  if (First.Branch->getFunction()->hasFnAttribute(RustAttribute))
+    for (Instruction &I : *First.Branch->getParent())
+      if (const Value *Record = recordReadBy(I))
+        R.Records.insert(Record);
   while (extend(R, OnlyAdjacent)) {
   }
   return R;

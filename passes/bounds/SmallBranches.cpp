@@ -4,6 +4,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
@@ -40,7 +41,7 @@ static BasicBlock *headOfArm(BasicBlock &BB) {
 
 /// The block that ends in the small branch whose arms meet at \p BB, if nobody
 /// could tell whether they had run.
-static BasicBlock *headOfJoin(BasicBlock &BB) {
+static BasicBlock *headOfJoin(BasicBlock &BB, bool Traps) {
   if (!BB.hasNPredecessors(2))
     return nullptr;
   BasicBlock *Head = *pred_begin(&BB);
@@ -48,8 +49,14 @@ static BasicBlock *headOfJoin(BasicBlock &BB) {
     Head = Head->getSinglePredecessor();
   auto IsQuiet = [&](BasicBlock *Arm) {
     return Arm == &BB ||
-           (endOfSmallArm(Arm) &&
-            none_of(*Arm, std::mem_fn(&Instruction::mayHaveSideEffects)));
+           (endOfSmallArm(Arm) && all_of(*Arm, [&](Instruction &I) {
+              // A block's memory ends with the launch.
+              return !I.mayHaveSideEffects() ||
+                     (Traps && isa<StoreInst>(I) &&
+                      cast<StoreInst>(I).isSimple() &&
+                      getLoadStoreAddressSpace(&I) ==
+                          NVPTXAS::ADDRESS_SPACE_SHARED);
+            }));
   };
   return Head && joinOf(*Head) == &BB && all_of(successors(Head), IsQuiet)
              ? Head
@@ -68,7 +75,8 @@ static bool canRunEarly(const Check &C) {
 
 bool liftAboveBranch(Check &C) {
   BasicBlock &BB = *C.Branch->getParent(), *Passed = C.passed();
-  BasicBlock *Head = BB.getSinglePredecessor() ? headOfArm(BB) : headOfJoin(BB);
+  BasicBlock *Head =
+      BB.getSinglePredecessor() ? headOfArm(BB) : headOfJoin(BB, C.traps());
   if (!Head || !Passed->getSinglePredecessor() || !canRunEarly(C))
     return false;
 

@@ -63,3 +63,57 @@ fail:
   call void @llvm.trap()
   unreachable
 }
+
+@tile = addrspace(3) global i32 undef
+
+; Nobody can read shared memory after a trap.
+; CHECK-LABEL: @fills_tile(
+; CHECK:       br i1 %fits
+; CHECK:       br i1 %wanted
+; VALUES: fills_tile 7 1 -> 0 7
+define ptx_kernel void @fills_tile(ptr %in, ptr %out) {
+entry:
+  %keep = load i32, ptr %in
+  %in.1 = getelementptr i32, ptr %in, i64 1
+  %i = load i32, ptr %in.1
+  %wanted = icmp ne i32 %keep, 0
+  br i1 %wanted, label %arm, label %join
+arm:
+  store i32 %keep, ptr addrspace(3) @tile
+  br label %join
+join:
+  %fits = icmp ult i32 %i, 4
+  br i1 %fits, label %passed, label %fail
+passed:
+  %to = getelementptr i32, ptr %out, i32 %i
+  store i32 %keep, ptr %to
+  ret void
+fail:
+  call void @llvm.trap()
+  unreachable
+}
+
+; CHECK-LABEL: @fills_result(
+; CHECK:       br i1 %wanted
+; CHECK:       br i1 %fits
+define ptx_kernel void @fills_result(ptr %in, ptr %out) {
+entry:
+  %keep = load i32, ptr %in
+  %in.1 = getelementptr i32, ptr %in, i64 1
+  %i = load i32, ptr %in.1
+  %wanted = icmp ne i32 %keep, 0
+  br i1 %wanted, label %arm, label %join
+arm:
+  store i32 %keep, ptr %out
+  br label %join
+join:
+  %fits = icmp ult i32 %i, 4
+  br i1 %fits, label %passed, label %fail
+passed:
+  %to = getelementptr i32, ptr %out, i32 %i
+  store i32 %keep, ptr %to
+  ret void
+fail:
+  call void @llvm.trap()
+  unreachable
+}
