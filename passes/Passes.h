@@ -61,6 +61,9 @@ struct PassContext {
 void internalize(llvm::Module &M, const llvm::StringSet<> &Roots,
                  const PassOptions &Options);
 
+/// Undoes hide-spaces, and so has no switch.
+bool showSpaces(llvm::Module &M);
+
 /// Bounds the nesting of scopes in debug info. It spares the verifier too, so
 /// \p M may be invalid.
 void limitScopes(llvm::Module &M);

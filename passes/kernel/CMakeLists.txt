@@ -3,6 +3,7 @@ ptxforge_add_sources(ptxforge_passes
   BoundThreadIndices.cpp
   FindConstants.cpp
   FindReadOnly.cpp
+  HideSpaces.cpp
   MarkGlobalPointers.cpp
   PlaceMatrices.cpp
   ReadParamsInPlace.cpp

@@ -1,8 +1,10 @@
 ptxforge_add_sources(ptxforge_passes
+  CoreReduce.cpp
   CountTakes.cpp
   EarlyLoads.cpp
   ExitBounds.cpp
   JoinLoops.cpp
+  JoinReductions.cpp
   LeadingLoop.cpp
   NarrowIndices.cpp
   NarrowIntegers.cpp

@@ -85,6 +85,12 @@ template <auto Run> struct Own : PassInfoMixin<Own<Run>> {
   }
 };
 
+struct ShowSpaces : PassInfoMixin<ShowSpaces> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    return showSpaces(M) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  }
+};
+
 using Predicate = bool (*)(Function &, FunctionAnalysisManager &);
 
 /// Runs passes on the functions that a predicate picks.
@@ -318,13 +324,22 @@ static FunctionPassManager unrollFixed(unsigned Tries = 4) {
       IfChanged(sequence(Own<unrollFixedLoops>()), std::move(Then)));
 }
 
+/// What `array::map` and its kin had in memory can now be followed.
+static FunctionPassManager learnAgain() {
+  return sequence(
+      CorrelatedValuePropagationPass(),
+      When(hasFewComparisons, sequence(ConstraintEliminationPass())),
+      Own<foldClamps>(), simplifyCFG(), combine());
+}
+
 /// Takes the checks out of loops, and unrolls those of a small, fixed length.
 static FunctionPassManager simplifyLoops() {
   return sequence(
       When(hasManyAssumptions, sequence(Own<dropAssumptions>())),
       // In simple form first, so that the loops are counted once for all.
       When(hasLoopsToSpeedUp,
-           sequence(LoopSimplifyPass(), LCSSAPass(), unrollFixed(),
+           sequence(LoopSimplifyPass(), LCSSAPass(),
+                    IfChanged(unrollFixed(), learnAgain()),
                     createFunctionToLoopPassAdaptor(FailEarly()),
                     Own<carryBest>(), Own<versionLoops>(), simplifyCFG())),
       createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
@@ -353,13 +368,14 @@ static FunctionPassManager chainAddresses() {
                   EarlyCSEPass());
 }
 
-static FunctionPassManager optimizeFunction(const PassOptions &Options) {
+/// Only a generic pointer is known not to be null, which iterators rely on. So
+/// this comes before address spaces are inferred.
+static FunctionPassManager simplifyFunction(const PassOptions &Options) {
   FunctionPassManager Passes =
       sequence(Own<boundThreadIndices>(), LowerConstantIntrinsicsPass(),
                Own<foldSliceLengths>());
   if (Options.Restrict)
     Passes.addPass(Own<restrictPointers>());
-  // Only a generic pointer is known not to be null, which iterators rely on.
   Passes.addPass(sequence(
       When(usesStack, sequence(IfChanged(sequence(Own<splitLocals>()),
                                          sequence(toRegisters(), combine())))),
@@ -370,7 +386,12 @@ static FunctionPassManager optimizeFunction(const PassOptions &Options) {
       simplifyCFG(), toRegisters(), combine(),
       IfChanged(sequence(Own<expandWideDivisions>()),
                 sequence(EarlyCSEPass(), combine())),
-      When(hasLoops, shapeLoops()),
+      When(hasLoops, shapeLoops())));
+  return Passes;
+}
+
+static FunctionPassManager optimizeFunction() {
+  return sequence(
       // The alignment of a local cannot be seen through a cast.
       When(usesStack, sequence(InferAlignmentPass())),
       Own<markGlobalPointers>(), Own<hideNulls>(), Own<placeMatrices>(),
@@ -406,8 +427,7 @@ static FunctionPassManager optimizeFunction(const PassOptions &Options) {
       Own<packHalves>(),
       IfChanged(sequence(Own<foldInlineOffsets>()), sequence(ADCEPass())),
       IfChanged(sequence(Own<sinkInvariants>()), chainAddresses()),
-      Own<liftLoads>(), Own<rejoinThreads>(), Own<orientBackEdges>()));
-  return Passes;
+      Own<liftLoads>(), Own<rejoinThreads>(), Own<orientBackEdges>());
 }
 
 static ModuleInlinerWrapperPass inliner() {
@@ -456,8 +476,9 @@ void optimizeCalls(Module &M, const MachineSpec &Spec,
   if (hasInternal(M, /*Functions=*/true))
     run("Propagate", M, Spec, Control, IPSCCPPass(IPSCCPOptions(false)),
         DeadArgumentEliminationPass());
-  run("Inline", M, Spec, Control, Own<markStopsAsReads>(), inliner(),
-      Own<settleNans>());
+  run("Inline", M, Spec, Control, Own<markStopsAsReads>(), Own<hideSpaces>(),
+      inliner(), Own<settleNans>());
+  showSpaces(M);
   dropDead(M);
   optimizeGlobals(M, Spec, Control);
   // It is no optimization, and so cannot be turned off.
@@ -469,9 +490,13 @@ void optimizeFunctions(Module &M, const MachineSpec &Spec,
                        const PassOptions &Options, PassControl &Control) {
   if (!Options.optimizes())
     return;
-  run("Optimize functions", M, Spec, Control,
-      createModuleToFunctionPassAdaptor(When(isHot, optimizeFunction(Options)),
-                                        /*EagerlyInvalidate=*/true));
+  auto OnHot = [](FunctionPassManager Passes) {
+    return createModuleToFunctionPassAdaptor(When(isHot, std::move(Passes)),
+                                             /*EagerlyInvalidate=*/true);
+  };
+  run("Optimize functions", M, Spec, Control, Own<hideSpaces>(),
+      OnHot(simplifyFunction(Options)), ShowSpaces(),
+      OnHot(optimizeFunction()));
   dropDead(M);
 }
 

@@ -98,6 +98,8 @@ static constexpr ModulePassFunction Legalize[] = {
 /// Only when optimizing, and before the module is split: what is dropped or
 /// marked here costs the optimizer little, and does not count for a split.
 static constexpr ModulePassFunction Shrink[] = {
+    // While calls are as rustc wrote them.
+    joinReductions,
     // Only without the calls that lead to a halt are their arguments unused.
     collapseTraps, blankUnusedArguments, hidePlaces, markCold,
     // The optimizer would take too long over these.

@@ -25,9 +25,9 @@
 ; gives valid code, and one past the end changes nothing.
 ; RUN: %ptxld -O3 %s --opt-bisect-limit=2 -o %t.ptx 2>&1 | FileCheck %s --check-prefix=BISECT
 ; RUN: grep call %t.ptx && grep atom.relaxed.sys %t.ptx && %ptxas -arch=sm_80 %t.ptx
-; BISECT:      ptxld: running 1: collapse-traps on the module
-; BISECT-NEXT: ptxld: running 2: blank-unused-arguments on the module
-; BISECT-NEXT: ptxld: skipping 3: hide-places on the module
+; BISECT:      ptxld: running 1: join-reductions on the module
+; BISECT-NEXT: ptxld: running 2: collapse-traps on the module
+; BISECT-NEXT: ptxld: skipping 3: blank-unused-arguments on the module
 ; BISECT:      ptxld: skipping {{[0-9]+}}: instcombine on k
 ; BISECT:      ptxld: skipping {{[0-9]+}}: the backend's {{.*}} on k
 ; RUN: for limit in $(seq 0 7 140); do %ptxld -O3 %s --opt-bisect-limit=$limit -o %t.ptx 2>/dev/null || exit 1; done
