@@ -4,6 +4,7 @@
 #include "passes/loops/CoreReduce.h"
 #include "support/Demangle.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -68,6 +69,16 @@ static std::optional<Functions> calledByCore(Function &Start) {
   return Called;
 }
 
+/// Whether \p F tells a `fold` that a source is used up, without the last call
+/// of `next`, which may have effects. So do those of `zip` and `take`.
+static bool hidesEffects(Function *F) {
+  std::string Name = asArgument(*F);
+  if (!StringRef(Name).ends_with(">::__iterator_get_unchecked"))
+    return StringRef(Name).ends_with(">::size_hint");
+  std::optional<Functions> Called = calledByCore(*F);
+  return !Called || !all_of(make_pointee_range(*Called), isCores);
+}
+
 static bool hasOwnLoop(Function *F) {
   SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
   if (isCores(*F) && !F->isDeclaration())
@@ -116,8 +127,13 @@ std::optional<CoreReduce> findCoreReduce(Function &F) {
   std::string Name = asArgument(F);
   auto [Self, Closure] = StringRef(Name).split(
       " as core::iter::traits::iterator::Iterator>::reduce<");
-  // Any third call would drop something.
-  SmallVector<CallBase *> Calls(callsIn(F));
+  SmallVector<CallBase *> Calls, Drops;
+  for (CallBase *Call : callsIn(F))
+    (StringRef(displayName(Call->getCalledOperand()->getName()))
+             .starts_with("core::ptr::drop_")
+         ? Drops
+         : Calls)
+        .push_back(Call);
   if (!Closure.consume_back(">") || Calls.size() != 2 ||
       !all_of(Calls, [](CallBase *Call) {
         return isa<CallInst>(Call) && Call->getCalledFunction();
@@ -128,18 +144,17 @@ std::optional<CoreReduce> findCoreReduce(Function &F) {
   std::optional<Functions> InNext = calledByCore(Next),
                            InFold = calledByCore(Fold);
   if (!StringRef(asArgument(Next)).ends_with(">::next") ||
-      !StringRef(asArgument(Fold)).contains(">::fold<") || !InNext || !InFold)
+      !StringRef(asArgument(Fold)).contains(">::fold<") || !InNext || !InFold ||
+      any_of(*InFold, hidesEffects))
     return std::nullopt;
 
   // What `next` calls too may serve a `reduce` within each item.
   Function *Combine = findCode(Closure, *InFold);
   if (!Combine || InNext->contains(Combine))
     return std::nullopt;
-  CoreReduce Found{cast<CallInst>(Calls[0]),
-                   cast<CallInst>(Calls[1]),
-                   Combine,
-                   {},
-                   any_of(*InNext, hasOwnLoop)};
+  CoreReduce Found{
+      cast<CallInst>(Calls[0]),   cast<CallInst>(Calls[1]), Drops, Combine, {},
+      any_of(*InNext, hasOwnLoop)};
   DenseMap<Function *, unsigned> Counts;
   unsigned Sites = countSites(Fold, Found, Counts);
   return Sites && Sites < TooManySites ? std::optional(Found) : std::nullopt;

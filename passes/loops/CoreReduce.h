@@ -8,9 +8,11 @@
 #define PTXFORGE_PASSES_LOOPS_COREREDUCE_H
 
 #include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/ADT/SmallVector.h"
 #include <optional>
 
 namespace llvm {
+class CallBase;
 class CallInst;
 class Function;
 } // namespace llvm
@@ -19,6 +21,8 @@ namespace ptxforge {
 
 struct CoreReduce {
   llvm::CallInst *Next, *Fold;
+  /// Of the iterator and of `f`, if there is no item.
+  llvm::SmallVector<llvm::CallBase *> Drops;
   /// The code of `f`.
   llvm::Function *Combine;
   /// The functions by way of which `fold` calls that, itself among them.

@@ -57,27 +57,41 @@ private:
 
 } // namespace
 
+/// Whether \p Param is stored into \p Local. A small record comes as an
+/// integer, and is copied there.
+static bool fills(const Argument &Param, const Value *Local) {
+  auto CopiesToLocal = [&](const User *U) {
+    return isa<MemCpyInst>(U) && cast<MemCpyInst>(U)->getDest() == Local;
+  };
+  return any_of(Param.users(), [&](const User *U) {
+    if (!isa<StoreInst>(U))
+      return false;
+    const Value *Place = U->getOperand(1)->stripInBoundsConstantOffsets();
+    return Place == Local || any_of(Place->users(), CopiesToLocal);
+  });
+}
+
 /// How many parameters of `reduce` make up the iterator, which `next` borrows.
+/// Zero if that is not plain.
 static unsigned countSelf(const CallInst &Next) {
+  if (Next.arg_empty())
+    return 0;
   const Value *Self = Next.getArgOperand(Next.arg_size() - 1);
   return count_if(Next.getFunction()->args(), [&](const Argument &Param) {
-    return &Param == Self || any_of(Param.users(), [&](const User *U) {
-      return isa<StoreInst>(U) &&
-             U->getOperand(1)->stripInBoundsConstantOffsets() == Self;
-    });
+    return &Param == Self || fills(Param, Self);
   });
 }
 
 static std::optional<ItemForm> findForm(const CoreReduce &R) {
   Function &F = *R.Fold->getFunction(), &Combine = *R.Combine;
-  unsigned ByAddress = Combine.hasStructRetAttr();
-  if (R.Next->arg_empty() || Combine.arg_size() < ByAddress + 3 ||
+  unsigned ByAddress = Combine.hasStructRetAttr(), Self = countSelf(*R.Next);
+  if (!Self || Combine.arg_size() < ByAddress + 3 ||
       R.Fold->getType() != Combine.getReturnType())
     return std::nullopt;
   unsigned Parts = (Combine.arg_size() - ByAddress - 1) / 2;
   ItemForm Form{ByAddress ? Combine.getParamStructRetType(0)
                           : Combine.getReturnType(),
-                ByAddress != 0, Parts, ByAddress + countSelf(*R.Next)};
+                ByAddress != 0, Parts, ByAddress + Self};
   // But for the item and the result, `fold` takes what `reduce` does.
   if (R.Fold->arg_size() !=
       ByAddress + F.arg_size() - F.hasStructRetAttr() + Parts)
@@ -211,6 +225,9 @@ static void skipNext(const CoreReduce &R, const ItemForm &Form) {
   Function &F = *R.Fold->getFunction();
   for (unsigned Index : seq(Form.InFold, Form.InFold + Form.Parts))
     R.Fold->setArgOperand(Index, anyValue(*R.Fold, Index));
+  // It now takes the iterator and `f` in any case.
+  for (CallBase *Drop : R.Drops)
+    Drop->eraseFromParent();
   SplitBlock(&F.front(), R.Next);
   F.front().getTerminator()->setSuccessor(0, R.Fold->getParent());
   // What is left of taking the first item apart has nothing to read.

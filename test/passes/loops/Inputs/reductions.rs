@@ -122,6 +122,30 @@ fn closures(x: &[u32]) -> [bool; 5] {
     ]
 }
 
+/// rustc passes these iterators, and their items, as one integer.
+fn small(n: u8) -> [bool; 3] {
+    let (half, wide) = (n / 2, u16::from(n));
+    [
+        extremes!((1..=n).filter(move |&v| v != half).map(u32::from)),
+        extremes!((1..=wide).filter(move |&v| v != wide / 2).map(u64::from)),
+        extremes!((1..wide).filter(move |&v| v != wide / 2).map(|v| [v; 3])),
+    ]
+}
+
+/// With no item, `next` does more than a `fold` that counts.
+fn effects(x: &[u32]) -> [bool; 2] {
+    let (calls, mut rest) = (Cell::new(0), x.iter());
+    let counted = x
+        .iter()
+        .map(|v| calls.replace(calls.get() + 1) + *v as usize);
+    let few = counted.skip(9).take(4).filter(|&v| v > 3).max();
+    let pairs = rest.by_ref().zip(0..2).filter(|pair| *pair.0 > 15).max();
+    [
+        few.is_none() && calls.get() == x.len(),
+        pairs.is_none() && rest.len() == x.len().saturating_sub(3),
+    ]
+}
+
 /// Sets a bit for each case that is wrong on a part of `x`, whose values are
 /// below 16. A thread has parts of its own.
 #[unsafe(no_mangle)]
@@ -132,7 +156,9 @@ pub extern "ptx-kernel" fn reductions(x: &[u32], wrong: &mut [u32]) {
         let right = items(part)
             .into_iter()
             .chain(sources(part))
-            .chain(closures(part));
+            .chain(closures(part))
+            .chain(small(part.len() as u8))
+            .chain(effects(part));
         right
             .enumerate()
             .fold(bits, |bits, (case, right)| bits | u32::from(!right) << case)
