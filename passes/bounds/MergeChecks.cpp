@@ -8,7 +8,9 @@
 //
 // The test may use the loads that unroll-loops has marked, so the indices of
 // several iterations are fetched together. It may use the other fields of an
-// element that Rust has begun to read, such as the corners of a triangle.
+// element that Rust has begun to read, such as the corners of a triangle. (If
+// unsafe code has cast memory to an element that is not all there, a launch
+// that would trap may then fail at the load instead.)
 //
 // Adjacent checks that share a trap are one branch already. Those that each
 // tell of their own failure become one here.
