@@ -19,6 +19,7 @@ ptxforge_add_sources(ptxforge_passes
   InferredFlags.cpp
   KeepComparisons.cpp
   LoopScopes.cpp
+  LostBorrows.cpp
   NanBits.cpp
   NanComparisons.cpp
   Negations.cpp

@@ -1,6 +1,6 @@
 ; RUN: %ptxld %s --target-cpu=sm_90 -O3 -o %t.ptx && %ptxas -arch=sm_90 %t.ptx
 ; RUN: FileCheck %s < %t.ptx
-; RUN: %ptxld %s --target-cpu=sm_90 -O3 --disable-pass=hide-extended-offsets-again -o %t.off.ptx
+; RUN: %ptxld %s --target-cpu=sm_90 -O3 --disable-pass=hide-extended-offsets-again,widen-bytes -o %t.off.ptx
 ; RUN: FileCheck --check-prefix=BUG %s < %t.off.ptx
 ; RUN: %if llvm22 %{ FileCheck --check-prefix=BUG22 %s < %t.off.ptx %}
 ; RUN: ptxopt hide-extended-offsets %s | FileCheck --check-prefix=IR %s

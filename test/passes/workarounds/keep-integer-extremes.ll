@@ -91,11 +91,11 @@ define ptx_kernel void @magnitude(ptr %in, ptr %out) {
 
 ; One that is not compared is left alone.
 ; CHECK-LABEL: .entry stored(
-; CHECK: min.u16
+; CHECK: min.s16
 ; VALUES: stored 12345 -> 12c
 define ptx_kernel void @stored(ptr %in, ptr %out) {
   %a = load i16, ptr %in
-  %min = call i16 @llvm.umin(i16 %a, i16 300)
+  %min = call i16 @llvm.smin(i16 %a, i16 300)
   store i16 %min, ptr %out
   ret void
 }
