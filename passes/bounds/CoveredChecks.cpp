@@ -1,9 +1,11 @@
 #include "passes/bounds/CoveredChecks.h"
 #include "passes/bounds/BlockVote.h"
+#include "passes/bounds/IndexCeilings.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/Divergence.h"
 #include "passes/utils/IRUtils.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
@@ -23,6 +25,35 @@ static bool mayDifferInBlock(const Value &V) {
   return isa<CallBase, AllocaInst>(I) || I.mayReadFromMemory();
 }
 
+/// Whether \p Term, of a fixed array, is reached only after a test of where the
+/// thread is. Then the threads at the edge of each tile would fail a test that
+/// knows nothing of that, and their warps run both copies.
+static bool isAtEdgeOfTile(const LoopContext &Ctx, Value &Term,
+                           BasicBlock &At) {
+  const auto *Compare = dyn_cast<ICmpInst>(&Term);
+  if (!Compare || !isa<Constant>(Compare->getOperand(1)) ||
+      Ctx.DT.dominates(&At, Ctx.L.getLoopLatch()))
+    return false;
+  auto IsPlace = [&](Value *V) {
+    return V->getType()->isIntegerTy() &&
+           !SCEVExprContains(Ctx.SE.getSCEV(V), [&](const SCEV *S) {
+             return isa<SCEVUnknown>(S) && !Ctx.SE.isLoopInvariant(S, &Ctx.L);
+           });
+  };
+  SmallVector<Comparison> Facts;
+  for (auto *Node = Ctx.DT[&At]; Node->getBlock() != Ctx.L.getHeader();
+       Node = Node->getIDom())
+    if (BasicBlock *Above = Node->getBlock()->getSinglePredecessor())
+      if (auto *Branch = dyn_cast<BranchInst>(Above->getTerminator());
+          Branch && Branch->isConditional() && !findCheck(*Above))
+        addFacts(Branch->getCondition(),
+                 Branch->getSuccessor(0) == Node->getBlock(), Facts);
+  return count_if(Facts, [&](const Comparison &Fact) {
+           return !ICmpInst::isEquality(Fact.Predicate) && IsPlace(Fact.Left) &&
+                  IsPlace(Fact.Right);
+         }) > 1;
+}
+
 Coverage coverChecks(const LoopContext &Ctx) {
   assert((Ctx.Uniform || !holdsConvergent(Ctx.L)) &&
          "threads that wait for each other must run the same copy");
@@ -32,8 +63,9 @@ Coverage coverChecks(const LoopContext &Ctx) {
         C && Ctx.L.contains(C->passed()) &&
         !isa<Constant>(C->Branch->getCondition()))
       for (Value *Term : C->Terms)
-        if (Guard By = emitGuard(Ctx, *Term, C->PassesOn, *BB); By.Test)
-          All.push_back({BB, Term, By});
+        if (!isAtEdgeOfTile(Ctx, *Term, *BB))
+          if (Guard By = emitGuard(Ctx, *Term, C->PassesOn, *BB); By.Test)
+            All.push_back({BB, Term, By});
   if (All.empty() || !Ctx.Uniform)
     return {All, false};
   Divergent Differing =

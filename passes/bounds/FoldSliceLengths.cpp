@@ -4,7 +4,8 @@
 // the offsets of that pointer in its place.
 //
 // The iterator yields null at its end. That it yields none before can be seen
-// only until InstCombine has added up its steps, so the test is made now.
+// only until InstCombine has added up its steps, so the test is made now. The
+// best item of a search is never null either, and need not be kept to see that.
 
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"
@@ -36,26 +37,26 @@ static std::optional<SmallVector<GEPOperator *, 2>> stepsFrom(Value *Start,
 }
 
 /// Whether all that \p Item takes, other than the constant, comes from what is
-/// not null by steps within an array.
+/// not null by steps within an array. What is undefined may as well.
 static bool isNullOnlyAtEnd(PHINode &Item, const SimplifyQuery &Query) {
-  constexpr size_t MaxPhis = 16;
-  SmallSetVector<PHINode *, 8> Phis;
-  Phis.insert(&Item);
-  for (size_t Next = 0; Next < Phis.size(); ++Next) {
-    for (auto [V, From] :
-         zip(Phis[Next]->incoming_values(), Phis[Next]->blocks())) {
-      if (Next == 0 && isa<ConstantPointerNull>(V))
+  constexpr size_t MaxChoices = 16;
+  bool HasEnd = any_of(Item.incoming_values(), IsaPred<ConstantPointerNull>);
+  SmallSetVector<Instruction *, 8> Choices;
+  Choices.insert(&Item);
+  for (size_t Next = 0; Next < Choices.size(); ++Next) {
+    for (Use &U : drop_begin(Choices[Next]->operands(),
+                             isa<SelectInst>(Choices[Next]))) {
+      if ((Next == 0 && isa<ConstantPointerNull>(U)) || isa<UndefValue>(U))
         continue;
-      Value *Source = V->stripInBoundsOffsets();
-      if (Source == &Item || Source->getType() != Item.getType())
+      Value *Source = U->stripInBoundsOffsets();
+      if ((Source == &Item && HasEnd) || Source->getType() != Item.getType())
         return false;
-      if (auto *Phi = dyn_cast<PHINode>(Source))
-        Phis.insert(Phi);
-      else if (!isKnownNonZero(Source,
-                               Query.getWithInstruction(From->getTerminator())))
+      if (isa<PHINode, SelectInst>(Source))
+        Choices.insert(cast<Instruction>(Source));
+      else if (!isKnownNonZero(Source, Query.getWithInstruction(placeOf(U))))
         return false;
     }
-    if (Phis.size() > MaxPhis)
+    if (Choices.size() > MaxChoices)
       return false;
   }
   return true;
@@ -73,7 +74,7 @@ static bool foldEndTest(Instruction &I, FunctionAnalysisManager &FAM) {
       !ICmpInst::isEquality(Is))
     return false;
   auto *Phi = dyn_cast<PHINode>(Item);
-  if (!Phi || none_of(Phi->incoming_values(), IsaPred<ConstantPointerNull>))
+  if (!Phi || !Phi->getType()->isPointerTy())
     return false;
   SimplifyQuery Query(I.getDataLayout(),
                       &FAM.getResult<DominatorTreeAnalysis>(*I.getFunction()),

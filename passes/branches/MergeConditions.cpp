@@ -4,6 +4,8 @@
 // made, and branched on once.
 //
 // So are those that guard only a check, as in `partial_cmp(..).unwrap()`.
+// And a row that only picks values, as `a > b || (a == b && i < j)` does,
+// becomes selects from its end on.
 
 #include "passes/Passes.h"
 #include "passes/branches/Speculation.h"
@@ -96,11 +98,49 @@ static bool mergeCheck(BasicBlock &Test) {
   return true;
 }
 
+/// If \p Arm is the last of several ways to one place, and does little, makes
+/// the block before it choose between their values. Returns that block.
+static BasicBlock *mergeLastArm(BasicBlock &Arm, bool MayBeOnly) {
+  constexpr unsigned MaxCost = 16;
+  BasicBlock *Head = Arm.getSinglePredecessor(),
+             *Join = Arm.getSingleSuccessor();
+  BranchInst *Fork = twoWayBranch(Head);
+  if (!Fork || !Join || !is_contained(successors(Fork), Join) ||
+      (!MayBeOnly && !Join->hasNPredecessorsOrMore(3)))
+    return nullptr;
+  auto Differing = make_filter_range(Join->phis(), [&](PHINode &Phi) {
+    return Phi.getIncomingValueForBlock(Head) !=
+           Phi.getIncomingValueForBlock(&Arm);
+  });
+  std::optional<unsigned> Cost = costOfSpeculating(Arm);
+  if (!Cost || *Cost + range_size(Differing) > MaxCost)
+    return nullptr;
+  speculate(Arm);
+  IRBuilder<> B(Fork);
+  auto Via = [&](PHINode &Phi, unsigned Way) {
+    return Phi.getIncomingValueForBlock(Fork->getSuccessor(Way) == Join ? Head
+                                                                        : &Arm);
+  };
+  for (PHINode &Phi : Differing)
+    Phi.setIncomingValueForBlock(
+        Head, B.CreateSelect(Fork->getCondition(), Via(Phi, 0), Via(Phi, 1)));
+  B.CreateBr(Join);
+  Fork->eraseFromParent();
+  DeleteDeadBlock(&Arm, nullptr, /*KeepOneInputPHIs=*/true);
+  return Head;
+}
+
 bool mergeConditions(Function &F, FunctionAnalysisManager &) {
   constexpr unsigned MaxSpeculated = 12;
   bool Changed = false;
   for (BasicBlock &BB : make_early_inc_range(F))
     Changed |= mergeCheck(BB);
+  for (const WeakVH &Last : SmallVector<WeakVH>(make_pointer_range(F))) {
+    auto *Arm = cast_or_null<BasicBlock>(Last);
+    for (bool InRow = false; Arm && (Arm = mergeLastArm(*Arm, InRow));
+         InRow = true)
+      Changed = true;
+  }
   for (BasicBlock *Arm : SmallVector<BasicBlock *>(
            make_pointer_range(make_filter_range(F, canBePredicated))))
     for (unsigned Budget = MaxSpeculated; mergeOnce(*Arm, Budget);)

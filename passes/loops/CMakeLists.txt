@@ -1,6 +1,7 @@
 ptxforge_add_sources(ptxforge_passes
   CoreReduce.cpp
   CountTakes.cpp
+  DryRun.cpp
   EarlyLoads.cpp
   ExitBounds.cpp
   JoinLoops.cpp

@@ -5,8 +5,12 @@
 //
 // `nth` and `advance_by` of most iterators call `next` in a loop and drop the
 // items. It starts at the last iteration that it is sure to reach.
+//
+// A short `chain` of arrays is in another state in each iteration. With all of
+// them in front of it, nothing is left of the loop, or of that state.
 
 #include "passes/Passes.h"
+#include "passes/loops/DryRun.h"
 #include "passes/loops/ExitBounds.h"
 #include "passes/loops/Unrolling.h"
 #include "passes/utils/IRUtils.h"
@@ -93,21 +97,42 @@ static void startAtLast(Loop &L, FunctionAnalysisManager &FAM) {
     L.setLoopAlreadyUnrolled();
 }
 
+/// Whether an iteration sets \p Phi to one invariant, or leaves it alone, as
+/// one does that has got beyond the first part of a `chain`.
+static bool isSetOrKept(PHINode &Phi, const Loop &L) {
+  constexpr size_t MaxValues = 8;
+  SmallSetVector<Value *, 4> Values;
+  Values.insert(Phi.getIncomingValueForBlock(L.getLoopLatch()));
+  unsigned Invariants = 0;
+  for (size_t Next = 0; Next < Values.size(); ++Next) {
+    auto *Merge = dyn_cast<PHINode>(Values[Next]);
+    if (L.isLoopInvariant(Values[Next]))
+      ++Invariants;
+    else if (Merge && Merge->getParent() != L.getHeader() && Next < MaxValues)
+      Values.insert_range(Merge->incoming_values());
+    else if (Merge != &Phi)
+      return false;
+  }
+  return Invariants == 1 && Values.contains(&Phi);
+}
+
 /// Whether an exit of \p L depends on a number that is fixed after the first
-/// iteration.
-static bool startsUnevenly(const Loop &L) {
+/// iteration, or a part of a `chain` does.
+static bool startsUnevenly(Loop &L, const LoopInfo &Loops) {
   constexpr unsigned MaxSize = 200;
   BasicBlock *Latch = L.getLoopLatch();
-  if (!Latch || hasUnrollTransformation(&L) != TM_Unspecified)
+  if (!Latch || !mayUnroll(L) || measure(L).Size > MaxSize ||
+      holdsConvergent(L) || !L.isSafeToClone())
     return false;
   SmallSetVector<Value *, 16> Affected;
-  for (PHINode &Phi : L.getHeader()->phis())
-    if (Phi.getType()->isIntegerTy() &&
-        L.isLoopInvariant(Phi.getIncomingValueForBlock(Latch)))
+  for (PHINode &Phi : L.getHeader()->phis()) {
+    if (!Phi.getType()->isIntegerTy())
+      continue;
+    if (L.isLoopInvariant(Phi.getIncomingValueForBlock(Latch)))
       Affected.insert(&Phi);
-  if (Affected.empty() || measure(L).Size > MaxSize || holdsConvergent(L) ||
-      !L.isSafeToClone())
-    return false;
+    else if (isSetOrKept(Phi, L) && isSetInFirstTrip(Phi, L, Loops))
+      return true;
+  }
   for (size_t Next = 0; Next < Affected.size(); ++Next) {
     for (User *U : Affected[Next]->users()) {
       auto *I = cast<Instruction>(U);
@@ -124,6 +149,36 @@ static bool startsUnevenly(const Loop &L) {
   return false;
 }
 
+/// The trips of \p L, if they are few, and scalar evolution cannot count them.
+/// The loop that `flat_map` has for an empty part may be within it.
+static std::optional<DryRun> fewTrips(Loop &L, FunctionAnalysisManager &FAM) {
+  constexpr unsigned MaxTrips = 33, MaxBody = 150, MaxSize = 600;
+  Function &F = *L.getHeader()->getParent();
+  if (F.hasOptSize() || hasUnrollTransformation(&L) != TM_Unspecified ||
+      L.getNumBlocks() == 1 || L.getSubLoops().size() > 1 ||
+      !all_of(L, [](Loop *Inner) { return mayUnroll(*Inner); }) ||
+      measure(L).Size > MaxBody || holdsConvergent(L) || !L.isSafeToClone())
+    return std::nullopt;
+  std::optional<DryRun> Run =
+      runDry(L, FAM.getResult<LoopAnalysis>(F), MaxTrips);
+  if (!Run || Run->Size > MaxSize)
+    return std::nullopt;
+  unsigned Counted =
+      FAM.getResult<ScalarEvolutionAnalysis>(F).getSmallConstantMaxTripCount(
+          &L);
+  return Counted && Counted <= Run->Trips + 1 ? std::nullopt : Run;
+}
+
+static void peel(Loop &L, unsigned Count, FunctionAnalysisManager &FAM) {
+  Function &F = *L.getHeader()->getParent();
+  if (ValueToValueMapTy Copies; giveSimpleForm(L, FAM) && canPeel(&L))
+    peelLoop(&L, Count, /*PeelLast=*/false, &FAM.getResult<LoopAnalysis>(F),
+             &FAM.getResult<ScalarEvolutionAnalysis>(F),
+             FAM.getResult<DominatorTreeAnalysis>(F),
+             &FAM.getResult<AssumptionAnalysis>(F), /*PreserveLCSSA=*/true,
+             Copies);
+}
+
 bool peelLoops(Function &F, FunctionAnalysisManager &FAM) {
   // Each takes time in the size of the function.
   constexpr unsigned MaxPeeled = 32;
@@ -131,22 +186,20 @@ bool peelLoops(Function &F, FunctionAnalysisManager &FAM) {
   auto All = Loops.getLoopsInPreorder();
   unsigned Peeled = 0;
   for (Loop *L : reverse(All)) {
-    if (Peeled == MaxPeeled)
+    if (onlyAdvances(*L, FAM)) {
+      if (giveSimpleForm(*L, FAM) && onlyAdvances(*L, FAM))
+        startAtLast(*L, FAM);
+    } else if (std::optional<DryRun> Run = fewTrips(*L, FAM)) {
+      if (!L->isInnermost())
+        peel(**L->begin(), Run->InnerTrips, FAM);
+      peel(*L, Run->Trips, FAM);
+    } else if (startsUnevenly(*L, Loops)) {
+      peel(*L, 1, FAM);
+    } else {
+      continue;
+    }
+    if (++Peeled == MaxPeeled)
       break;
-    bool Advances = onlyAdvances(*L, FAM);
-    if (!Advances && !(L->isInnermost() && startsUnevenly(*L)))
-      continue;
-    ++Peeled;
-    if (!giveSimpleForm(*L, FAM))
-      continue;
-    if (ValueToValueMapTy Copies; !Advances && canPeel(L))
-      peelLoop(L, 1, /*PeelLast=*/false, &Loops,
-               &FAM.getResult<ScalarEvolutionAnalysis>(F),
-               FAM.getResult<DominatorTreeAnalysis>(F),
-               &FAM.getResult<AssumptionAnalysis>(F), /*PreserveLCSSA=*/true,
-               Copies);
-    else if (onlyAdvances(*L, FAM))
-      startAtLast(*L, FAM);
   }
   return Peeled != 0;
 }

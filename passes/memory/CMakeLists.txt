@@ -10,4 +10,5 @@ ptxforge_add_sources(ptxforge_passes
   MergeStores.cpp
   SelectElements.cpp
   SeparateRecords.cpp
-  SplitLocals.cpp)
+  SplitLocals.cpp
+  SplitStores.cpp)

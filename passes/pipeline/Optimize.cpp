@@ -250,9 +250,10 @@ static When toRegisters() {
 
 /// Brings into registers what SROA alone has to leave in local memory.
 static When emptyStack() {
-  return {usesStack, sequence(IfChanged(
-                         sequence(Own<splitLocals>(), Own<selectElements>()),
-                         sequence(toRegisters())))};
+  return {usesStack,
+          sequence(IfChanged(sequence(Own<splitLocals>(), Own<selectElements>(),
+                                      Own<splitStores>()),
+                             sequence(toRegisters())))};
 }
 
 static FunctionPassManager cleanUp(bool AcrossStores = false) {
@@ -310,7 +311,8 @@ static FunctionPassManager shapeLoops() {
                 sequence(simplifyCFG(), EarlyCSEPass(), combine(),
                          Own<threadIterators>(), simplifyCFG(),
                          Own<simplifySteps>(), combine(), simplifyCFG(),
-                         rotateLoops(), simplifyCFG(), combine())));
+                         rotateLoops(), simplifyCFG(), combine())),
+      Own<foldSliceLengths>());
 }
 
 /// A loop around unrolled ones may be small enough only once they are clean,
