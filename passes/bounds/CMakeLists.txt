@@ -19,5 +19,6 @@ ptxforge_add_sources(ptxforge_passes
   SettleFailures.cpp
   SinkBelowChecks.cpp
   SmallBranches.cpp
+  SplitHalts.cpp
   VersionLoops.cpp
   WideCounts.cpp)

@@ -133,7 +133,7 @@ static constexpr ModulePassFunction Validate[] = {
 /// after --emit=llvm-ir.
 static constexpr ModulePassFunction Select[] = {
     // The report has seen the checks by now.
-    settleFailures, trapAtCallers, showUsersLines,
+    settleFailures, splitHalts, trapAtCallers, showUsersLines,
     // While atomics can be told from inline PTX.
     syncAfterUnlocks,
     // Each leaves only what the next can take.
@@ -142,8 +142,8 @@ static constexpr ModulePassFunction Select[] = {
     // about, and whose alignment is the source's.
     exposeCopies, expandCopies,
     // Any optimization would undo these.
-    selectConversions, selectDistances, keepWideLoads, hideNullsAgain,
-    hideExtendedOffsetsAgain, splitWideShifts, maskShiftCounts,
+    selectConversions, selectDistances, widenBytes, keepWideLoads,
+    hideNullsAgain, hideExtendedOffsetsAgain, splitWideShifts, maskShiftCounts,
     dropSignShiftFlags, dropNoReturn, keepCallees, foldBitProducts,
     passBitsAsBytes, packStoredBits, saturateDistances, lowerBFloatSigns,
     keepSignedZeros, keepComparisons, touchMemoryEarly, exitAfterTraps,
