@@ -32,7 +32,9 @@ def builds(folder: Path, gpu: str, scratch: Path) -> dict[str, list[str]]:
         source = folder / "kernels.rs"
         line = link_line(source, "release", gpu, scratch, build_crate(gpu, scratch))
         report = ["-Xrustc", '--cfg=feature="report"']
-        others = {"peer": ["llvm-bitcode-linker", *line]}
+        math = scratch / "math.bc"
+        subprocess.run(["llvm-as", folder / "peer.ll", "-o", math], check=True)
+        others = {"peer": ["llvm-bitcode-linker", *line, str(math)]}
     return {
         "nvcc": ["nvcc", f"-arch={gpu}", "-O3", "-ptx", str(folder / "kernels.cu")],
         "default": ["ptxcc", f"-arch={gpu}", str(source)],
