@@ -3,8 +3,8 @@
 
 #include "../programs/common.cuh"
 
-#include "cameras.cuh"
-#include "commerce.cuh"
-#include "energy.cuh"
-#include "messages.cuh"
-#include "sky.cuh"
+#include "graphics.cuh"
+#include "learning.cuh"
+#include "physics.cuh"
+#include "search.cuh"
+#include "tables.cuh"

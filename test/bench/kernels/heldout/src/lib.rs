@@ -2,12 +2,14 @@
 //! what it makes of them. Each module has its twins in the header of its name.
 
 #![no_std]
+#![feature(abi_ptx)]
+#![allow(improper_ctypes_definitions, improper_gpu_kernel_arg, unknown_lints)]
 
-pub mod cameras;
-pub mod commerce;
-pub mod energy;
-pub mod messages;
-pub mod sky;
+pub mod graphics;
+pub mod learning;
+pub mod physics;
+pub mod search;
+pub mod tables;
 
 use core::ops::Range;
 
