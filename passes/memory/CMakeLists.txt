@@ -8,6 +8,7 @@ ptxforge_add_sources(ptxforge_passes
   LocalAccesses.cpp
   MergeLoads.cpp
   MergeStores.cpp
+  OverlapLoads.cpp
   SelectElements.cpp
   SeparateRecords.cpp
   SplitLocals.cpp

@@ -147,7 +147,7 @@ static constexpr ModulePassFunction Select[] = {
     dropSignShiftFlags, dropNoReturn, keepCallees, foldBitProducts,
     passBitsAsBytes, packStoredBits, saturateDistances, lowerBFloatSigns,
     keepSignedZeros, keepComparisons, touchMemoryEarly, exitAfterTraps,
-    padTraps, spinAfterHalts,
+    padTraps, spinAfterHalts, overlapLoads,
     // Once no pass adds instructions.
     cutLongBlocks,
     // Last, so that it sees what the backend will.
