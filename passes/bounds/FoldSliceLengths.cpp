@@ -38,15 +38,17 @@ static std::optional<SmallVector<GEPOperator *, 2>> stepsFrom(Value *Start,
 
 /// Whether all that \p Item takes, other than the constant, comes from what is
 /// not null by steps within an array. What is undefined may as well.
-static bool isNullOnlyAtEnd(PHINode &Item, const SimplifyQuery &Query) {
+static bool isNullOnlyAtEnd(Instruction &Item, const SimplifyQuery &Query) {
   constexpr size_t MaxChoices = 16;
-  bool HasEnd = any_of(Item.incoming_values(), IsaPred<ConstantPointerNull>);
+  bool HasEnd = isa<PHINode>(Item) &&
+                any_of(Item.operands(), IsaPred<ConstantPointerNull>);
   SmallSetVector<Instruction *, 8> Choices;
   Choices.insert(&Item);
   for (size_t Next = 0; Next < Choices.size(); ++Next) {
     for (Use &U : drop_begin(Choices[Next]->operands(),
                              isa<SelectInst>(Choices[Next]))) {
-      if ((Next == 0 && isa<ConstantPointerNull>(U)) || isa<UndefValue>(U))
+      if ((HasEnd && Next == 0 && isa<ConstantPointerNull>(U)) ||
+          isa<UndefValue>(U))
         continue;
       Value *Source = U->stripInBoundsOffsets();
       if ((Source == &Item && HasEnd) || Source->getType() != Item.getType())
@@ -62,7 +64,8 @@ static bool isNullOnlyAtEnd(PHINode &Item, const SimplifyQuery &Query) {
   return true;
 }
 
-/// Turns a comparison of a phi with null into a phi of the answers.
+/// Turns a comparison of a phi with null into a phi of the answers, and one
+/// of a select into the answer.
 static bool foldEndTest(Instruction &I, FunctionAnalysisManager &FAM) {
   CmpPredicate Is;
   Value *Item = nullptr;
@@ -73,16 +76,21 @@ static bool foldEndTest(Instruction &I, FunctionAnalysisManager &FAM) {
                         m_Zero())) ||
       !ICmpInst::isEquality(Is))
     return false;
-  auto *Phi = dyn_cast<PHINode>(Item);
-  if (!Phi || !Phi->getType()->isPointerTy())
+  if (!isa<PHINode, SelectInst>(Item) || !Item->getType()->isPointerTy())
     return false;
   SimplifyQuery Query(I.getDataLayout(),
                       &FAM.getResult<DominatorTreeAnalysis>(*I.getFunction()),
                       &FAM.getResult<AssumptionAnalysis>(*I.getFunction()));
   if (NullPointerIsDefined(I.getFunction(),
-                           Phi->getType()->getPointerAddressSpace()) ||
-      !isNullOnlyAtEnd(*Phi, Query))
+                           Item->getType()->getPointerAddressSpace()) ||
+      !isNullOnlyAtEnd(*cast<Instruction>(Item), Query))
     return false;
+  auto *Phi = dyn_cast<PHINode>(Item);
+  if (!Phi) {
+    replaceAndErase(I,
+                    ConstantInt::getBool(I.getType(), Is == CmpInst::ICMP_NE));
+    return true;
+  }
   IRBuilder<> B(Phi);
   PHINode *Answer = B.CreatePHI(I.getType(), Phi->getNumIncomingValues());
   for (auto [V, From] : zip(Phi->incoming_values(), Phi->blocks()))

@@ -65,3 +65,20 @@ done:
   %ended = icmp eq ptr %item, null
   ret i1 %ended
 }
+
+; CHECK-LABEL: @best_item(
+; CHECK:       ret i1 false
+define i1 @best_item(ptr nonnull %first, i64 %index, i1 %better) {
+  %item = getelementptr inbounds i32, ptr %first, i64 %index
+  %best = select i1 %better, ptr %item, ptr %first
+  %none = icmp eq ptr %best, null
+  ret i1 %none
+}
+
+; CHECK-LABEL: @item_or_none(
+; CHECK:       xor i1 %found, true
+define i1 @item_or_none(ptr nonnull %item, i1 %found) {
+  %best = select i1 %found, ptr %item, ptr null
+  %none = icmp eq ptr %best, null
+  ret i1 %none
+}
