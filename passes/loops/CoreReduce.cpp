@@ -10,6 +10,10 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/Regex.h"
 
+// libstdc++ asks for the loop of `any_of` to be unrolled, which Clang cannot do
+// once the predicates here are inlined.
+#pragma clang diagnostic ignored "-Wpass-failed"
+
 using namespace llvm;
 
 namespace ptxforge {
