@@ -12,7 +12,9 @@
 
 // libstdc++ asks for the loop of `any_of` to be unrolled, which Clang cannot do
 // once the predicates here are inlined.
+#ifdef __clang__
 #pragma clang diagnostic ignored "-Wpass-failed"
+#endif
 
 using namespace llvm;
 
