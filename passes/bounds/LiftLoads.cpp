@@ -11,13 +11,13 @@
 #include "passes/Passes.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/Comparisons.h"
+#include "passes/utils/IRUtils.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
-#include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
@@ -26,8 +26,7 @@ namespace ptxforge {
 
 static bool readsGlobalArray(const Value *V) {
   const auto *Load = dyn_cast<LoadInst>(V);
-  return Load && Load->isSimple() && Load->hasMetadata(ArrayReadTag) &&
-         Load->getPointerAddressSpace() == NVPTXAS::ADDRESS_SPACE_GLOBAL;
+  return Load && isGlobalLoad(*Load) && Load->hasMetadata(ArrayReadTag);
 }
 
 /// The load that \p C waits for, if it says nothing of anything else.

@@ -24,7 +24,7 @@ ptxforge_add_sources(ptxforge_passes
   SelectConversions.cpp
   SelectDistances.cpp
   SettleNans.cpp
-  WidenBytes.cpp
   SplitCalledKernels.cpp
   StaticCycles.cpp
+  WidenBytes.cpp
   WrapDriverFunctions.cpp)

@@ -147,10 +147,12 @@ std::optional<CoreReduce> findCoreReduce(Function &F) {
     return std::nullopt;
   Function &Next = *Calls[0]->getCalledFunction(),
            &Fold = *Calls[1]->getCalledFunction();
-  std::optional<Functions> InNext = calledByCore(Next),
-                           InFold = calledByCore(Fold);
-  if (!StringRef(asArgument(Next)).ends_with(">::next") ||
-      !StringRef(asArgument(Fold)).contains(">::fold<") || !InNext || !InFold ||
+  std::optional<Functions> InNext = calledByCore(Next);
+  if (!StringRef(asArgument(Next)).ends_with(">::next") || !InNext ||
+      none_of(*InNext, hasOwnLoop))
+    return std::nullopt;
+  std::optional<Functions> InFold = calledByCore(Fold);
+  if (!StringRef(asArgument(Fold)).contains(">::fold<") || !InFold ||
       any_of(*InFold, hidesEffects))
     return std::nullopt;
 
@@ -159,8 +161,7 @@ std::optional<CoreReduce> findCoreReduce(Function &F) {
   if (!Combine || InNext->contains(Combine))
     return std::nullopt;
   CoreReduce Found{
-      cast<CallInst>(Calls[0]),   cast<CallInst>(Calls[1]), Drops, Combine, {},
-      any_of(*InNext, hasOwnLoop)};
+      cast<CallInst>(Calls[0]), cast<CallInst>(Calls[1]), Drops, Combine, {}};
   DenseMap<Function *, unsigned> Counts;
   unsigned Sites = countSites(Fold, Found, Counts);
   return Sites && Sites < TooManySites ? std::optional(Found) : std::nullopt;

@@ -27,13 +27,12 @@ struct CoreReduce {
   llvm::Function *Combine;
   /// The functions by way of which `fold` calls that, itself among them.
   llvm::SmallPtrSet<llvm::Function *, 16> Between;
-  /// Whether `next` has a loop of its own, as a filter's has.
-  bool Skips;
 };
 
-/// The parts of \p F, if it is core's `reduce`, and all that the iterator does
-/// is core's code but for its closures and a `next`. Then `fold` is known to
-/// yield what `next` would, and only to hand the accumulator on.
+/// The parts of \p F, if it is core's `reduce`, `next` has a loop of its own,
+/// as a filter's has, and all that the iterator does is core's code but for its
+/// closures and a `next`. Then `fold` is known to yield what `next` would, and
+/// only to hand the accumulator on.
 std::optional<CoreReduce> findCoreReduce(llvm::Function &F);
 
 } // namespace ptxforge

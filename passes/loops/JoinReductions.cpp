@@ -259,7 +259,7 @@ static void join(const CoreReduce &R, const ItemForm &Form, BasicBlock &None) {
 
 void joinReductions(Module &M, PassContext &) {
   for (Function &F : M)
-    if (std::optional<CoreReduce> R = findCoreReduce(F); R && R->Skips)
+    if (std::optional<CoreReduce> R = findCoreReduce(F))
       if (std::optional<ItemForm> Form = findForm(*R))
         if (BasicBlock *None = findWayOfNone(*R, *Form))
           join(*R, *Form, *None);

@@ -97,6 +97,10 @@ static void startAtLast(Loop &L, FunctionAnalysisManager &FAM) {
     L.setLoopAlreadyUnrolled();
 }
 
+static bool isCheapToCopy(Loop &L, unsigned MaxSize) {
+  return measure(L).Size <= MaxSize && !holdsConvergent(L) && L.isSafeToClone();
+}
+
 /// Whether an iteration sets \p Phi to one invariant, or leaves it alone, as
 /// one does that has got beyond the first part of a `chain`.
 static bool isSetOrKept(PHINode &Phi, const Loop &L) {
@@ -121,8 +125,7 @@ static bool isSetOrKept(PHINode &Phi, const Loop &L) {
 static bool startsUnevenly(Loop &L, const LoopInfo &Loops) {
   constexpr unsigned MaxSize = 200;
   BasicBlock *Latch = L.getLoopLatch();
-  if (!Latch || !mayUnroll(L) || measure(L).Size > MaxSize ||
-      holdsConvergent(L) || !L.isSafeToClone())
+  if (!Latch || !mayUnroll(L) || !isCheapToCopy(L, MaxSize))
     return false;
   SmallSetVector<Value *, 16> Affected;
   for (PHINode &Phi : L.getHeader()->phis()) {
@@ -157,7 +160,7 @@ static std::optional<DryRun> fewTrips(Loop &L, FunctionAnalysisManager &FAM) {
   if (F.hasOptSize() || hasUnrollTransformation(&L) != TM_Unspecified ||
       L.getNumBlocks() == 1 || L.getSubLoops().size() > 1 ||
       !all_of(L, [](Loop *Inner) { return mayUnroll(*Inner); }) ||
-      measure(L).Size > MaxBody || holdsConvergent(L) || !L.isSafeToClone())
+      !isCheapToCopy(L, MaxBody))
     return std::nullopt;
   std::optional<DryRun> Run =
       runDry(L, FAM.getResult<LoopAnalysis>(F), MaxTrips);

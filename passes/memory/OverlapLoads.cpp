@@ -13,17 +13,10 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/NVPTXAddrSpace.h"
 
 using namespace llvm;
 
 namespace ptxforge {
-
-static bool isGlobalLoad(const Instruction &I) {
-  const auto *Load = dyn_cast<LoadInst>(&I);
-  return Load && Load->isSimple() &&
-         Load->getPointerAddressSpace() == NVPTXAS::ADDRESS_SPACE_GLOBAL;
-}
 
 static bool holdsBackLoads(const Instruction &I) {
   return I.mayHaveSideEffects() || isConvergent(I);
@@ -87,6 +80,10 @@ static BasicBlock *findTop(BasicBlock *BB, const DominatorTree &DT,
   return nullptr;
 }
 
+static bool loadsAfterJoin(const BasicBlock &BB) {
+  return BB.hasNPredecessorsOrMore(2) && any_of(BB, isGlobalLoad);
+}
+
 static void overlapIn(Function &F) {
   // What is loaded holds its registers for longer.
   constexpr uint64_t MaxBytes = 128;
@@ -94,7 +91,7 @@ static void overlapIn(Function &F) {
   LoopInfo Loops(DT);
   SmallMapVector<BasicBlock *, uint64_t, 4> Moved;
   for (BasicBlock *BB : ReversePostOrderTraversal<Function *>(&F)) {
-    if (!BB->hasNPredecessorsOrMore(2) || none_of(*BB, isGlobalLoad))
+    if (!loadsAfterJoin(*BB))
       continue;
     BasicBlock *Top = findTop(BB, DT, Loops);
     for (Instruction &I : make_early_inc_range(*BB)) {
@@ -120,7 +117,7 @@ static void overlapIn(Function &F) {
 void overlapLoads(Module &M, PassContext &Ctx) {
   if (Ctx.Options.optimizes())
     for (Function &F : M)
-      if (F.size() > 2)
+      if (any_of(F, loadsAfterJoin))
         overlapIn(F);
 }
 

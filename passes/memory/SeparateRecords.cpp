@@ -12,7 +12,6 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/MDBuilder.h"
-#include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -38,11 +37,6 @@ struct Stretch {
 };
 
 } // namespace
-
-static bool isGlobal(const Instruction &I) {
-  return isa<LoadInst, StoreInst>(I) && !I.isAtomic() && !I.isVolatile() &&
-         getLoadStoreAddressSpace(&I) == NVPTXAS::ADDRESS_SPACE_GLOBAL;
-}
 
 /// Adds \p Access to the extent of its record, and returns that.
 static Value *note(Instruction &Access, SmallDenseMap<Value *, Extent> &To) {
@@ -80,7 +74,7 @@ static Stretch findStretch(BasicBlock &BB, FunctionAnalysisManager &FAM) {
   SmallVector<std::pair<Instruction *, Value *>> Writes;
   size_t Size = 0, Loads = 0;
   for (Instruction &I : drop_end(BB)) {
-    if (!S.First && isa<StoreInst>(I) && isGlobal(I))
+    if (!S.First && isa<StoreInst>(I) && isGlobalAccess(I))
       S.First = &I;
     if (!S.First)
       continue;
@@ -90,10 +84,11 @@ static Stretch findStretch(BasicBlock &BB, FunctionAnalysisManager &FAM) {
          !isAssumeLikeIntrinsic(&I)))
       return Stretch();
     if (I.mayWriteToMemory())
-      Writes.emplace_back(&I, isGlobal(I) && bringForward(I.getOperand(1), S)
-                                  ? note(I, S.Written)
-                                  : nullptr);
-    if (!isa<LoadInst>(I) || !isGlobal(I) || Loads == MaxLoads ||
+      Writes.emplace_back(&I,
+                          isGlobalAccess(I) && bringForward(I.getOperand(1), S)
+                              ? note(I, S.Written)
+                              : nullptr);
+    if (!isa<LoadInst>(I) || !isGlobalAccess(I) || Loads == MaxLoads ||
         I.hasMetadata(LLVMContext::MD_invariant_load) ||
         !bringForward(I.getOperand(0), S))
       continue;

@@ -63,6 +63,15 @@ bool holdsConvergent(const Loop &L) {
                 [](BasicBlock *BB) { return any_of(*BB, isConvergent); });
 }
 
+bool isGlobalAccess(const Instruction &I) {
+  return isa<LoadInst, StoreInst>(I) && !I.isAtomic() && !I.isVolatile() &&
+         getLoadStoreAddressSpace(&I) == NVPTXAS::ADDRESS_SPACE_GLOBAL;
+}
+
+bool isGlobalLoad(const Instruction &I) {
+  return isa<LoadInst>(I) && isGlobalAccess(I);
+}
+
 bool canBeCopied(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
   return !I.getParent()->hasAddressTaken() &&

@@ -50,6 +50,10 @@ bool isLLVMList(const llvm::GlobalValue &GV);
 bool isConvergent(const llvm::Instruction &I);
 bool holdsConvergent(const llvm::Loop &L);
 
+/// A load or a store of global memory, neither atomic nor volatile.
+bool isGlobalAccess(const llvm::Instruction &I);
+bool isGlobalLoad(const llvm::Instruction &I);
+
 /// Inline PTX may declare a name, which must then stand once.
 bool canBeCopied(const llvm::Instruction &I);
 
