@@ -9,7 +9,6 @@ ptxforge_add_sources(ptxforge_passes
   FoldClamps.cpp
   FoldSliceLengths.cpp
   IndexCeilings.cpp
-  LiftLoads.cpp
   LoopRanges.cpp
   MarkArrayReads.cpp
   MarkCold.cpp

@@ -4,7 +4,6 @@ ptxforge_add_sources(ptxforge_passes
   ChainRows.cpp
   ChooseValues.cpp
   Clobbers.cpp
-  HoistLoads.cpp
   LocalAccesses.cpp
   MergeLoads.cpp
   MergeStores.cpp

@@ -357,7 +357,7 @@ static FunctionPassManager simplifyLoops() {
 static FunctionPassManager speedUpLoops() {
   // LLVM's pass is left the loops with a pragma, or a small upper bound.
   return sequence(LoopUnrollPass(LoopUnrollOptions(3)), toRegisters(),
-                  InferAlignmentPass(), Own<mergeLoads>(), Own<hoistLoads>(),
+                  InferAlignmentPass(), Own<mergeLoads>(),
                   Own<countTakes>(), Own<stepPointers>(), ADCEPass(),
                   Own<unrollLoops>(), EarlyCSEPass(), simplifyCFG(),
                   Own<narrowIntegers>());
@@ -429,7 +429,7 @@ static FunctionPassManager optimizeFunction() {
       Own<packHalves>(),
       IfChanged(sequence(Own<foldInlineOffsets>()), sequence(ADCEPass())),
       IfChanged(sequence(Own<sinkInvariants>()), chainAddresses()),
-      Own<liftLoads>(), Own<rejoinThreads>(), Own<orientBackEdges>());
+      Own<rejoinThreads>(), Own<orientBackEdges>());
 }
 
 static ModuleInlinerWrapperPass inliner() {
