@@ -11,6 +11,7 @@
 #include "passes/utils/Checks.h"
 #include "passes/utils/Divergence.h"
 #include "passes/utils/IRUtils.h"
+#include "passes/utils/Intrinsics.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/IRBuilder.h"
@@ -59,7 +60,35 @@ static void addCallees(FunctionSet &Functions) {
         Functions.insert(Callee);
 }
 
-/// Whether \p F has a loop that polls, and whose end depends on what it sees.
+static bool waitsForBlock(const Instruction &I) {
+  std::optional<Barrier> Kind = asBarrier(I);
+  return Kind && Kind->IsAligned && Kind->Threads != Barrier::Among::Warp;
+}
+
+/// Those of \p Cycle that can come again and again before the warp meets at a
+/// barrier, and those that follow them until it does.
+static SmallVector<BasicBlock *> repeatedAlone(ArrayRef<BasicBlock *> Cycle) {
+  SmallVector<BasicBlock *> Met;
+  DenseMap<BasicBlock *, unsigned> WaysIn;
+  for (BasicBlock *BB : Cycle)
+    if (any_of(*BB, waitsForBlock))
+      Met.push_back(BB);
+    else
+      WaysIn[BB] = 0;
+  for (BasicBlock *BB : Cycle)
+    for (BasicBlock *To : successors(BB))
+      if (WaysIn.contains(To))
+        ++WaysIn[To];
+  while (!Met.empty())
+    for (BasicBlock *To : successors(Met.pop_back_val()))
+      if (WaysIn.lookup(To) && --WaysIn[To] == 0)
+        Met.push_back(To);
+  return to_vector(make_filter_range(
+      Cycle, [&](BasicBlock *BB) { return WaysIn.lookup(BB) != 0; }));
+}
+
+/// Whether \p F has a loop that polls, and whose end may depend on what it
+/// sees.
 static bool spins(Function &F, const FunctionSet &Pollers) {
   auto IsPoll = [&](const Value &V) {
     const auto *I = dyn_cast<Instruction>(&V);
@@ -67,14 +96,15 @@ static bool spins(Function &F, const FunctionSet &Pollers) {
   };
   std::optional<DenseSet<const Value *>> Polled;
   for (auto Cycle = scc_begin(&F); !Cycle.isAtEnd(); ++Cycle) {
-    if (!Cycle.hasCycle() || none_of(*Cycle, [&](BasicBlock *Block) {
-          return any_of(*Block, IsPoll);
-        }))
+    if (!Cycle.hasCycle() ||
+        none_of(repeatedAlone(*Cycle),
+                [&](BasicBlock *Block) { return any_of(*Block, IsPoll); }))
       continue;
     if (!Polled)
       Polled = findDivergent(F, IsPoll);
     if (any_of(*Cycle, [&](BasicBlock *Block) {
-          return succ_size(Block) > 1 &&
+          std::optional<Check> C = findCheck(*Block);
+          return succ_size(Block) > 1 && !(C && C->traps()) &&
                  Polled->contains(Block->getTerminator());
         }))
       return true;

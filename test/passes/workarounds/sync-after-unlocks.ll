@@ -95,3 +95,43 @@ define ptx_kernel void @no_spinning(ptr %in, ptr %out) {
   call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
   ret void
 }
+
+; A loop whose threads meet in each round does not spin on one of them.
+; CHECK-LABEL: .entry rounds(
+; CHECK-NOT: bar.warp.sync
+define ptx_kernel void @rounds(ptr %count) {
+entry:
+  br label %round
+round:
+  atomicrmw add ptr %count, i32 1 monotonic
+  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  %total = load atomic i32, ptr %count monotonic, align 4
+  %more = icmp ult i32 %total, 999
+  br i1 %more, label %round, label %done
+done:
+  ret void
+}
+
+; One within such a loop may.
+; CHECK-LABEL: .entry locked_in_rounds(
+; CHECK: st.release
+; CHECK: bar.warp.sync
+define ptx_kernel void @locked_in_rounds(ptr %lock, i32 %rounds) {
+entry:
+  br label %round
+round:
+  %left = phi i32 [%rounds, %entry], [%fewer, %held]
+  br label %spin
+spin:
+  %old = atomicrmw xchg ptr %lock, i32 1 acquire
+  %taken = icmp ne i32 %old, 0
+  br i1 %taken, label %spin, label %held
+held:
+  store atomic i32 0, ptr %lock release, align 4
+  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  %fewer = add i32 %left, -1
+  %more = icmp ne i32 %fewer, 0
+  br i1 %more, label %round, label %done
+done:
+  ret void
+}
