@@ -1,6 +1,7 @@
 #include "passes/bounds/CheckFamilies.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/ParamOrigin.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -18,7 +19,14 @@ Value *unextended(Value *Index) {
                                         : Index;
 }
 
-static bool join(Family &To, Value *Index, Value *Length, ScalarEvolution &SE) {
+static void note(Family &F, int64_t Offset, bool IsInequality) {
+  F.Low = std::min(F.Low, Offset);
+  F.High = std::max(F.High, Offset);
+  (IsInequality ? F.Unequal : F.Below).push_back(Offset);
+}
+
+static bool join(Family &To, Value *Index, Value *Length, bool IsInequality,
+                 ScalarEvolution &SE) {
   Value *Own = unextended(To.Index), *New = unextended(Index);
   if (To.Length != Length || Own->getType() != New->getType() ||
       isa<SExtInst>(To.Index) != isa<SExtInst>(Index))
@@ -27,8 +35,7 @@ static bool join(Family &To, Value *Index, Value *Length, ScalarEvolution &SE) {
       SE.computeConstantDifference(SE.getSCEV(New), SE.getSCEV(Own));
   if (!Offset || !Offset->isSignedIntN(Offset->getBitWidth() / 2))
     return false;
-  To.Low = std::min(To.Low, Offset->getSExtValue());
-  To.High = std::max(To.High, Offset->getSExtValue());
+  note(To, Offset->getSExtValue(), IsInequality);
   return true;
 }
 
@@ -38,12 +45,10 @@ void addTerm(Families &All, Value *Term, bool Wanted, ScalarEvolution &SE) {
     bool IsInequality =
         Form->Predicate == CmpInst::ICMP_NE && !match(Index, m_Zero());
     for (Family &Known : All)
-      if (join(Known, Index, Length, SE)) {
-        Known.HasInequality |= IsInequality;
+      if (join(Known, Index, Length, IsInequality, SE))
         return true;
-      }
     if (MayBeNew)
-      All.push_back({Index, Length, true, 0, 0, IsInequality});
+      note(All.emplace_back(Family{Index, Length}), 0, IsInequality);
     return MayBeNew;
   };
   if (Form && Form->Left->getType()->isIntegerTy(64)) {
@@ -141,9 +146,18 @@ static bool cannotWrap(const Family &F, const DataLayout &DL) {
 }
 
 bool isExact(const Family &F, const DataLayout &DL) {
-  return !F.HasInequality && !F.Most && !F.Second &&
-         (F.Low == F.High ||
-          (unextended(F.Index) == F.Index && cannotWrap(F, DL)));
+  if (F.Most || F.Second)
+    return false;
+  if (F.Low == F.High)
+    return F.Unequal.empty();
+  if (unextended(F.Index) != F.Index)
+    return false;
+  if (F.Unequal.empty() && cannotWrap(F, DL))
+    return true;
+  // One more than what is below the length is below it too, or equal to it.
+  SmallDenseSet<int64_t> Offsets(from_range,
+                                 concat<const int64_t>(F.Below, F.Unequal));
+  return is_contained(F.Below, F.Low) && Offsets.size() == F.High - F.Low + 1;
 }
 
 /// Only the family's first index is used: a later one may be poison where an

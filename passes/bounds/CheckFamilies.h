@@ -18,8 +18,8 @@ struct Family {
   llvm::Value *Index, *Length;
   bool Wanted = true;
   int64_t Low = 0, High = 0;
-  /// Whether it has a term `Index + c != Length`.
-  bool HasInequality = false;
+  /// The c of those terms, and of those that say `Index + c != Length`.
+  llvm::SmallVector<int64_t, 2> Below = {}, Unequal = {};
   /// With this, it is all the terms whose index is no larger.
   std::optional<Ceiling> Most = std::nullopt;
   /// With this, it is a row of so many steps, of which the first leads there.

@@ -171,10 +171,10 @@ static void addShortcut(const Run &R) {
   assert(none_of(R.Between, [](Instruction *I) { return isConvergent(*I); }) &&
          "the run is copied under a test that may differ by thread");
   BasicBlock *Head = R.Checks.front().Branch->getParent();
-  bool MustFail =
-      failsInSeveralWays(R) && all_of(R.Families, [&](const Family &F) {
-        return isExact(F, Head->getDataLayout());
-      });
+  bool MustFail = (failsInSeveralWays(R) || !savedInHalves(R)) &&
+                  all_of(R.Families, [&](const Family &F) {
+                    return isExact(F, Head->getDataLayout());
+                  });
   if (MustFail)
     R.Checks.back().Branch->setMetadata(MustFailTag,
                                         MDNode::get(Head->getContext(), {}));

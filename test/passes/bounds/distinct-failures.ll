@@ -77,3 +77,45 @@ fail2:
   call void @fail(i64 %j)
   unreachable
 }
+
+; Steps of one cannot pass the length without meeting it.
+; CHECK-LABEL: @row(
+; CHECK:       last:
+; CHECK-NEXT:  br label %fail
+define ptx_kernel void @row(i64 %i, i64 %n) {
+  %first = icmp ult i64 %i, %n
+  br i1 %first, label %between, label %fail
+between:
+  %j = add i64 %i, 1
+  %second = icmp ne i64 %j, %n
+  br i1 %second, label %last, label %fail
+last:
+  %k = add i64 %i, 2
+  %third = icmp ne i64 %k, %n
+  br i1 %third, label %done, label %fail
+done:
+  ret void
+fail:
+  call void @llvm.trap()
+  unreachable
+}
+
+; CHECK-LABEL: @row_with_gap(
+; CHECK:       br i1 %third, label %done.join, label %fail
+define ptx_kernel void @row_with_gap(i64 %i, i64 %n) {
+  %first = icmp ult i64 %i, %n
+  br i1 %first, label %between, label %fail
+between:
+  %j = add i64 %i, 1
+  %second = icmp ne i64 %j, %n
+  br i1 %second, label %last, label %fail
+last:
+  %k = add i64 %i, 3
+  %third = icmp ne i64 %k, %n
+  br i1 %third, label %done, label %fail
+done:
+  ret void
+fail:
+  call void @llvm.trap()
+  unreachable
+}
