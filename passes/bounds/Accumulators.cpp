@@ -13,8 +13,37 @@ using namespace llvm;
 
 namespace ptxforge {
 
-/// Each pair of a store and a load costs a test.
+/// Each pair of a record that is read and one that is written costs a test.
 static constexpr size_t MaxPairs = 12;
+
+static bool isFixed(const Instruction &Access, const Loop &L) {
+  return L.isLoopInvariant(
+      getLoadStorePointerOperand(&Access)->stripInBoundsConstantOffsets());
+}
+
+/// Widens one of \p All so that it holds \p Access, or adds one.
+static void include(SmallVectorImpl<Span> &All, Instruction &Access,
+                    const LoopContext &Ctx) {
+  constexpr unsigned DistanceBits = 9;
+  Span Own{Ctx.SE.getSCEV(getLoadStorePointerOperand(&Access)),
+           int64_t(Access.getDataLayout().getTypeStoreSize(
+               getLoadStoreType(&Access))),
+           Access.getParent()};
+  for (Span &S : All) {
+    std::optional<APInt> Offset =
+        S.Start->getType() == Own.Start->getType()
+            ? Ctx.SE.computeConstantDifference(Own.Start, S.Start)
+            : std::nullopt;
+    if (!Offset || !Offset->isSignedIntN(DistanceBits))
+      continue;
+    int64_t At = Offset->getSExtValue();
+    S = {At < 0 ? Own.Start : S.Start,
+         std::max(S.Bytes, At + Own.Bytes) - std::min<int64_t>(At, 0),
+         Ctx.DT.findNearestCommonDominator(S.At, Own.At)};
+    return;
+  }
+  All.push_back(Own);
+}
 
 bool onlyAccumulates(const Loop &L) {
   bool Stores = false;
@@ -24,7 +53,7 @@ bool onlyAccumulates(const Loop &L) {
         continue;
       auto *Store = dyn_cast<StoreInst>(&I);
       if (!isa<LoadInst, StoreInst>(I) || I.isAtomic() || I.isVolatile() ||
-          (Store && !L.isLoopInvariant(Store->getPointerOperand())))
+          (Store && !isFixed(*Store, L)))
         return false;
       Stores |= Store != nullptr;
     }
@@ -51,29 +80,41 @@ Accumulation testAccumulation(const LoopContext &Ctx, AAResults &AA) {
       A.Sums.push_back(&I);
     }
   }
-  auto BaseOf = [&](Value *Pointer) {
-    return Ctx.SE.getPointerBase(Ctx.SE.getSCEV(Pointer));
-  };
-  IRBuilder<> B(Ctx.L.getLoopPreheader()->getTerminator());
-  size_t Pairs = 0;
+  SmallVector<Span, 4> Read, Written;
   for (LoadInst *Load : Loads) {
     Value *From = Load->getPointerOperand();
-    if (any_of(Stores,
-               [&](StoreInst *S) { return S->getPointerOperand() == From; })) {
+    if (any_of(Stores, [&](StoreInst *S) {
+          return Ctx.SE.getSCEV(S->getPointerOperand()) == Ctx.SE.getSCEV(From);
+        })) {
       A.Sums.push_back(Load);
       continue;
     }
     A.Operands.push_back(Load);
-    for (StoreInst *Store : Stores) {
-      if (AA.isNoAlias(
-              MemoryLocation::getBeforeOrAfter(From, Load->getAAMetadata()),
-              MemoryLocation::get(Store)))
-        continue;
+    MemoryLocation Reach =
+        isFixed(*Load, Ctx.L)
+            ? MemoryLocation::get(Load)
+            : MemoryLocation::getBeforeOrAfter(From, Load->getAAMetadata());
+    if (!all_of(Stores, [&](StoreInst *S) {
+          return AA.isNoAlias(Reach, MemoryLocation::get(S));
+        }))
+      include(Read, *Load, Ctx);
+    if (Read.size() > MaxPairs)
+      return {};
+  }
+  if (Read.empty())
+    return {};
+  for (StoreInst *Store : Stores)
+    if (include(Written, *Store, Ctx); Read.size() * Written.size() > MaxPairs)
+      return {};
+
+  IRBuilder<> B(Ctx.L.getLoopPreheader()->getTerminator());
+  for (const Span &From : Read) {
+    for (const Span &To : Written) {
       // Within one array, the test would often fail.
-      Value *Apart = ++Pairs <= MaxPairs &&
-                             BaseOf(From) != BaseOf(Store->getPointerOperand())
-                         ? emitApart(Ctx, *Load, *Store)
-                         : nullptr;
+      Value *Apart =
+          Ctx.SE.getPointerBase(From.Start) != Ctx.SE.getPointerBase(To.Start)
+              ? emitApart(Ctx, From, To)
+              : nullptr;
       if (!Apart)
         return {};
       A.Test = A.Test ? B.CreateAnd(A.Test, Apart) : Apart;

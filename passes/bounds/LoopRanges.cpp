@@ -41,7 +41,7 @@ public:
   }
 
   bool requireComparison(const Comparison &Wanted);
-  bool requireApart(LoadInst &Load, StoreInst &Store);
+  bool requireApart(const Span &Loaded, const Span &Stored);
   Guard guard() const { return Result; }
 
 private:
@@ -485,31 +485,27 @@ bool GuardWriter::requireComparison(const Comparison &Wanted) {
   return true;
 }
 
-bool GuardWriter::requireApart(LoadInst &Load, StoreInst &Store) {
-  auto AddressOf = [&](Value *Pointer) {
-    return SE.getPtrToIntExpr(SE.getSCEV(Pointer), B.getInt64Ty());
-  };
-  const DataLayout &DL = Load.getDataLayout();
-  const SCEV *From = AddressOf(Load.getPointerOperand());
-  if (Load.getPointerOperandType() != Store.getPointerOperandType() ||
+bool GuardWriter::requireApart(const Span &Loaded, const Span &Stored) {
+  const SCEV *From = SE.getPtrToIntExpr(Loaded.Start, B.getInt64Ty());
+  if (Loaded.Start->getType() != Stored.Start->getType() ||
       isa<SCEVCouldNotCompute>(From))
     return false;
   std::optional<Range> Read = rangeOf(From);
-  Value *Written = fixedValue(AddressOf(Store.getPointerOperand()));
+  Value *Written = fixedValue(SE.getPtrToIntExpr(Stored.Start, B.getInt64Ty()));
   if (!Read || !Written)
     return false;
-  auto End = [&](Value *Start, Instruction &Access) {
-    return add(Start,
-               B.getInt64(DL.getTypeStoreSize(getLoadStoreType(&Access))));
-  };
-  Value *Below = B.CreateICmpULE(End(Written, Store), Read->Low);
-  require(B.CreateOr(Below, B.CreateICmpULE(End(Read->High, Load), Written)));
+  Value *Below =
+      B.CreateICmpULE(add(Written, B.getInt64(Stored.Bytes)), Read->Low);
+  Value *Above =
+      B.CreateICmpULE(add(Read->High, B.getInt64(Loaded.Bytes)), Written);
+  require(B.CreateOr(Below, Above));
   return true;
 }
 
-Value *emitApart(const LoopContext &Ctx, LoadInst &Load, StoreInst &Store) {
-  GuardWriter Writer(Ctx, *Load.getParent());
-  if (!Writer.requireApart(Load, Store))
+Value *emitApart(const LoopContext &Ctx, const Span &Read,
+                 const Span &Written) {
+  GuardWriter Writer(Ctx, *Read.At);
+  if (!Writer.requireApart(Read, Written))
     return nullptr;
   return IRBuilder<>(Ctx.L.getLoopPreheader()->getTerminator())
       .CreateFreeze(Writer.guard().Test);

@@ -37,10 +37,18 @@ struct Guard {
 Guard emitGuard(const LoopContext &Ctx, llvm::Value &Condition, bool Wanted,
                 llvm::BasicBlock &At);
 
-/// Likewise a test that \p Load never reads what \p Store, to a fixed place,
-/// writes.
-llvm::Value *emitApart(const LoopContext &Ctx, llvm::LoadInst &Load,
-                       llvm::StoreInst &Store);
+/// The bytes that accesses at constant distances from one another touch, in a
+/// block that they all come after.
+struct Span {
+  const llvm::SCEV *Start;
+  int64_t Bytes;
+  llvm::BasicBlock *At;
+};
+
+/// Likewise a test that \p Read never meets \p Written, which is in a fixed
+/// place.
+llvm::Value *emitApart(const LoopContext &Ctx, const Span &Read,
+                       const Span &Written);
 
 } // namespace ptxforge
 

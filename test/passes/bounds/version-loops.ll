@@ -167,6 +167,47 @@ done:
   ret void
 }
 
+; So are the fields of a record. One that is only read needs no test, though it
+; is in the same array.
+; With an offset of one, the operands overlap the record.
+; CHECK-LABEL: @accumulate_fields(
+; CHECK:         %old = load i32, ptr %second, align 4, !alias.scope
+; VALUES: accumulate_fields 4 2 3 0 1 2 3 4 -> 1e
+; VALUES: accumulate_fields 1 2 3 1 0 -> 40
+define ptx_kernel void @accumulate_fields(ptr %in, ptr %out) {
+entry:
+  %offset = load i32, ptr %in
+  %word = ptrtoint ptr %in to i64
+  %bytes = mul i32 %offset, 4
+  %wide = zext i32 %bytes to i64
+  %moved = add i64 %word, %wide
+  %x = inttoptr i64 %moved to ptr
+  %in.1 = getelementptr i8, ptr %in, i64 4
+  %count = load i32, ptr %in.1
+  %n = zext i32 %count to i64
+  %record = getelementptr i8, ptr %in, i64 8
+  br label %loop
+loop:
+  %k = phi i64 [0, %entry], [%next, %loop]
+  %p = getelementptr [2 x i32], ptr %x, i64 %k
+  %p.1 = getelementptr i8, ptr %p, i64 4
+  %a = load i32, ptr %p
+  %b = load i32, ptr %p.1
+  %scale = load i32, ptr %record
+  %second = getelementptr inbounds i8, ptr %record, i64 4
+  %old = load i32, ptr %second
+  %ab = add i32 %a, %b
+  %scaled = mul i32 %ab, %scale
+  %new = add i32 %old, %scaled
+  store i32 %new, ptr %second
+  %next = add nuw i64 %k, 1
+  %end = icmp eq i64 %next, %n
+  br i1 %end, label %done, label %loop
+done:
+  store i32 %new, ptr %out
+  ret void
+}
+
 ; Not if it is in the same array as they are, nor if it is volatile.
 ; CHECK-LABEL: @accumulate_in_place(
 ; CHECK-NOT:   .checked
