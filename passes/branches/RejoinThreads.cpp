@@ -3,6 +3,10 @@
 // sooner, or leave a loop in different iterations, and what follows them runs
 // once for each group of threads. Where that is much work, the other ways are
 // led through the same place, and part again there.
+//
+// In a loop that may trap, ptxas has threads meet only if each iteration passes
+// one of its ways out. If none is such, as where one arm of a `match` returns,
+// they never meet again. Those ways are led through the loop's end.
 
 #include "passes/Passes.h"
 #include "passes/branches/Speculation.h"
@@ -71,14 +75,35 @@ static bool goesRoundAgain(const Approach &A, const LoopInfo &Loops) {
          });
 }
 
-/// The approach to \p Join by way of \p Last, if threads may part in it.
-static std::optional<Approach> findApproach(BasicBlock &Join,
-                                            const BlockSet &Last,
-                                            const DominatorTree &DT,
-                                            const LoopInfo &Loops) {
+/// The blocks that leave \p L other than by a trap, if it has one, and an
+/// iteration may pass none of them. A switch is several branches.
+static BlockSet findSideExits(const Loop &L, const DominatorTree &DT) {
+  SmallVector<Loop::Edge> Edges;
+  L.getExitEdges(Edges);
+  BlockSet Exiting;
+  for (auto [From, To] : Edges)
+    if (!isDeadEnd(*To))
+      Exiting.insert(From);
+  return L.getLoopLatch() &&
+                 any_of(make_second_range(Edges),
+                        [](BasicBlock *To) { return isDeadEnd(*To); }) &&
+                 none_of(Exiting,
+                         [&](BasicBlock *BB) {
+                           return succ_size(BB) == 2 &&
+                                  DT.dominates(BB, L.getLoopLatch());
+                         })
+             ? Exiting
+             : BlockSet();
+}
+
+/// The approach to \p Join by way of \p Last, if threads may part in it. It
+/// takes in \p Also.
+static std::optional<Approach>
+findApproach(BasicBlock &Join, const BlockSet &Last, const BlockSet &Also,
+             const DominatorTree &DT, const LoopInfo &Loops) {
   constexpr size_t MaxBlocks = 256, MaxExits = 4;
   BasicBlock *Top = Last.front();
-  for (BasicBlock *BB : Last)
+  for (BasicBlock *BB : concat<BasicBlock *const>(Last, Also))
     Top = DT.findNearestCommonDominator(Top, BB);
   bool Repeats = false;
   for (Loop *L = Loops.getLoopFor(Top); L && !L->contains(&Join);
@@ -86,7 +111,7 @@ static std::optional<Approach> findApproach(BasicBlock &Join,
     Top = L->getHeader();
     Repeats = true;
   }
-  if (Last.size() == 1 && !Repeats)
+  if (Last.size() == 1 && Also.empty() && !Repeats)
     return std::nullopt;
 
   Approach A{Last, {}, Repeats};
@@ -208,10 +233,13 @@ bool rejoinThreads(Function &F, FunctionAnalysisManager &FAM) {
       for (BasicBlock *From : predecessors(Join))
         if (DT.isReachableFromEntry(From) && DT.dominates(Join, From) == Back)
           Last.insert(From);
-      if (Last.size() <= Back || Joins == MaxJoins || endsThread(*Join) ||
-          isFallback(Loops.getLoopFor(Join)))
+      BlockSet Aside = Back && Last.size() == 1 && Loops.isLoopHeader(Join)
+                           ? findSideExits(*Loops.getLoopFor(Join), DT)
+                           : BlockSet();
+      if ((Last.size() <= Back && Aside.empty()) || Joins == MaxJoins ||
+          endsThread(*Join) || isFallback(Loops.getLoopFor(Join)))
         continue;
-      std::optional<Approach> A = findApproach(*Join, Last, DT, Loops);
+      std::optional<Approach> A = findApproach(*Join, Last, Aside, DT, Loops);
       if (!A ||
           !(Loops.isLoopHeader(Join) || goesRoundAgain(*A, Loops) ||
             hasMuchWork(*Join, DT, Loops)) ||

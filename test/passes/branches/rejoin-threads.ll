@@ -196,3 +196,71 @@ done:
 
 !0 = distinct !{!0, !1}
 !1 = !{!"llvm.loop.unroll.disable"}
+
+; A loop that may trap, and that only one arm of a `match` leaves.
+; CHECK-LABEL: @side_exit(
+; CHECK:       rejoin:
+; VALUES: side_exit 1 6 9 0 -> 3
+define ptx_kernel void @side_exit(ptr %in, ptr %out) {
+entry:
+  %thread = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  br label %walk
+walk:
+  %i = phi i32 [%thread, %entry], [%next, %step]
+  %at = getelementptr i32, ptr %in, i32 %i
+  %kind = load i32, ptr %at
+  switch i32 %kind, label %far [i32 0, label %leaf
+                                i32 1, label %near]
+near:
+  br label %step
+far:
+  %hop = udiv i32 %kind, 3
+  br label %step
+step:
+  %by = phi i32 [1, %near], [%hop, %far]
+  %next = add i32 %i, %by
+  %inside = icmp ult i32 %next, 8
+  br i1 %inside, label %walk, label %fail
+leaf:
+  store i32 %i, ptr %out
+  ret void
+fail:
+  call void @llvm.trap()
+  unreachable
+}
+
+; Each iteration passes this one's way out.
+; CHECK-LABEL: @top_exit(
+; CHECK-NOT:   rejoin
+; CHECK:       ret void
+; VALUES: top_exit 1 6 9 0 -> 3
+define ptx_kernel void @top_exit(ptr %in, ptr %out) {
+entry:
+  %thread = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  br label %walk
+walk:
+  %i = phi i32 [%thread, %entry], [%next, %step]
+  %at = getelementptr i32, ptr %in, i32 %i
+  %kind = load i32, ptr %at
+  %ends = icmp eq i32 %kind, 0
+  br i1 %ends, label %leaf, label %inner
+inner:
+  %one = icmp eq i32 %kind, 1
+  br i1 %one, label %near, label %far
+near:
+  br label %step
+far:
+  %hop = udiv i32 %kind, 3
+  br label %step
+step:
+  %by = phi i32 [1, %near], [%hop, %far]
+  %next = add i32 %i, %by
+  %inside = icmp ult i32 %next, 8
+  br i1 %inside, label %walk, label %fail
+leaf:
+  store i32 %i, ptr %out
+  ret void
+fail:
+  call void @llvm.trap()
+  unreachable
+}
