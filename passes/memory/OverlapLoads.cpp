@@ -1,9 +1,13 @@
 // ptxas moves no load across a branch. So one that follows an `if` starts only
 // when the loads that the `if` waits for have come. If it is made whichever way
 // the `if` goes, it can start with them.
+//
+// A division, a root or a shuffle is such an `if` too: ptxas gives each a
+// branch, for its rare cases.
 
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"
+#include "passes/utils/Intrinsics.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SetVector.h"
@@ -12,14 +16,40 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
 
 using namespace llvm;
 
 namespace ptxforge {
 
+/// A shuffle, a vote or the like, which orders no memory.
+static bool tradesAmongLanes(const Instruction &I) {
+  return isa<IntrinsicInst>(I) && isConvergent(I) && !I.getType()->isVoidTy() &&
+         I.mayWriteToMemory() &&
+         cast<CallBase>(I).onlyAccessesInaccessibleMemory() && !asBarrier(I);
+}
+
+static bool hidesBranch(const Instruction &I) {
+  return tradesAmongLanes(I) || I.getOpcode() == Instruction::FDiv ||
+         intrinsicOf(I) == Intrinsic::sqrt;
+}
+
+/// Whether \p I may write global memory, order accesses to it, or not go on.
 static bool holdsBackLoads(const Instruction &I) {
-  return I.mayHaveSideEffects() || isConvergent(I);
+  auto IsApart = [&](unsigned Space, AtomicOrdering Order) {
+    return !I.isVolatile() && !isStrongerThanMonotonic(Order) &&
+           is_contained(
+               {NVPTXAS::ADDRESS_SPACE_SHARED, NVPTXAS::ADDRESS_SPACE_LOCAL},
+               Space);
+  };
+  if (const auto *Store = dyn_cast<StoreInst>(&I))
+    return !IsApart(Store->getPointerAddressSpace(), Store->getOrdering());
+  if (const auto *Update = dyn_cast<AtomicRMWInst>(&I))
+    return !IsApart(Update->getPointerAddressSpace(), Update->getOrdering());
+  return !isAssumeLikeIntrinsic(&I) && !tradesAmongLanes(I) &&
+         (I.mayHaveSideEffects() || isConvergent(I));
 }
 
 /// Whether all ways from the end of \p From come to \p To, with no loop and no
@@ -42,24 +72,37 @@ static bool leadsQuietlyTo(BasicBlock &From, BasicBlock &To,
   return true;
 }
 
-/// Adds to \p Steps what must move for \p V to be known at the end of \p Top,
-/// if that is a little arithmetic.
-static bool gatherSteps(Value *V, BasicBlock &Top, const DominatorTree &DT,
+/// Adds to \p Steps what must move for \p V to be known before \p Place, if
+/// that is a little arithmetic.
+static bool gatherSteps(Value *V, Instruction &Place, const DominatorTree &DT,
                         SmallSetVector<Instruction *, 8> &Steps,
                         unsigned Depth = 0) {
   constexpr unsigned MaxDepth = 4;
   auto *I = dyn_cast<Instruction>(V);
-  if (!I || DT.dominates(I, Top.getTerminator()))
+  if (!I || DT.dominates(I, &Place))
     return true;
   if (Depth == MaxDepth ||
       !isa<GetElementPtrInst, CastInst, BinaryOperator, ExtractValueInst>(I) ||
-      !isSafeToSpeculativelyExecute(I) ||
+      hidesBranch(*I) || !isSafeToSpeculativelyExecute(I) ||
       !all_of(I->operands(), [&](Value *Operand) {
-        return gatherSteps(Operand, Top, DT, Steps, Depth + 1);
+        return gatherSteps(Operand, Place, DT, Steps, Depth + 1);
       }))
     return false;
   Steps.insert(I);
   return true;
+}
+
+/// Moves \p Load before \p Place if it can, and returns the bytes that it
+/// reads.
+static uint64_t moveLoad(Instruction &Load, Instruction &Place,
+                         const DominatorTree &DT) {
+  SmallSetVector<Instruction *, 8> Steps;
+  if (!gatherSteps(Load.getOperand(0), Place, DT, Steps))
+    return 0;
+  Steps.insert(&Load);
+  for (Instruction *Step : Steps)
+    Step->moveBefore(Place.getIterator());
+  return Load.getDataLayout().getTypeStoreSize(Load.getType());
 }
 
 /// The nearest block with a load of its own, from which only `if`s lead to \p
@@ -84,10 +127,9 @@ static bool loadsAfterJoin(const BasicBlock &BB) {
   return BB.hasNPredecessorsOrMore(2) && any_of(BB, isGlobalLoad);
 }
 
-static void overlapIn(Function &F) {
+static void overlapAcrossIfs(Function &F, const DominatorTree &DT) {
   // What is loaded holds its registers for longer.
   constexpr uint64_t MaxBytes = 128;
-  DominatorTree DT(F);
   LoopInfo Loops(DT);
   SmallMapVector<BasicBlock *, uint64_t, 4> Moved;
   for (BasicBlock *BB : ReversePostOrderTraversal<Function *>(&F)) {
@@ -97,13 +139,8 @@ static void overlapIn(Function &F) {
     for (Instruction &I : make_early_inc_range(*BB)) {
       if (!Top || holdsBackLoads(I) || Moved.lookup(Top) >= MaxBytes)
         break;
-      SmallSetVector<Instruction *, 8> Steps;
-      if (!isGlobalLoad(I) || !gatherSteps(I.getOperand(0), *Top, DT, Steps))
-        continue;
-      Steps.insert(&I);
-      for (Instruction *Step : Steps)
-        Step->moveBefore(Top->getTerminator()->getIterator());
-      Moved[Top] += F.getDataLayout().getTypeStoreSize(I.getType());
+      if (uint64_t Bytes = isGlobalLoad(I) ? moveLoad(I, Top->back(), DT) : 0)
+        Moved[Top] += Bytes;
     }
   }
   // The backend would sink them again, but not past what may write.
@@ -114,11 +151,49 @@ static void overlapIn(Function &F) {
   }
 }
 
+static bool loadsAfterHiddenBranch(const BasicBlock &BB) {
+  return std::any_of(
+      std::find_if(find_if(BB, isGlobalLoad), BB.end(), hidesBranch), BB.end(),
+      isGlobalLoad);
+}
+
+static void overlapWithin(BasicBlock &BB, const DominatorTree &DT) {
+  constexpr uint64_t MaxBytes = 32;
+  // The first hidden branch after a load, and what has been moved before it.
+  Instruction *Place = nullptr;
+  uint64_t Moved = 0;
+  bool Loads = false;
+  for (Instruction &I : make_early_inc_range(BB)) {
+    if (holdsBackLoads(I)) {
+      Place = nullptr;
+      Loads = false;
+    } else if (Loads && !Place && hidesBranch(I)) {
+      Place = &I;
+      Moved = 0;
+    } else if (isGlobalLoad(I)) {
+      Loads = true;
+      if (uint64_t Bytes =
+              Place && Moved < MaxBytes ? moveLoad(I, *Place, DT) : 0)
+        Moved += Bytes;
+      else
+        Place = nullptr;
+    }
+  }
+}
+
 void overlapLoads(Module &M, PassContext &Ctx) {
-  if (Ctx.Options.optimizes())
-    for (Function &F : M)
-      if (any_of(F, loadsAfterJoin))
-        overlapIn(F);
+  if (!Ctx.Options.optimizes())
+    return;
+  for (Function &F : M) {
+    bool HasIfs = any_of(F, loadsAfterJoin);
+    if (!HasIfs && none_of(F, loadsAfterHiddenBranch))
+      continue;
+    DominatorTree DT(F);
+    if (HasIfs)
+      overlapAcrossIfs(F, DT);
+    for (BasicBlock &BB : F)
+      overlapWithin(BB, DT);
+  }
 }
 
 } // namespace ptxforge

@@ -135,7 +135,7 @@ static constexpr ModulePassFunction Select[] = {
     // The report has seen the checks by now.
     settleFailures, splitHalts, trapAtCallers, showUsersLines,
     // While atomics can be told from inline PTX.
-    syncAfterUnlocks,
+    syncAfterUnlocks, overlapLoads,
     // Each leaves only what the next can take.
     guardStackAtomics, expandAtomics, selectAtomics,
     // Until here a copy is one instruction, which the optimizer can reason
@@ -147,7 +147,7 @@ static constexpr ModulePassFunction Select[] = {
     dropSignShiftFlags, dropNoReturn, keepCallees, foldBitProducts,
     passBitsAsBytes, packStoredBits, saturateDistances, lowerBFloatSigns,
     keepSignedZeros, keepComparisons, touchMemoryEarly, exitAfterTraps,
-    padTraps, spinAfterHalts, overlapLoads,
+    padTraps, spinAfterHalts,
     // Once no pass adds instructions.
     cutLongBlocks,
     // Last, so that it sees what the backend will.

@@ -104,3 +104,114 @@ join:
   store i32 %sum, ptr addrspace(1) %out
   ret void
 }
+
+@count = addrspace(3) global i32 undef
+
+; A count in shared memory is no reason to wait.
+; CHECK-LABEL: @counts(
+; CHECK:       %y = load
+; CHECK:       atomicrmw
+; VALUES: counts 4 0 0 5 -> 5
+define ptx_kernel void @counts(ptr addrspace(1) %in, ptr addrspace(1) %out) {
+entry:
+  %x = load i32, ptr addrspace(1) %in
+  %large = icmp ugt i32 %x, 2
+  br i1 %large, label %then, label %join
+then:
+  atomicrmw add ptr addrspace(3) @count, i32 1 monotonic
+  br label %join
+join:
+  %place = getelementptr i32, ptr addrspace(1) %in, i32 3
+  %y = load i32, ptr addrspace(1) %place
+  store i32 %y, ptr addrspace(1) %out
+  ret void
+}
+
+; One that acquires may let in another thread's store.
+; CHECK-LABEL: @acquires(
+; CHECK:       atomicrmw
+; CHECK:       %y = load
+; VALUES: acquires 4 0 0 5 -> 5
+define ptx_kernel void @acquires(ptr addrspace(1) %in, ptr addrspace(1) %out) {
+entry:
+  %x = load i32, ptr addrspace(1) %in
+  %large = icmp ugt i32 %x, 2
+  br i1 %large, label %then, label %join
+then:
+  atomicrmw add ptr addrspace(3) @count, i32 1 acquire
+  br label %join
+join:
+  %place = getelementptr i32, ptr addrspace(1) %in, i32 3
+  %y = load i32, ptr addrspace(1) %place
+  store i32 %y, ptr addrspace(1) %out
+  ret void
+}
+
+; CHECK-LABEL: @divides(
+; CHECK:       %y = load
+; CHECK-NEXT:  fdiv
+; PTX-LABEL:   .entry divides(
+; PTX-COUNT-2: ld.global
+; PTX:         div.rn.f32
+; VALUES: divides 4 0 0 5 -> 8
+define ptx_kernel void @divides(ptr addrspace(1) %in, ptr addrspace(1) %out) {
+  %x = load i32, ptr addrspace(1) %in
+  %f = uitofp i32 %x to float
+  %q = fdiv float 12.0, %f
+  %v = fptoui float %q to i32
+  %place = getelementptr i32, ptr addrspace(1) %in, i32 3
+  %y = load i32, ptr addrspace(1) %place
+  %sum = add i32 %v, %y
+  store i32 %sum, ptr addrspace(1) %out
+  ret void
+}
+
+; CHECK-LABEL: @shuffles(
+; CHECK:       %y = load
+; CHECK-NEXT:  shfl
+; VALUES: shuffles 4 0 0 5 -> 9
+define ptx_kernel void @shuffles(ptr addrspace(1) %in, ptr addrspace(1) %out) {
+  %x = load i32, ptr addrspace(1) %in
+  %v = call i32 @llvm.nvvm.shfl.sync.idx.i32(i32 1, i32 %x, i32 0, i32 31)
+  %place = getelementptr i32, ptr addrspace(1) %in, i32 3
+  %y = load i32, ptr addrspace(1) %place
+  %sum = add i32 %v, %y
+  store i32 %sum, ptr addrspace(1) %out
+  ret void
+}
+
+; A load passes no store to global memory, and no barrier.
+; CHECK-LABEL: @stores(
+; CHECK:       store
+; CHECK:       %y = load
+; VALUES: stores 3 0 0 5 -> 8
+define ptx_kernel void @stores(ptr addrspace(1) %in, ptr addrspace(1) %out) {
+  %x = load i32, ptr addrspace(1) %in
+  %f = uitofp i32 %x to float
+  %q = fdiv float 12.0, %f
+  %v = fptoui float %q to i32
+  %to = getelementptr i32, ptr addrspace(1) %in, i32 %x
+  store i32 %v, ptr addrspace(1) %to
+  %place = getelementptr i32, ptr addrspace(1) %in, i32 3
+  %y = load i32, ptr addrspace(1) %place
+  %sum = add i32 %v, %y
+  store i32 %sum, ptr addrspace(1) %out
+  ret void
+}
+
+; CHECK-LABEL: @waits(
+; CHECK:       bar.warp.sync
+; CHECK:       %y = load
+; VALUES: waits 4 0 0 5 -> 8
+define ptx_kernel void @waits(ptr addrspace(1) %in, ptr addrspace(1) %out) {
+  %x = load i32, ptr addrspace(1) %in
+  %f = uitofp i32 %x to float
+  %q = fdiv float 12.0, %f
+  %v = fptoui float %q to i32
+  call void @llvm.nvvm.bar.warp.sync(i32 1)
+  %place = getelementptr i32, ptr addrspace(1) %in, i32 3
+  %y = load i32, ptr addrspace(1) %place
+  %sum = add i32 %v, %y
+  store i32 %sum, ptr addrspace(1) %out
+  ret void
+}
