@@ -1,5 +1,6 @@
 ptxforge_add_sources(ptxforge_passes
   AlignRecords.cpp
+  AlignRows.cpp
   BoundThreadIndices.cpp
   FindConstants.cpp
   FindReadOnly.cpp
@@ -7,4 +8,5 @@ ptxforge_add_sources(ptxforge_passes
   MarkGlobalPointers.cpp
   PlaceMatrices.cpp
   ReadParamsInPlace.cpp
-  RestrictPointers.cpp)
+  RestrictPointers.cpp
+  Transfers.cpp)

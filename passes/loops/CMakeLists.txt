@@ -3,6 +3,7 @@ ptxforge_add_sources(ptxforge_passes
   CountTakes.cpp
   DryRun.cpp
   EarlyLoads.cpp
+  EvenStarts.cpp
   ExitBounds.cpp
   JoinLoops.cpp
   JoinReductions.cpp

@@ -10,6 +10,7 @@
 #include "passes/Passes.h"
 #include "passes/loops/Narrowing.h"
 #include "passes/loops/SmallIndices.h"
+#include "passes/utils/Branches.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/Tail.h"

@@ -87,18 +87,15 @@ static void requireSmall(Loop &L, ArrayRef<Value *> Bounds, LoopInfo &Loops,
 }
 
 /// Whether \p L may get a copy. If so, it is given the form for that.
-static bool prepareForCopy(Loop &L, LoopInfo &Loops, DominatorTree &DT,
-                           ScalarEvolution &SE) {
+static bool mayGetCopy(Loop &L, LoopInfo &Loops, DominatorTree &DT,
+                       ScalarEvolution &SE) {
   constexpr unsigned MaxSize = 200;
   if (!mayUnroll(L) || !L.getLoopLatch() || !L.isSafeToClone() ||
       holdsConvergent(L) || measure(L).Size > MaxSize ||
-      boundsOfIndices(L, SE).empty())
+      boundsOfIndices(L, SE).empty() || !prepareForCopy(L, Loops, DT))
     return false;
-  if (!L.getLoopPreheader())
-    InsertPreheaderForLoop(&L, &DT, &Loops, nullptr, /*PreserveLCSSA=*/false);
-  formDedicatedExitBlocks(&L, &DT, &Loops, nullptr, /*PreserveLCSSA=*/false);
   formLCSSA(L, DT, &Loops, &SE);
-  return L.isLoopSimplifyForm();
+  return true;
 }
 
 bool narrowIntegers(Function &F, FunctionAnalysisManager &FAM) {
@@ -111,7 +108,7 @@ bool narrowIntegers(Function &F, FunctionAnalysisManager &FAM) {
   auto Candidates = Loops.getLoopsInPreorder();
   size_t Prepared = 0;
   erase_if(Candidates, [&](Loop *L) {
-    if (Prepared == MaxCopies || !prepareForCopy(*L, Loops, DT, SE))
+    if (Prepared == MaxCopies || !mayGetCopy(*L, Loops, DT, SE))
       return true;
     ++Prepared;
     return false;

@@ -1,7 +1,8 @@
 // Some loops matter only in their first iteration, or in their last.
 //
-// `skip` and `step_by` keep a flag or a count that the first `next` uses up.
-// With that iteration in front of it, the loop steps evenly.
+// Some iterators keep a flag or a count that the first `next` uses up. Where
+// split-first-steps cannot tell that `next` from the rest, the whole first
+// iteration goes in front of the loop.
 //
 // `nth` and `advance_by` of most iterators call `next` in a loop and drop the
 // items. It starts at the last iteration that it is sure to reach.

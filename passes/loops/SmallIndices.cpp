@@ -4,6 +4,7 @@
 #include "passes/loops/SmallIndices.h"
 #include "passes/loops/Narrowing.h"
 #include "passes/loops/ValueRanges.h"
+#include "passes/utils/Branches.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -12,7 +13,6 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/ProfDataUtils.h"
 #include "llvm/Support/KnownBits.h"
 
 using namespace llvm;
@@ -63,15 +63,6 @@ static ConstantRange below(unsigned Bits) {
 
 static bool fitsWord(const ConstantRange &Range) {
   return signedWords().contains(Range) || unsignedWords().contains(Range);
-}
-
-BasicBlock *likelySuccessor(BasicBlock &BB) {
-  uint64_t Taken = 0, Other = 0;
-  return isa<BranchInst>(BB.getTerminator()) &&
-                 extractBranchWeights(*BB.getTerminator(), Taken, Other) &&
-                 Taken > 1000 * Other
-             ? BB.getTerminator()->getSuccessor(0)
-             : nullptr;
 }
 
 /// Whether \p I is small only if its operands are. A mask, a quotient or a

@@ -51,9 +51,6 @@ struct SmallIndices {
 SmallIndices findSmallIndices(llvm::Instruction &Start,
                               llvm::AnalysisManager<llvm::Function> &FAM);
 
-/// Where \p BB nearly always goes on, if it ends in a test that has a fallback.
-llvm::BasicBlock *likelySuccessor(llvm::BasicBlock &BB);
-
 } // namespace ptxforge
 
 #endif

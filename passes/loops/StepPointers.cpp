@@ -52,17 +52,6 @@ private:
 
 } // namespace
 
-/// \p S as a constant and the rest.
-static std::pair<const SCEV *, const SCEV *>
-splitConstant(const SCEV *S, ScalarEvolution &SE) {
-  const SCEV *First = S;
-  while (isa<SCEVAddExpr, SCEVAddRecExpr>(First))
-    First = First->operands().front();
-  if (!isa<SCEVConstant>(First))
-    return {SE.getZero(SE.getEffectiveSCEVType(S->getType())), S};
-  return {First, SE.getMinusSCEV(S, First)};
-}
-
 Value *Stream::addressOf(const SCEV *Start, IRBuilder<> &B) {
   // Best is no distance, then one that is in a register already.
   auto Cost = [&](const auto &Anchor) -> unsigned {

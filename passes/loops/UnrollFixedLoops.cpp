@@ -129,8 +129,13 @@ static bool fixesInnerLoops(const Loop &L) {
   return Found;
 }
 
+static bool goesOverPlainArray(const Loop &L, ScalarEvolution &SE) {
+  auto *Array = cast_or_null<AllocaInst>(steppedObject(L, isSmallArray, SE));
+  return Array && hasPlainIndices(*Array, SE);
+}
+
 static bool unrollOuter(Function &F, FunctionAnalysisManager &FAM) {
-  constexpr uint64_t MostTrips = 16, MaxSize = 800;
+  constexpr uint64_t MostTrips = 16;
   auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
   bool Changed = false;
   auto Pending = to_vector(FAM.getResult<LoopAnalysis>(F));
@@ -140,7 +145,8 @@ static bool unrollOuter(Function &F, FunctionAnalysisManager &FAM) {
         L->isInnermost() ? 0 : fixedTrips(*L, /*AtMost=*/false, SE);
     if (Trips && Trips <= MostTrips &&
         hasUnrollTransformation(L) == TM_Unspecified &&
-        Trips * measure(*L).Size <= MaxSize && fixesInnerLoops(*L)) {
+        Trips * measure(*L).Size <= MaxSizeOverArray &&
+        (fixesInnerLoops(*L) || goesOverPlainArray(*L, SE))) {
       unroll(*L, Trips, Remainder::None, FAM);
       Changed = true;
     } else {

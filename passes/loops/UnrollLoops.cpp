@@ -29,6 +29,9 @@ namespace ptxforge {
 
 /// A larger loop has work enough of its own to do while it waits.
 static constexpr unsigned Copies = 4, MaxSize = Copies * 36;
+/// But the copies of one that only reads share what they can, and their loads
+/// all start at once.
+static constexpr unsigned MaxReading = 250;
 /// To unroll one, LLVM takes time in the size of the whole function.
 static constexpr size_t MostUnrolled = 256;
 
@@ -36,7 +39,7 @@ static constexpr size_t MostUnrolled = 256;
 /// loop finds the end of its data, which must then not be read past.
 static bool checksIndex(Value *Term, bool PassesOn) {
   auto Form = asLess(Term, PassesOn);
-  if (!Form || Form->Predicate != CmpInst::ICMP_ULT)
+  if (!Form || !CmpInst::isUnsigned(Form->Predicate))
     return false;
   auto Indexes = [](Value *V) {
     return any_of(V->users(), IsaPred<GetElementPtrInst>);
@@ -48,14 +51,26 @@ static bool checksIndex(Value *Term, bool PassesOn) {
           }));
 }
 
-/// Or on a NaN, as `partial_cmp(..).unwrap()` does.
+/// Whether \p Term bounds what another term of \p C keeps an index below.
+static bool checksEnd(Value *Term, const Check &C) {
+  std::optional<Comparison> Form = asLess(Term, C.PassesOn);
+  return Form && CmpInst::isUnsigned(Form->Predicate) &&
+         any_of(C.Terms, [&](Value *Other) {
+           return checksIndex(Other, C.PassesOn) &&
+                  asLess(Other, C.PassesOn)->Right == Form->Left;
+         });
+}
+
+/// Or on the other end of a subslice, or on a NaN, as
+/// `partial_cmp(..).unwrap()` does.
 static bool leavesOnlyOnBadIndex(const Loop &L) {
   return all_of(L.blocks(), [&](BasicBlock *BB) {
     std::optional<Check> C = findCheck(*BB);
     if (BB == L.getLoopLatch() || !L.isLoopExiting(BB))
       return !C;
     return C && C->traps() && all_of(C->Terms, [&](Value *Term) {
-             return isa<FCmpInst>(Term) || checksIndex(Term, C->PassesOn);
+             return isa<FCmpInst>(Term) || checksIndex(Term, C->PassesOn) ||
+                    checksEnd(Term, *C);
            });
   });
 }
@@ -215,10 +230,18 @@ static void unrollCounted(Loop &L, FunctionAnalysisManager &FAM) {
   auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
   LoopBody Body = measure(L);
   unsigned Count = Copies / copiesMade(L);
-  if (Count < 2 || 2 * Body.Size > MaxSize || Body.Calls || !L.getLoopLatch() ||
-      unrollLeading(L, Count, Body, FAM) || Count * Body.Size > MaxSize ||
+  if (Count < 2 || Body.Calls || !L.getLoopLatch() ||
+      (2 * Body.Size <= MaxSize && unrollLeading(L, Count, Body, FAM)) ||
       !L.isLoopExiting(L.getLoopLatch()))
     return;
+  bool IsSmall = Count * Body.Size <= MaxSize;
+  if (!IsSmall) {
+    if (Body.Writes || Count < Copies || Body.Size > MaxReading ||
+        !loadsGlobal(L))
+      return;
+    if (2 * Body.Size > MaxSize || !L.getExitingBlock())
+      Count = 2;
+  }
   // Such loads take no time, so the copies only save on counting. Given fewer,
   // ptxas adds its own, and spends more than that in choosing among them.
   if (2 * Count * Body.Size <= MaxSize && readsOnlyConstants(L) &&
@@ -231,7 +254,8 @@ static void unrollCounted(Loop &L, FunctionAnalysisManager &FAM) {
   }
   if (L.getExitingBlock()) {
     // An inner loop is often short, and what is left over is much of it.
-    unroll(L, Count, L.isOutermost() ? Remainder::Loop : Remainder::Unrolled,
+    unroll(L, Count,
+           L.isOutermost() || !IsSmall ? Remainder::Loop : Remainder::Unrolled,
            FAM);
     return;
   }

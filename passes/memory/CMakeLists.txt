@@ -11,4 +11,5 @@ ptxforge_add_sources(ptxforge_passes
   SelectElements.cpp
   SeparateRecords.cpp
   SplitLocals.cpp
-  SplitStores.cpp)
+  SplitStores.cpp
+  TrimFills.cpp)

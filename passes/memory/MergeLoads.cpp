@@ -6,6 +6,7 @@
 #include "passes/Passes.h"
 #include "passes/memory/AlignedChunks.h"
 #include "passes/memory/Clobbers.h"
+#include "passes/utils/Checks.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 
@@ -47,7 +48,9 @@ bool mergeLoads(Function &F, FunctionAnalysisManager &FAM) {
     Load.setOperand(0, B.CreatePtrAdd(Base, B.getInt64(Late.Offset)));
     Load.moveBefore(B.GetInsertPoint());
     Load.setAlignment(Known);
-    Load.dropUBImplyingAttrsAndMetadata({LLVMContext::MD_invariant_load});
+    Load.dropUBImplyingAttrsAndMetadata(
+        {LLVMContext::MD_invariant_load,
+         F.getContext().getMDKindID(ReadAheadTag)});
     Load.updateLocationAfterHoist();
   }
   return !Moves.empty();

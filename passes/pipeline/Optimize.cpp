@@ -307,6 +307,11 @@ static FunctionPassManager shapeLoops() {
       IfChanged(sequence(Own<flattenSwitches>()),
                 sequence(simplifyCFG(), combine())),
       Own<simplifySteps>(), combine(),
+      IfChanged(sequence(Own<splitFirstSteps>()),
+                sequence(simplifyCFG(), EarlyCSEPass(), combine(),
+                         simplifyCFG(), LoopSimplifyPass(),
+                         Own<simplifySteps>(), combine(), Own<carrySums>(),
+                         combine(), Own<simplifySteps>(), combine())),
       IfChanged(sequence(Own<peelLoops>()),
                 sequence(simplifyCFG(), EarlyCSEPass(), combine(),
                          Own<threadIterators>(), simplifyCFG(),
@@ -357,10 +362,9 @@ static FunctionPassManager simplifyLoops() {
 static FunctionPassManager speedUpLoops() {
   // LLVM's pass is left the loops with a pragma, or a small upper bound.
   return sequence(LoopUnrollPass(LoopUnrollOptions(3)), toRegisters(),
-                  InferAlignmentPass(), Own<mergeLoads>(),
-                  Own<countTakes>(), Own<stepPointers>(), ADCEPass(),
-                  Own<unrollLoops>(), EarlyCSEPass(), simplifyCFG(),
-                  Own<narrowIntegers>());
+                  InferAlignmentPass(), Own<mergeLoads>(), Own<countTakes>(),
+                  Own<stepPointers>(), ADCEPass(), Own<unrollLoops>(),
+                  EarlyCSEPass(), simplifyCFG(), Own<narrowIntegers>());
 }
 
 /// Works each address out from the one before it, which takes fewer registers.
@@ -392,7 +396,8 @@ static FunctionPassManager simplifyFunction(const PassOptions &Options) {
   return Passes;
 }
 
-static FunctionPassManager optimizeFunction() {
+/// Simplifies loops, and brings into registers what can be there.
+static FunctionPassManager placeValues() {
   return sequence(
       // The alignment of a local cannot be seen through a cast.
       When(usesStack, sequence(InferAlignmentPass())),
@@ -406,13 +411,22 @@ static FunctionPassManager optimizeFunction() {
       When(usesStack, sequence(Own<alignCopiedLocals>(),
                                IfChanged(sequence(MemCpyOptPass()),
                                          sequence(toRegisters())))),
-      emptyStack(), Own<dropDeadStores>(), Own<dropAssumptions>(), ADCEPass(),
+      emptyStack());
+}
+
+/// Gives the code the form that ptxas makes the most of.
+static FunctionPassManager finishFunction() {
+  return sequence(
+      When(usesStack, sequence(Own<trimFills>())), Own<dropDeadStores>(),
+      Own<dropAssumptions>(), ADCEPass(),
       IfChanged(sequence(Own<flattenSwitches>(), Own<mergeConditions>()),
                 sequence(simplifyCFG(), combine())),
       When(hasLoopsToSpeedUp, speedUpLoops()),
       IfChanged(sequence(Own<sinkBelowChecks>()), sequence(Own<mergeHalts>())),
-      Own<alignRecords>(), InferAlignmentPass(), Own<mergeStores>(),
-      Own<mergeLoads>(), combine(), DivRemPairsPass(),
+      Own<alignRecords>(), When(hasLoopsToSpeedUp, sequence(Own<alignRows>())),
+      InferAlignmentPass(), Own<mergeStores>(), combine(),
+      // InstCombine would sink these loads again.
+      Own<mergeLoads>(), DivRemPairsPass(),
       SimplifyCFGPass(SimplifyCFGOptions()
                           .convertSwitchToArithmetic(true)
                           .convertSwitchToLookupTable(true)
@@ -479,7 +493,7 @@ void optimizeCalls(Module &M, const MachineSpec &Spec,
     run("Propagate", M, Spec, Control, IPSCCPPass(IPSCCPOptions(false)),
         DeadArgumentEliminationPass());
   run("Inline", M, Spec, Control, Own<markStopsAsReads>(), Own<hideSpaces>(),
-      inliner(), Own<settleNans>());
+      inliner());
   showSpaces(M);
   dropDead(M);
   optimizeGlobals(M, Spec, Control);
@@ -497,8 +511,9 @@ void optimizeFunctions(Module &M, const MachineSpec &Spec,
                                              /*EagerlyInvalidate=*/true);
   };
   run("Optimize functions", M, Spec, Control, Own<hideSpaces>(),
-      OnHot(simplifyFunction(Options)), ShowSpaces(),
-      OnHot(optimizeFunction()));
+      OnHot(simplifyFunction(Options)), ShowSpaces(), OnHot(placeValues()),
+      // Only out of its array can a number be followed to its uses.
+      Own<settleNans>(), OnHot(finishFunction()));
   dropDead(M);
 }
 

@@ -1,6 +1,7 @@
 #include "passes/utils/Branches.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/ProfDataUtils.h"
 
 using namespace llvm;
 
@@ -16,6 +17,15 @@ BasicBlock *joinOf(BasicBlock &Head) {
   return Join && Join == After(*std::next(succ_begin(&Head))) &&
                  Join->hasNPredecessors(2)
              ? Join
+             : nullptr;
+}
+
+BasicBlock *likelySuccessor(BasicBlock &BB) {
+  uint64_t Taken = 0, Other = 0;
+  return isa<BranchInst>(BB.getTerminator()) &&
+                 extractBranchWeights(*BB.getTerminator(), Taken, Other) &&
+                 Taken > 1000 * Other
+             ? BB.getTerminator()->getSuccessor(0)
              : nullptr;
 }
 

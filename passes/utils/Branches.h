@@ -15,6 +15,9 @@ namespace ptxforge {
 /// nothing else leads there.
 llvm::BasicBlock *joinOf(llvm::BasicBlock &Head);
 
+/// Where \p BB nearly always goes on, if it ends in a test that has a fallback.
+llvm::BasicBlock *likelySuccessor(llvm::BasicBlock &BB);
+
 /// Makes \p Exiting, which each iteration passes, stay in \p L \p Rounds times.
 void countDown(llvm::Loop &L, llvm::BasicBlock &Exiting, llvm::Value *Rounds);
 

@@ -13,7 +13,15 @@ using namespace llvm;
 
 namespace ptxforge {
 
-void addFallback(Loop &L, Value *Guard, LoopInfo &Loops, DominatorTree &DT) {
+bool prepareForCopy(Loop &L, LoopInfo &Loops, DominatorTree &DT) {
+  if (!L.getLoopPreheader())
+    InsertPreheaderForLoop(&L, &DT, &Loops, nullptr, /*PreserveLCSSA=*/false);
+  formDedicatedExitBlocks(&L, &DT, &Loops, nullptr, /*PreserveLCSSA=*/false);
+  return L.isLoopSimplifyForm();
+}
+
+Loop &addAlternative(Loop &L, Value *Guard, LoopInfo &Loops,
+                     DominatorTree &DT) {
   assert(L.isLoopSimplifyForm() && L.isRecursivelyLCSSAForm(DT, Loops) &&
          "only the phis of its own exits may use the loop's values");
   assert(DT.dominates(Guard, L.getLoopPreheader()->getTerminator()) &&
@@ -52,7 +60,11 @@ void addFallback(Loop &L, Value *Guard, LoopInfo &Loops, DominatorTree &DT) {
         Beyond.push_back(Child);
   for (DomTreeNode *Node : Beyond)
     DT.changeImmediateDominator(Node, DT[Test]);
-  for (Loop *Part : Fallback->getLoopsInPreorder()) {
+  return *Fallback;
+}
+
+void addFallback(Loop &L, Value *Guard, LoopInfo &Loops, DominatorTree &DT) {
+  for (Loop *Part : addAlternative(L, Guard, Loops, DT).getLoopsInPreorder()) {
     addStringMetadataToLoop(Part, FallbackLoopTag.data(), 1);
     Part->setLoopAlreadyUnrolled();
   }

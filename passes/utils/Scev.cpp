@@ -24,6 +24,16 @@ bool runsBackwards(const SCEV *Step) {
          cast<SCEVConstant>(Step)->getAPInt().isNegative();
 }
 
+std::pair<const SCEV *, const SCEV *> splitConstant(const SCEV *S,
+                                                    ScalarEvolution &SE) {
+  const SCEV *First = S;
+  while (isa<SCEVAddExpr, SCEVAddRecExpr>(First))
+    First = First->operands().front();
+  if (!isa<SCEVConstant>(First))
+    return {SE.getZero(SE.getEffectiveSCEVType(S->getType())), S};
+  return {First, SE.getMinusSCEV(S, First)};
+}
+
 /// A divisor of zero becomes one: the program then makes no use of the result.
 static void hoistDivision(Instruction &I, const LoopInfo &Loops,
                           const DominatorTree &DT) {

@@ -3,11 +3,14 @@
 #ifndef PTXFORGE_PASSES_UTILS_SCEV_H
 #define PTXFORGE_PASSES_UTILS_SCEV_H
 
+#include <utility>
+
 namespace llvm {
 class DominatorTree;
 class Function;
 class LoopInfo;
 class SCEV;
+class ScalarEvolution;
 } // namespace llvm
 
 namespace ptxforge {
@@ -17,6 +20,10 @@ bool divides(const llvm::SCEV *S);
 
 /// Whether \p Step is, or has for a factor, a negative constant.
 bool runsBackwards(const llvm::SCEV *Step);
+
+/// \p S as a constant and the rest.
+std::pair<const llvm::SCEV *, const llvm::SCEV *>
+splitConstant(const llvm::SCEV *S, llvm::ScalarEvolution &SE);
 
 /// SCEV will not expand a division that may be by zero, though the program has
 /// already made it, and LLVM will not take one out of a loop past a check. This

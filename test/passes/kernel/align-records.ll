@@ -94,3 +94,26 @@ define ptx_kernel void @declares(ptr %to) {
   store i32 2, ptr %to.1
   ret void
 }
+
+; A check between two fields does not part them.
+; CHECK-LABEL: @checked(
+; CHECK:       %a = load i32, ptr %pair, align 8
+; PTX-LABEL:   .entry checked(
+; PTX:         ld.global.v2.b32
+; VALUES: checked 2 5 -> a
+define ptx_kernel void @checked(ptr %in, ptr %out) {
+  %thread = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %pair = getelementptr [2 x i32], ptr %in, i32 %thread
+  %a = load i32, ptr %pair
+  %small = icmp ult i32 %a, 9
+  br i1 %small, label %passed, label %failed
+passed:
+  %pair.1 = getelementptr i8, ptr %pair, i64 4
+  %b = load i32, ptr %pair.1
+  %ab = mul i32 %a, %b
+  store i32 %ab, ptr %out
+  ret void
+failed:
+  call void @llvm.trap()
+  unreachable
+}

@@ -66,6 +66,24 @@ pub extern "ptx-kernel" fn d_table(x: &mut u32) {
     }
 }
 
+// A loop around another is unrolled too, if it goes over the array.
+// CHECK-LABEL: .entry d_within(
+// CHECK-NOT:   .local
+#[unsafe(no_mangle)]
+pub extern "ptx-kernel" fn d_within(x: &mut [u32; 12], rounds: u32) {
+    let mut a = *x;
+    for round in 0..rounds {
+        let mut last = round;
+        for item in &mut a {
+            while last > 1 {
+                (*item, last) = (item.rotate_left(last) ^ last, last / 3);
+            }
+            last = *item;
+        }
+    }
+    *x = a;
+}
+
 // A length that is not known keeps its loops.
 // CHECK-LABEL: .entry e_variable(
 // CHECK:       .local

@@ -71,9 +71,9 @@ done:
 ; COUNTED-COUNT-8: load i64, {{.*}} !ptxforge.read_ahead
 ; COUNTED-NOT:     load float, {{.*}} !ptxforge.read_ahead
 ; PTX-LABEL:       .entry gather(
-; PTX:             ld.global.b64 {{.*}}, [[[INDICES:%rd[0-9]+]]];
+; PTX:             ld.global.v2.b64 {{.*}}, [[[WIDE:%rd[0-9]+]]];
 ; PTX-NOT:         bra
-; PTX:             ld.global.b64 {{.*}}, [[[INDICES]]+56];
+; PTX:             ld.global.v2.b64 {{.*}}, [[[WIDE]]+48];
 define ptx_kernel void @gather(ptr %indices, ptr %x, i64 %length, i64 %n) {
 entry:
   br label %loop
@@ -333,4 +333,39 @@ loop:
   br i1 %end, label %done, label %loop
 done:
   ret void
+}
+
+; The check of a subslice has two terms, and only one is on the index.
+; COUNTED-LABEL:   @subslices(
+; COUNTED-COUNT-8: load i32, ptr %from
+; VALUES: subslices 3 5 4 5 7 8 -> 17
+define ptx_kernel void @subslices(ptr %in, ptr %out) {
+entry:
+  %count = load i32, ptr %in
+  %n = zext i32 %count to i64
+  br label %loop
+loop:
+  %k = phi i64 [1, %entry], [%next, %body]
+  %sum = phi i32 [0, %entry], [%new, %body]
+  %p = getelementptr i32, ptr %in, i64 %k
+  %word = load i32, ptr %p
+  %start = zext i32 %word to i64
+  %stop = add i64 %start, %n
+  %ordered = icmp ule i64 %start, %stop
+  %inside = icmp ule i64 %stop, 16
+  %fits = and i1 %ordered, %inside
+  br i1 %fits, label %body, label %fail
+body:
+  %from = getelementptr i32, ptr %in, i64 %start
+  %v = load i32, ptr %from
+  %new = add i32 %sum, %v
+  %next = add nuw i64 %k, 1
+  %end = icmp eq i64 %k, %n
+  br i1 %end, label %done, label %loop
+done:
+  store i32 %new, ptr %out
+  ret void
+fail:
+  call void @llvm.trap()
+  unreachable
 }

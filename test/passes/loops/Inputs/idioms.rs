@@ -5,6 +5,7 @@
 #![allow(improper_ctypes_definitions, improper_gpu_kernel_arg, unknown_lints)]
 
 use ptxforge::thread::{global_idx, sync_block};
+use ptxforge::warp;
 
 ptxforge::panic_handler!(trap);
 
@@ -90,4 +91,84 @@ pub extern "ptx-kernel" fn f_tile(x: &[u32; 64], out: &mut [u32; 32]) {
         .step_by(margin + 6)
         .filter(|at| (margin..64 - margin).contains(at));
     out[t] = inside.fold(0, |sum, at| sum ^ TILE[at - 1].get() ^ TILE[at + 1].get());
+}
+
+// Only the first `next` goes in front of the loop, and not a whole iteration.
+// CHECK-LABEL: define {{.*}} @g_strides(
+// CHECK-NOT:   {{\.peel|phi .*\[ 2, %}}
+// CHECK:       {{^}}}
+#[unsafe(no_mangle)]
+pub extern "ptx-kernel" fn g_strides(x: &[u32; 64], out: &mut [u32; 32]) {
+    let (t, mut sum) = (global_idx().x % 32, 0u32);
+    let pairs = x[..x[0] as usize % 8 + 50].chunks_exact(2).enumerate();
+    for (at, pair) in pairs.skip(x[1] as usize % 3).step_by(3) {
+        sum = sum.wrapping_mul(pair[0]) ^ warp::shuffle(warp::ALL, pair[1] ^ t as u32, at as u32);
+    }
+    out[t] = sum;
+}
+
+// A stack is not filled first.
+// CHECK-LABEL: define {{.*}} @h_stack(
+// CHECK-NOT:   {{memset|store i32 -1}}
+// CHECK:       {{^}}}
+#[unsafe(no_mangle)]
+pub extern "ptx-kernel" fn h_stack(x: &[u32; 64], out: &mut [u32; 32]) {
+    let t = global_idx().x % 32;
+    let (mut stack, mut height, mut sum) = ([u32::MAX; 40], 1, 0u32);
+    stack[0] = 1;
+    while height > 0 {
+        height -= 1;
+        let node = stack[height];
+        sum = sum.wrapping_mul(3) ^ x[node as usize];
+        for child in [2 * node, 2 * node + 1] {
+            if child < 64 && x[child as usize] >> t & 3 != 0 {
+                stack[height] = child;
+                height += 1;
+            }
+        }
+    }
+    out[t] = sum;
+}
+
+// A thread's own row, whose width may or may not allow wide loads.
+// CHECK-LABEL: define {{.*}} @i_rows(
+// CHECK:       load i32, {{.*}}, align 16
+#[unsafe(no_mangle)]
+pub extern "ptx-kernel" fn i_rows(x: &[u32; 64], out: &mut [u32; 32]) {
+    let t = global_idx().x % 32;
+    let width = x[0] as usize % 2 * 3 + 12;
+    let row = &x[t % 4 * width..][..x[1] as usize % width + 1];
+    out[t] = row.iter().fold(1, |sum, word| sum.rotate_left(3) ^ word);
+}
+
+fn stir(sum: u32, word: u32) -> u32 {
+    (1..30).fold(sum, |sum, k| {
+        sum.wrapping_mul(word | 1).rotate_left(k) ^ word
+    })
+}
+
+// A long body that only reads gets a second copy, and a third for what is left.
+// CHECK-LABEL: define {{.*}} @j_long_body(
+// CHECK-COUNT-3: load i32
+// CHECK-NOT:   load i32
+// CHECK:       {{^}}}
+#[unsafe(no_mangle)]
+pub extern "ptx-kernel" fn j_long_body(x: &[u32; 64], out: &mut [u32; 32]) {
+    let t = global_idx().x % 32;
+    out[t] = x[t..].iter().copied().fold(1, stir);
+}
+
+// One that stores does not.
+// CHECK-LABEL: define {{.*}} @k_long_stores(
+// CHECK:       store volatile
+// CHECK-NOT:   store volatile
+// CHECK:       {{^}}}
+#[unsafe(no_mangle)]
+pub extern "ptx-kernel" fn k_long_stores(x: &[u32; 64], out: &mut [u32; 32]) {
+    let (t, mut sum) = (global_idx().x % 32, 1);
+    for &word in &x[t..] {
+        sum = stir(sum, word);
+        // SAFETY: the place is a reference's.
+        unsafe { core::ptr::write_volatile(&mut out[t], sum) };
+    }
 }
