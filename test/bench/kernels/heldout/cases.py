@@ -6,7 +6,6 @@ from launches import (
     Count,
     Launch,
     Out,
-    Ref,
     Size,
     Table,
     cover,
@@ -16,7 +15,6 @@ from launches import (
     plane,
     record,
 )
-from numpy import float16 as f16
 from numpy import float32 as f32
 from numpy import float64 as f64
 from numpy import int8 as i8
@@ -32,18 +30,8 @@ TWINS_TAKE_LENGTHS = False
 MILLION = 1 << 20
 
 
-def between(n, *ranges):
-    low, high = np.array(ranges, f32).T
-    return floats(n, len(ranges)) * cp.asarray(high - low) + cp.asarray(low)
-
-
 def signed(*shape):
     return floats(*shape) * f32(2) - f32(1)
-
-
-def noise(size):
-    """At least so many random bytes, in whole words."""
-    return integers(1 << 32, -(-size // 4)).view(u8)
 
 
 def upload(array, dtype):
@@ -54,242 +42,246 @@ def starts(lengths):
     return upload(np.append(0, np.cumsum(lengths)), u32)
 
 
-def lists(n, shortest, longest):
-    """The offsets of lists that lie one after another, and their whole length."""
-    offsets = cp.zeros(n + 1, u32)
-    offsets[1:] = cp.cumsum(integers(longest - shortest + 1, n) + u32(shortest))
-    return offsets, int(offsets[-1])
+def columns(random, n, *ranges):
+    """A table of doubles on the host, with each column uniform in its range."""
+    low, high = np.array(ranges, f64).T
+    return random.uniform(low, high, (n, len(ranges)))
 
 
-def splatting():
-    width, height, random = 1920, 1088, np.random.default_rng(1)
-    across, down = width // 16, height // 16
-    lengths = random.integers(10, 300, across * down)
-    tile = np.repeat(np.arange(across * down), lengths)
-    n = len(tile)
-    corners = 16 * np.column_stack([tile % across, tile // across])
-    a, b = 1 / random.uniform(1.5, 8, (2, n))
-    conics = [a * a, a * b * random.uniform(-0.7, 0.7, n), b * b]
-    order, splats = random.permutation(n), np.zeros((n, 9), f32)
-    splats[order] = np.column_stack(
-        [corners + random.uniform(-6, 22, (n, 2)), *conics, random.random((n, 4))]
+def unit(vectors):
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
+
+def meshlet_culling():
+    count, each, meshes, random = 196_608, 96, 400, np.random.default_rng(1)
+    n, parts = count * each, meshes * each
+    meshlets = columns(
+        random, parts, *[(-4, 4)] * 3, (0.1, 0.8), *[(0, 0)] * 3, (0.1, 0.9)
     )
-    scene = [cp.asarray(splats), upload(order, u32), starts(lengths)]
-    parameters = [*scene, Size(width), Size(height), output(width * height, 4)]
-    return Launch(*plane(width, height, (16, 16)), parameters, 1e-3)
+    meshlets[:, 4:7] = unit(random.normal(size=(parts, 3)))
+    x = unit(random.normal(size=(count, 3)))
+    y = unit(np.cross(x, random.normal(size=(count, 3))))
+    places = columns(random, count, (-500, 500), (-40, 80), (-100, 700), (0.5, 2))
+    instances = np.column_stack([x, y, np.cross(x, y), places])
+    i, draws = cp.arange(n, dtype=u32), cp.zeros((n, 2), u32)
+    draws[:, 0] = i // u32(each)
+    draws[:, 1] = integers(meshes, count)[draws[:, 0]] * u32(each) + i % u32(each)
+    eye = np.array([3, 20, -5])
+    sides = [[1, 0, 1], [-1, 0, 1], [0, 1, 0.56], [0, -1, 0.56]]
+    normals = unit(np.array([*sides, [0, 0, 1], [0, 0, -1]]))
+    frustum = np.column_stack([normals, [0, 0, 0, 0, -0.1, 650] - normals @ eye])
+    camera = record(frustum.astype(f32), eye.astype(f32), f32(5e-4))
+    scene = [camera, upload(meshlets, f32), upload(instances, f32), draws]
+    results = [output(count, dtype=u32), output(n, dtype=u8), Count(n)]
+    # Rounding may change the verdicts of a few meshlets.
+    return Launch(*cover(n), [*scene, *results], 5e-3)
 
 
-def terrain():
-    width, height, random = 4096, 2048, np.random.default_rng(2)
-    angles = random.uniform(0, 2 * np.pi, 256)
-    gradients = np.column_stack([np.cos(angles), np.sin(angles)]).astype(f32)
-    lattice = np.append(gradients.view(u8), random.permutation(256).astype(u8))
-    reliefs = [0, 3, 0, 1, 1, 1, 0, 2, 2, 0]
-    octaves = np.arange(len(reliefs))
-    recipe = np.column_stack([octaves, 1.9**octaves, 0.5**octaves]).astype(f32)
-    recipe.view(u32)[:, 0] = reliefs
-    heights = [Table(cp.zeros((height, width), f32)), Count(width), Count(height)]
-    parameters = [Ref(cp.asarray(lattice)), cp.asarray(recipe), Count(len(recipe))]
-    return Launch(*plane(width, height), [*parameters, f32(0.001), *heights], 1e-4)
+def sky_scattering():
+    width, height = 1536, 384
+    earth = f32([6360, 6440, 8, 1.2, 0.0058, 0.0135, 0.0331, 0.004, 0.76])
+    view = [record(earth, u32([20, 6])), f32(0.3), f32(0.12), u32(width), u32(height)]
+    return Launch(*cover(width * height), [*view, output(width * height, 3)], 2e-3)
 
 
-def jump_flood():
-    width, height, cell, random = 6144, 4096, 32, np.random.default_rng(3)
-    row, column = np.mgrid[:height:cell, :width:cell]
-    sites = np.stack([column, row], 2) + random.integers(cell, size=(*row.shape, 2))
-    seeds = upload(sites, i16).repeat(cell, 0).repeat(cell, 1).reshape(-1, 2)
-    known = (floats(width * height, 1) < 0.4).astype(i16)
-    seeds = (seeds + i16(1)) * known - i16(1)
-    nearest = [Table(cp.zeros((height, width), u32)), Count(width), Count(height)]
-    return Launch(*plane(width, height), [seeds, i32(16), *nearest], 0)
+def demosaic():
+    width, height = 6016, 4000
+    x, y = cp.arange(width, dtype=f32), cp.arange(height, dtype=f32)[:, None]
+    scene = 7800 + 7500 * cp.sin(x / 90) * cp.cos(y / 70) + 800 * floats(height, width)
+    sensor = record(i32([512, 15800, 2150, 1024, 1620]))
+    picture = [Table(cp.zeros((height, width), u64)), Count(width), Count(height)]
+    parameters = [sensor, scene.astype(u16).ravel(), *picture]
+    return Launch(*plane(width, height), parameters, 0)
 
 
-def video_colours():
-    # Six frames of 3840 by 2160, one below another.
-    width, height = 1920, 6 * 1080
-    n = width * height
-    factors = np.array([1.164, 0, -0.213, 2.112, 1.793, -0.533, 0])
-    standard = record(i32(16), np.round(65536 * factors).astype(i32))
-    planes = [noise(4 * n).reshape(2 * n, 2), noise(2 * n).reshape(n, 2)]
-    picture = [Size(width), Size(height), output(2 * n, 2, dtype=u32)]
-    return Launch(*plane(width, height), [standard, *planes, *picture], 0)
+def dedisperse():
+    channels, trials, length = 512, 64, 16384
+    megahertz = np.linspace(1550, 1250, channels)
+    seconds = 4149 * np.outer(8 * np.arange(trials), megahertz**-2 - 1550.0**-2)
+    delays = np.round(seconds / 256e-6)
+    samples = length + int(delays.max())
+    recording = integers(64, channels * samples, dtype=u8) + u8(96)
+    series = [Table(cp.zeros((trials, length), f32)), Count(length), Count(trials)]
+    parameters = [recording, Size(samples), upload(delays.ravel(), u32), Size(channels)]
+    return Launch(*plane(length, trials, (256, 1)), [*parameters, *series])
 
 
-def rotary():
-    n, query_heads, key_heads, random = 11776, 32, 8, np.random.default_rng(4)
-    projected = signed(n * (query_heads + 2 * key_heads), 128).astype(f16)
-    slots = 16 * random.permutation(n // 16)[:, None] + np.arange(16)
-    tokens = upload(np.column_stack([np.arange(n) % 2944, slots.ravel()]), u32)
-    frequencies = upload(10000 ** (-np.arange(64) / 64), f32)
-    parameters = [projected, tokens, frequencies, Size(query_heads), Size(key_heads)]
-    queries = output(n * query_heads, 128, dtype=f16)
-    cache = output(n * 2 * key_heads, 128, dtype=f16)
-    return Launch((n,), (64, 4), [*parameters, queries, cache], 1e-3)
+def ldpc_decode():
+    # The code is linear, so the word of zeros is as hard to decode as any.
+    n, lift, layers, random = 1024, 128, 12, np.random.default_rng(2)
+    rows = [
+        [(layer + k) % 12 for k in (0, 1, 3, 7, 9)[: 4 + layer % 2]]
+        + [12 + layer, 12 + (layer + 1) % 12]
+        for layer in range(layers)
+    ]
+    members = np.concatenate(rows)
+    circulants = np.column_stack([members, random.integers(lift, size=len(members))])
+    code = [upload(circulants, u16), starts([len(row) for row in rows])]
+    received = upload(random.normal(16, 12, (n, 24 * lift)).round().clip(-127, 127), i8)
+    parameters = [*code, received, u32(8), output(n, 24 * lift, dtype=i16)]
+    return Launch((n,), (lift,), parameters, 0)
 
 
-def selective_scan():
-    sequences, length, width = 32, 256, 2048
-    n = sequences * length * width
-    channels = between(width, *[(-16, -0.5)] * 16, (-5, -2), (0.5, 1.5))
-    model = [channels, Count(width), signed(sequences * length, 32)]
-    parameters = [*model, signed(n), signed(n), Size(length), output(n)]
-    return Launch((width // 128, sequences), (128,), parameters, 1e-4)
+def swiglu_backward():
+    n = 4096 * 14336 // 8
+    inputs = [
+        ((signed(n, 8) * f32(size)).view(u32) >> u32(16)).astype(u16)
+        for size in (6, 3, 0.01)
+    ]
+    # The bits of the results are compared as integers.
+    results = [output(n, 8, dtype=u16), output(n, 8, dtype=u16)]
+    return Launch(*cover(n), [*inputs, *results, Count(n)], 1e-5)
 
 
-def depthwise():
-    images, side, quads, random = 96, 56, 36, np.random.default_rng(5)
-    n, zero = images * side * side * quads, -100
-    layer = record(u32([side, side, quads]), i32([-3, zero]))
-    least, most = [-4000, 1 << 30, 38, 100], [4000, 1 << 31, 41, 128]
-    scales = upload(random.integers(least, most, (quads, 4, 4)), i32)
-    pictures = noise(4 * n).view(i8).reshape(n, 4)
-    weights = upload(random.integers(-127, 128, (9 * quads, 4)), i8)
-    parameters = [layer, pictures, weights, scales, output(n, 4, dtype=i8), Count(n)]
-    return Launch(*cover(n), parameters, 0)
+def ctc_loss():
+    n, alphabet, random = 1024, 32, np.random.default_rng(3)
+    frames = random.integers(150, 400, n)
+    lengths = (frames * random.uniform(0.15, 0.3, n)).astype(int)
+    logits = signed(int(frames.sum()), alphabet) * f32(4)
+    logits -= cp.log(cp.exp(logits).sum(1, keepdims=True))
+    labels = upload(random.integers(1, alphabet, lengths.sum()), u16)
+    speech = [logits.ravel(), starts(frames), Size(alphabet)]
+    parameters = [*speech, labels, starts(lengths), Table(cp.zeros((n, 1), f32))]
+    return Launch((1, n), (256,), parameters)
 
 
-def user_factors():
-    n, items = MILLION // 2, 50_000
-    offsets, total = lists(n, 8, 40)
-    ratings = between(total, (0, 0), (1, 5))
-    ratings.view(u32)[:, 0] = integers(items, total)
-    parameters = [signed(items, 8), ratings, offsets, f32(0.05), output(n, 8)]
-    return Launch(*cover(n), [*parameters, Count(n)], 1e-4)
+def roi_align():
+    images, channels, height, width, bins, count = 2, 256, 100, 152, 7, 512
+    n, random = count * channels * bins * bins, np.random.default_rng(4)
+    sizes = random.uniform(32, 192, (count, 2))
+    corners = random.random((count, 2)) * ([8 * width, 8 * height] - sizes)
+    regions = np.column_stack([np.zeros(count), corners, corners + sizes]).astype(f32)
+    regions.view(u32)[:, 0] = np.arange(count) * images // count
+    pooling = record(u32([channels, height, width, bins]), f32(1 / 8))
+    features = floats(images * channels * height * width)
+    parameters = [pooling, features, cp.asarray(regions), output(n), Count(n)]
+    return Launch(*cover(n), parameters, 1e-4)
 
 
-def dirac():
-    sides = u32([24, 24, 24, 62])
-    n = int(sides.prod())
-    fields = [signed(36 * n, 2), signed(3 * n, 2)]
-    return Launch(*cover(n), [record(sides), *fields, f32(0.05), output(3 * n, 2)])
+def ising_sweep():
+    side, replicas = 1024, 48
+    width, height = side // 2, side * replicas
+    others, spins = (
+        (floats(height, width) < 0.75).astype(i8) * i8(2) - i8(1) for _ in range(2)
+    )
+    chances = np.exp(-np.outer(1 / np.linspace(1.8, 3, replicas), [4, 8]))
+    sweep = record(u32([side, 1, 77, 0x1234ABCD]))
+    inputs = [sweep, others.ravel(), upload(chances * 2**32, u32)]
+    results = [output(replicas, dtype=u32), Table(spins), Count(width), Count(height)]
+    return Launch(*plane(width, height, (128, 2)), [*inputs, *results], 0)
 
 
-def charge_spreading():
-    n, points, spacing = 3 * MILLION // 8, [160, 160, 144], 0.1
-    mesh = record(*(record(u32(k), f32(1 / (k * spacing))) for k in points))
-    atoms = between(n, *[(-0.5, k * spacing + 0.5) for k in points], (-0.8, 0.8))
-    charges = output(int(np.prod(points)))
-    return Launch(*cover(n), [mesh, atoms, Count(n), charges], 2e-4)
+def warm_rain():
+    n, count, thickness = 640 * 400, 40, 150
+    heights = thickness * (np.arange(count) + 0.5)
+    pressure, mean = 101325 * np.exp(-heights / 8400), 301 - 0.0062 * heights
+    levels = np.column_stack([pressure, pressure / (287 * mean), [thickness] * count])
+    temperature = upload(mean[:, None], f32) + signed(count, n)
+    growth = cp.exp(17.27 * (temperature - 273.15) / (temperature - 35.86))
+    # Bands of storms alternate with clear air.
+    storm = cp.maximum(cp.sin(cp.arange(n, dtype=f32) / 57), 0)
+    humidity = 0.8 + 0.22 * cp.minimum(3 * storm, 1) + 0.02 * signed(count, n)
+    vapour = upload(380 / pressure[:, None], f32) * growth * humidity
+    cloud, rain = (size * storm * floats(count, n) for size in (2e-3, 1e-3))
+    fields = [Out(f.astype(f32).ravel()) for f in (temperature, vapour, cloud, rain)]
+    parameters = [upload(levels, f32), Count(count), f32(2), *fields, output(n)]
+    return Launch(*cover(n), [*parameters, Count(n)], 2e-4)
 
 
-def cross_sections():
-    n, nuclides, materials, random = MILLION // 4, 64, 12, np.random.default_rng(6)
-    lengths = random.integers(3000, 9000, nuclides)
-    firsts = np.cumsum(lengths) - lengths
-    tables = random.random((lengths.sum(), 6))
-    # Each table's energies rise unevenly from about 0 to about 1.
-    steps = np.arange(len(tables)) - firsts.repeat(lengths)
-    tables[:, 0] = ((steps + 0.9 * tables[:, 0]) / lengths.repeat(lengths)) ** 1.5
-    counts = random.integers(4, 24, materials)
-    chosen = random.integers(nuclides, size=counts.sum())
-    ingredients = random.random((len(chosen), 2))
-    ingredients.view(u32)[:, 2:] = np.column_stack([firsts, lengths])[chosen]
-    neutrons = random.random((n, 2))
-    neutrons.view(u32)[:, 2] = np.sort(random.integers(materials, size=n))
-    neutrons.view(f32)[:, 3] = random.uniform(0.25, 1, n)
-    reactor = [cp.asarray(tables), cp.asarray(ingredients), starts(counts)]
-    parameters = [*reactor, cp.asarray(neutrons), output(n, 5, dtype=f64), Count(n)]
-    return Launch(*cover(n), parameters, 1e-12)
+def tree_likelihood():
+    nodes, sites, rates, random = 64, 60_000, 4, np.random.default_rng(5)
+    lengths = np.outer(random.uniform(0.01, 0.4, 2 * nodes), [0.14, 0.48, 1, 2.38])
+    kept = np.exp(-4 / 3 * lengths)[:, :, None, None]
+    # A branch has 64 chances, its child's kind and row, and two words of padding.
+    branches = np.zeros((2 * nodes, 68), f32)
+    chances = kept * np.eye(4) + (1 - kept) * [0.3, 0.2, 0.22, 0.28]
+    branches[:, :64] = chances.reshape(-1, 64)
+    inner = random.random(2 * nodes) < 0.6
+    branches.view(u32)[:, 64] = inner
+    branches.view(u32)[:, 65] = np.where(inner, inner.cumsum(), (~inner).cumsum()) - 1
+    codes = upload([1, 2, 4, 8] * 7 + [5, 10, 15, 15], u8)
+    alignment = codes[integers(32, int((~inner).sum()) * sites)]
+    below = floats(int(inner.sum()) * sites * rates, 4) ** 4 + f32(1e-6)
+    tree = [cp.asarray(branches.reshape(nodes, -1)), alignment, below, Size(sites)]
+    results = [output(nodes * sites * rates, 4), output(nodes * sites)]
+    return Launch((-(-sites * rates // 256), nodes), (256,), [*tree, *results])
 
 
-def fluid_forces():
-    n, side, reach, random = MILLION // 2, 44, 0.04, np.random.default_rng(7)
-    cells = np.sort(random.integers(side**3, size=n))
-    corners = np.column_stack([cells % side, cells // side % side, cells // side**2])
-    drops = between(n, *[(0, 0)] * 3, (950, 1050), *[(-1, 1)] * 3, (0, 3000))
-    drops[:, :3] = upload((corners + random.uniform(0.001, 0.999, (n, 3))) * reach, f32)
-    fluid = record(i32([side] * 3), f32([reach, 3.5e7, 3.5, 0, 0, -9.81]))
-    offsets = starts(np.bincount(cells, minlength=side**3))
-    return Launch(*cover(n), [fluid, drops, offsets, output(n, 3), Count(n)], 1e-4)
+def kinship():
+    people, words, random = 1024, 80, np.random.default_rng(6)
+    shape = (people, 64 * words)
+    copies = random.binomial(2, random.uniform(0.05, 0.5, shape[1]), shape)
+    called = random.random(shape) < 0.98
+    alleles = [called & (copies < 2), called & (copies > 0)]
+    planes = [np.packbits(bits).view(u64) for bits in alleles]
+    coefficients = [Table(cp.zeros((people, people), f32)), Count(people)]
+    parameters = [upload(np.column_stack(planes), u64), Size(words), *coefficients]
+    return Launch(*plane(people, people, (16, 16)), parameters)
 
 
-def tridiagonal():
-    systems, size = 40960, 256
-    n = systems * size
-    lower, upper = floats(n) * f32(-4), floats(n) * f32(-4)
-    lower[::size] = 0
-    upper[size - 1 :: size] = 0
-    parameters = [lower, 1 - lower - upper, upper, floats(n), output(n)]
-    return Launch(*cover(n, size), parameters)
+def heston_prices():
+    n, count, points, random = 32768, 128, 128, np.random.default_rng(7)
+    variances = [(0.02, 0.12)] * 2
+    models = columns(random, count, *variances, (0.8, 4), (0.2, 0.8), (-0.85, -0.2))
+    # Squaring crowds the points near zero, where the integrand has its peak.
+    roots, weights = np.polynomial.legendre.leggauss(points)
+    roots = (roots + 1) / 2
+    quadrature = np.column_stack([150 * roots**2, 150 * roots * weights])
+    contracts = columns(random, n, (90, 110), (70, 130), (0.1, 3), (0, 0), (0, 0))
+    contracts[:, 3] = np.exp(-0.03 * contracts[:, 2])
+    contracts.view(u32)[:, 8] = np.arange(n) * count // n
+    contracts.view(u32)[:, 9] = random.integers(2, size=n)
+    method = [upload(models, f64), upload(quadrature, f64), Count(points)]
+    book = [upload(contracts, f64), Table(cp.zeros((n, 1), f64)), Count(n)]
+    return Launch((1, n // 8), (32, 8), [*method, *book], 1e-10)
 
 
-def product_codes():
-    # Whole numbers make the distances exact.
-    n, count = 8192, 2048
-    offsets, total = lists(count, 1000, 3000)
-    codebooks = Ref(integers(128, 16, 256, 4, dtype=f32))
-    index = [codebooks, noise(16 * total).reshape(total, 16), offsets]
-    probes = [integers(128, n, 64, dtype=f32), integers(count, n)]
-    return Launch((1, n), (256,), [*index, *probes, Table(cp.zeros((n, 1), u64))], 0)
+def sql_like():
+    n, random = 2_000_000, np.random.default_rng(8)
+    words = (
+        "the parcel came late and damaged so please send a refund or another "
+        "one soon since delivery was quick but my order is still missing parts"
+    )
+    prose = " ".join(random.choice(words.split(), 200_000)).encode()
+    lengths = random.integers(20, 80, n)
+    copies = int(lengths.sum()) // len(prose) + 1
+    text = cp.tile(upload(np.frombuffer(prose, u8), u8), copies)
+    pattern = upload(list(b"%dam_ged%refund%"), u8)
+    parameters = [text, starts(lengths), Count(n), pattern, Count(len(pattern))]
+    return Launch(*cover(n), [*parameters, output(n // 32, dtype=u32)], 0)
 
 
-def two_opt():
-    # Whole numbers make the squares exact.
-    n, stops, random = 4096, 200, np.random.default_rng(8)
-    towns = integers(700, stops, 2, dtype=f32)
-    tours = upload(random.random((n, stops)).argsort(1).ravel(), u16)
-    parameters = [towns, tours, Size(stops), Table(cp.zeros((n, 1), u64))]
-    return Launch((1, n), (256,), parameters, 0)
+def zone_maps():
+    n, page_rows = 72_000_000, 8192
+    pages = -(-n // page_rows)
+    microseconds = cp.arange(n, dtype=i64) * 250 + integers(1 << 24, n, dtype=i64)
+    validity = cp.packbits((floats(n) < 0.95).astype(u8))
+    column = [microseconds + i64(1_700_000_000_000_000), Count(n), validity]
+    parameters = [*column, Size(page_rows), output(pages, 3, dtype=i64)]
+    return Launch((pages,), (256,), parameters, 0)
 
 
-def shortest_paths():
-    vertices, random = 2 * MILLION, np.random.default_rng(9)
-    offsets, total = lists(vertices, 2, 22)
-    edges = integers(400, total, 2) + u32(1)
-    edges[:, 0] = integers(vertices, total)
-    frontier = upload(np.flatnonzero(random.random(vertices) < 0.5), u32)
-    n, distances = len(frontier), integers(1000, vertices)
-    results = [Out(distances.copy()), output(vertices // 32, dtype=u32)]
-    parameters = [edges, offsets, frontier, Count(n), distances, *results]
-    return Launch(*cover(n), parameters, 0)
-
-
-def distinct_count():
-    n = 8 * MILLION
-    offsets, total = lists(n, 6, 34)
-    text = (noise(total) & u8(63)) + u8(48)
-    parameters = [text, offsets, Count(n), output(4096, dtype=u32)]
-    return Launch(*cover(n // 32), parameters, 0)
-
-
-def add_interval():
-    n, year, random = 16 * MILLION, 31_556_952_000_000, np.random.default_rng(10)
-    timestamps = upload(random.integers(-40 * year, 70 * year, n), i64)
-    validity = cp.asarray(np.packbits(random.random(n) < 0.95).view(u32))
-    interval = record(i32([18, 3]), i64(5_400_000_000))
-    parameters = [timestamps, validity, interval, output(n, dtype=i64), Count(n)]
-    return Launch(*cover(n // 4), parameters, 0)
-
-
-def huffman():
-    # The code is complete, so that any bits are a message.
-    n, groups, random = MILLION, 8, np.random.default_rng(11)
-    lengths = np.repeat([3, 4, 5, 6, 7, 8, 11, 12], [2, 4, 6, 8, 12, 10, 10, 204])
-    entries = np.column_stack([random.permutation(256), lengths])
-    table = upload(entries.repeat(4096 >> lengths, 0), u8)
-    offsets, total = lists(n, 20, 23)
-    streams = [integers(1 << 32, total), offsets, Count(n)]
-    parameters = [table, *streams, Size(groups), output(n * groups, 16, dtype=u8)]
-    return Launch(*cover(n), parameters, 0)
-
-
-def radix_scatter():
-    n, tile, shift, random = 8 * MILLION, 2048, 8, np.random.default_rng(12)
-    keys, tiles = random.integers(1 << 32, size=n), n // tile
-    bins = (keys >> shift) % 256 * tiles + np.arange(n) // tile
-    counts = np.bincount(bins, minlength=256 * tiles)
-    places = upload((np.cumsum(counts) - counts).reshape(256, tiles).T, u32)
-    parameters = [upload(keys, u32), cp.arange(n, dtype=u32), places, u32(shift)]
-    results = [output(n, dtype=u32), output(n, dtype=u32)]
-    return Launch((tiles,), (256,), [*parameters, *results], 0)
+def label_propagation():
+    n, random = 400_000, np.random.default_rng(9)
+    degrees = random.lognormal(3.4, 0.7, n).astype(int).clip(0, 400)
+    offsets, total = starts(degrees), int(degrees.sum())
+    owners = upload(np.arange(n).repeat(degrees), i32)
+    # Most ties are to vertices nearby, and a tenth to any.
+    nearby = (owners + integers(200, total, dtype=i32) + (n - 100)) % n
+    ties = integers(20, total, 2) + u32(1)
+    neighbours = cp.where(floats(total) < 0.9, nearby, integers(n, total, dtype=i32))
+    ties[:, 0] = neighbours.astype(u32)
+    labels = upload(np.arange(n) // 64 * 64 + random.integers(1, 7, n), u32)
+    parameters = [ties, offsets, labels, Table(cp.zeros((n, 1), u32)), Count(n)]
+    return Launch((1, n // 8), (32, 8), parameters, 0)
 
 
 def cases():
     for case in (
-        *(splatting, terrain, jump_flood, video_colours),
-        *(rotary, selective_scan, depthwise, user_factors),
-        *(dirac, charge_spreading, cross_sections, fluid_forces, tridiagonal),
-        *(product_codes, two_opt, shortest_paths),
-        *(distinct_count, add_interval, huffman, radix_scatter),
+        *(meshlet_culling, sky_scattering),
+        *(demosaic, dedisperse, ldpc_decode),
+        *(swiglu_backward, ctc_loss, roi_align),
+        *(ising_sweep, warm_rain, tree_likelihood, kinship),
+        *(heston_prices, sql_like, zone_maps, label_propagation),
     ):
         yield case.__name__, case()

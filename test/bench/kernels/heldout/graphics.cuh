@@ -1,157 +1,148 @@
-constexpr int BATCH = 256;
-
-struct Splat {
-  float x, y, xx, xy, yy, opacity;
-  float3 colour;
+struct alignas(16) Meshlet {
+  float3 centre;
+  float radius;
+  float3 axis;
+  float spread;
 };
 
-KERNEL splatting(const Splat *R splats, const int *R order,
-                 const int *R offsets, int width, int height,
-                 float4 *R picture) {
-  constexpr float OPAQUE = 1e-4f;
-  __shared__ Splat staged[BATCH];
-  int tile = blockIdx.y * gridDim.x + blockIdx.x;
-  int rank = threadIdx.y * blockDim.x + threadIdx.x;
-  int column = GLOBAL(x), row = GLOBAL(y);
-  float x = column + 0.5f, y = row + 0.5f, transmittance = 1;
-  float3 colour = {};
-  for (int first = offsets[tile], end = offsets[tile + 1]; first < end;
-       first += BATCH) {
-    if (__syncthreads_and(transmittance < OPAQUE))
-      break;
-    int count = min(end - first, BATCH);
-    if (rank < count)
-      staged[rank] = splats[order[first + rank]];
-    __syncthreads();
-    for (int k = 0; k < count && transmittance >= OPAQUE; k++) {
-      const Splat &splat = staged[k];
-      float dx = splat.x - x, dy = splat.y - y;
-      float power = -0.5f * (splat.xx * dx * dx + splat.yy * dy * dy) -
-                    splat.xy * dx * dy;
-      float alpha = fminf(splat.opacity * expf(power), 0.99f);
-      if (alpha < 1.0f / 255)
-        continue;
-      colour = colour + splat.colour * (alpha * transmittance);
-      transmittance *= 1 - alpha;
+struct Instance {
+  float3 columns[3], origin;
+  float scale;
+};
+
+struct alignas(8) Draw {
+  int instance, meshlet;
+};
+
+struct Plane {
+  float3 inward;
+  float offset;
+};
+
+struct Camera {
+  Plane frustum[6];
+  float3 eye;
+  float pixel_angle;
+};
+
+enum class Verdict : uint8_t { Outside, TooSmall, FacesAway, Visible };
+
+DEVICE float3 rotate(const Instance &instance, float3 v) {
+  return instance.columns[0] * v.x + instance.columns[1] * v.y +
+         instance.columns[2] * v.z;
+}
+
+DEVICE Verdict judge(const Camera &camera, const Meshlet &meshlet,
+                     const Instance &instance) {
+  float3 centre =
+      rotate(instance, meshlet.centre) * instance.scale + instance.origin;
+  float radius = meshlet.radius * instance.scale;
+  for (const Plane &plane : camera.frustum)
+    if (dot(plane.inward, centre) + plane.offset < -radius)
+      return Verdict::Outside;
+  float3 sight = centre - camera.eye;
+  float distance = sqrtf(dot(sight, sight));
+  if (radius < camera.pixel_angle * distance)
+    return Verdict::TooSmall;
+  if (dot(sight, rotate(instance, meshlet.axis)) >
+      meshlet.spread * distance + radius)
+    return Verdict::FacesAway;
+  return Verdict::Visible;
+}
+
+// Decides which meshlets the camera can see, and counts those of each instance.
+KERNEL meshlet_culling(Camera camera, const Meshlet *R meshlets,
+                       const Instance *R instances, const Draw *R draws,
+                       unsigned *R counts, Verdict *R verdicts, int n) {
+  int i = GLOBAL(x);
+  if (i >= n)
+    return;
+  Draw draw = draws[i];
+  Verdict verdict =
+      judge(camera, meshlets[draw.meshlet], instances[draw.instance]);
+  verdicts[i] = verdict;
+  if (verdict == Verdict::Visible)
+    atomicAdd(&counts[draw.instance], 1);
+}
+
+struct Atmosphere {
+  float ground, top, air_height, haze_height;
+  float air_scattering[3], haze_scattering, haze_asymmetry;
+  int view_steps, sun_steps;
+};
+
+struct Ray {
+  float radius, cosine;
+};
+
+DEVICE float radius_at(Ray ray, float t) {
+  return sqrtf(ray.radius * ray.radius + t * (2 * ray.radius * ray.cosine + t));
+}
+
+DEVICE float discriminant(Ray ray, float sphere) {
+  float along = ray.radius * ray.cosine;
+  return along * along + (sphere - ray.radius) * (sphere + ray.radius);
+}
+
+DEVICE float exit_distance(Ray ray, float sphere) {
+  return sqrtf(fmaxf(discriminant(ray, sphere), 0)) - ray.radius * ray.cosine;
+}
+
+// Air in x, and haze in y.
+DEVICE float2 matter(const Atmosphere &atmosphere, float radius, float step) {
+  float depth = atmosphere.ground - radius;
+  return {expf(depth / atmosphere.air_height) * step,
+          expf(depth / atmosphere.haze_height) * step};
+}
+
+DEVICE float2 matter_to_sun(const Atmosphere &atmosphere, Ray ray) {
+  float step = exit_distance(ray, atmosphere.top) / atmosphere.sun_steps;
+  float2 total = {};
+  for (int k = 0; k < atmosphere.sun_steps; k++) {
+    float2 part = matter(atmosphere, radius_at(ray, (k + 0.5f) * step), step);
+    total.x += part.x;
+    total.y += part.y;
+  }
+  return total;
+}
+
+// Makes a panorama of the sky from the sunlight that air and haze scatter once.
+KERNEL sky_scattering(Atmosphere atmosphere, float altitude,
+                      float sun_elevation, int width, int height,
+                      float3 *R sky) {
+  constexpr float PI = 3.14159265f;
+  int i = GLOBAL(x);
+  if (i >= width * height)
+    return;
+  float azimuth = (i % width + 0.5f) / width * (2 * PI);
+  float elevation = (i / width + 0.5f) / height * (PI / 2);
+  float up, level, sun_up, sun_level;
+  sincosf(elevation, &up, &level);
+  sincosf(sun_elevation, &sun_up, &sun_level);
+  float towards_sun = level * sun_level * cosf(azimuth) + up * sun_up;
+  float g = atmosphere.haze_asymmetry, base = 1 + g * g - 2 * g * towards_sun;
+  float air_phase = 3 / (16 * PI) * (1 + towards_sun * towards_sun);
+  float haze_phase = (1 - g * g) / (4 * PI * base * sqrtf(base));
+  Ray view = {atmosphere.ground + altitude, up};
+  float step = exit_distance(view, atmosphere.top) / atmosphere.view_steps;
+  float air_so_far = 0, haze_so_far = 0, light[3] = {};
+  for (int k = 0; k < atmosphere.view_steps; k++) {
+    float t = (k + 0.5f) * step, radius = radius_at(view, t);
+    float2 here = matter(atmosphere, radius, step);
+    air_so_far += here.x;
+    haze_so_far += here.y;
+    Ray to_sun = {radius, (view.radius * sun_up + t * towards_sun) / radius};
+    if (to_sun.cosine < 0 && discriminant(to_sun, atmosphere.ground) > 0)
+      continue;
+    float2 more = matter_to_sun(atmosphere, to_sun);
+    float haze_depth = atmosphere.haze_scattering * (haze_so_far + more.y);
+    float from_haze = atmosphere.haze_scattering * here.y * haze_phase;
+#pragma unroll
+    for (int c = 0; c < 3; c++) {
+      float scattering = atmosphere.air_scattering[c];
+      float depth = scattering * (air_so_far + more.x) + haze_depth;
+      light[c] += (scattering * here.x * air_phase + from_haze) * expf(-depth);
     }
   }
-  if (column < width && row < height)
-    picture[row * width + column] = {colour.x, colour.y, colour.z,
-                                     transmittance};
-}
-
-struct Lattice {
-  float2 gradients[256];
-  uint8_t permutation[256];
-};
-
-struct Octave {
-  enum Relief : unsigned { HILLS, RIDGES, DUNES, WARP } relief;
-  float frequency, amplitude;
-};
-
-DEVICE float mix(float from, float to, float share) {
-  return from + (to - from) * share;
-}
-
-DEVICE float fade(float t) { return t * t * t * (t * (t * 6 - 15) + 10); }
-
-DEVICE float gradient_noise(const Lattice *R lattice, float x, float y) {
-  float left = floorf(x), top = floorf(y), u = x - left, v = y - top;
-  auto corner = [&](int dx, int dy) {
-    int column = lattice->permutation[(int(left) + dx) & 255];
-    float2 gradient = lattice->gradients[(column + int(top) + dy) & 255];
-    return gradient.x * (u - dx) + gradient.y * (v - dy);
-  };
-  float upper = mix(corner(0, 0), corner(1, 0), fade(u));
-  float lower = mix(corner(0, 1), corner(1, 1), fade(u));
-  return mix(upper, lower, fade(v));
-}
-
-KERNEL terrain(const Lattice *R lattice, const Octave *R recipe, int count,
-               float spacing, float *R heights, int width, int height) {
-  int column = GLOBAL(x), row = GLOBAL(y);
-  if (column >= width || row >= height)
-    return;
-  float x = column * spacing, y = row * spacing, total = 0;
-  for (int k = 0; k < count; k++) {
-    Octave octave = recipe[k];
-    float u = x * octave.frequency, v = y * octave.frequency;
-    float noise = gradient_noise(lattice, u, v);
-    switch (octave.relief) {
-    case Octave::HILLS:
-      total += octave.amplitude * noise;
-      break;
-    case Octave::RIDGES: {
-      float crest = 1 - fabsf(noise);
-      total += octave.amplitude * (crest * crest);
-      break;
-    }
-    case Octave::DUNES:
-      total += octave.amplitude * fabsf(noise);
-      break;
-    case Octave::WARP:
-      x += octave.amplitude * noise;
-      y += octave.amplitude * gradient_noise(lattice, u + 31.5f, v + 17.5f);
-      break;
-    }
-  }
-  heights[row * width + column] = total;
-}
-
-KERNEL jump_flood(const short2 *R seeds, int jump, short2 *R nearest, int width,
-                  int height) {
-  int x = GLOBAL(x), y = GLOBAL(y);
-  if (x >= width || y >= height)
-    return;
-  short2 best = {-1, -1};
-  int least = INT32_MAX;
-#pragma unroll
-  for (int dy = -1; dy <= 1; dy++)
-#pragma unroll
-    for (int dx = -1; dx <= 1; dx++) {
-      int column = x + dx * jump, row = y + dy * jump;
-      if (column < 0 || column >= width || row < 0 || row >= height)
-        continue;
-      short2 seed = seeds[row * width + column];
-      if (seed.x < 0)
-        continue;
-      int across = seed.x - x, down = seed.y - y;
-      int distance = across * across + down * down;
-      if (distance < least) {
-        least = distance;
-        best = seed;
-      }
-    }
-  nearest[y * width + x] = best;
-}
-
-struct Standard {
-  int black, gain, by_blue[3], by_red[3];
-};
-
-KERNEL video_colours(Standard standard, const uchar2 *R luma,
-                     const uchar2 *R chroma, int width, int height,
-                     uint2 *R picture) {
-  int x = GLOBAL(x), y = GLOBAL(y);
-  if (x >= width || y >= height)
-    return;
-  uchar2 differences = chroma[y * width + x];
-  int blue = differences.x - 128, red = differences.y - 128, tints[3];
-  for (int c = 0; c < 3; c++)
-    tints[c] =
-        standard.by_blue[c] * blue + standard.by_red[c] * red + (1 << 15);
-  auto pixel = [&](int sample) {
-    int grey = (sample - standard.black) * standard.gain;
-    unsigned packed = 0xff000000;
-    for (int c = 0; c < 3; c++)
-      packed |= min(max((grey + tints[c]) >> 16, 0), 255) << 8 * c;
-    return packed;
-  };
-#pragma unroll
-  for (int k = 0; k < 2; k++) {
-    int at = (2 * y + k) * width + x;
-    uchar2 samples = luma[at];
-    picture[at] = {pixel(samples.x), pixel(samples.y)};
-  }
+  sky[i] = {light[0], light[1], light[2]};
 }

@@ -3,8 +3,11 @@
 
 #include "../programs/common.cuh"
 
+#include "finance.cuh"
+#include "genomics.cuh"
 #include "graphics.cuh"
+#include "graphs.cuh"
 #include "learning.cuh"
 #include "physics.cuh"
-#include "search.cuh"
+#include "signals.cuh"
 #include "tables.cuh"

@@ -1,220 +1,178 @@
-//! Language models, vision and recommendation.
+//! Language, speech and object detection.
 
 use crate::extent;
-use core::array;
-use half::f16;
-use nalgebra::{SMatrix, SVector};
+use core::cell::Cell;
+use half::bf16;
 use ptxforge::prelude::*;
 
-// Rotary position embedding of a transformer's queries and keys. The keys and values go
-// into a paged cache. A block takes a token, and each of its rows some of the heads.
+const PACKED: usize = 8;
 
-const PAIRS: usize = 64;
-
-#[derive(Clone, Copy)]
-#[repr(C, align(4))]
-pub struct Pair([f16; 2]);
-
-impl Pair {
-    fn turned(self, sin: f32, cos: f32) -> Self {
-        let [x, y] = self.0.map(f16::to_f32);
-        Self([x * cos - y * sin, x * sin + y * cos].map(f16::from_f32))
-    }
-}
-
-pub type Head = [Pair; PAIRS];
-
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct Token {
-    position: u32,
-    slot: u32,
-}
-
-/// A token has the heads of its queries, then those of its keys, then as many of values.
-#[unsafe(no_mangle)]
-pub extern "ptx-kernel" fn rotary(
-    projected: &[Head],
-    tokens: &[Token],
-    frequencies: &[f32],
-    query_heads: usize,
-    key_heads: usize,
-    queries: &mut [Head],
-    cache: &mut [Head],
-) {
-    let (i, pair) = (block_idx().x, thread_idx().x);
-    let token = tokens[i];
-    let (sin, cos) = (token.position as f32 * frequencies[pair]).sin_cos();
-    let heads = query_heads + 2 * key_heads;
-    let page = token.slot as usize * 2 * key_heads;
-    for head in (thread_idx().y..heads).step_by(block_dim().y) {
-        let value = projected[i * heads + head][pair];
-        match head.checked_sub(query_heads) {
-            None => queries[i * query_heads + head][pair] = value.turned(sin, cos),
-            Some(k) if k < key_heads => cache[page + k][pair] = value.turned(sin, cos),
-            Some(k) => cache[page + k][pair] = value,
-        }
-    }
-}
-
-// The selective scan of a state-space model. A thread takes one channel of one sequence.
-
-const STATES: usize = 16;
-
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct Channel {
-    rates: [f32; STATES],
-    bias: f32,
-    skip: f32,
-}
-
-/// How one token writes and reads the states of all channels.
+#[derive(Clone, Copy, Default)]
 #[repr(C, align(16))]
-pub struct Selection {
-    write: [f32; STATES],
-    read: [f32; STATES],
-}
+pub struct Pack([bf16; PACKED]);
 
-fn softplus(x: f32) -> f32 {
-    if x > 20.0 { x } else { x.exp().ln_1p() }
-}
-
-#[unsafe(no_mangle)]
-pub extern "ptx-kernel" fn selective_scan(
-    channels: &[Channel],
-    selections: &[Selection],
-    inputs: &[f32],
-    intervals: &[f32],
-    length: usize,
-    outputs: &mut [f32],
+/// Takes the gradient of a SwiGLU activation back to its gates and its values.
+#[kernel]
+pub fn swiglu_backward(
+    gates: &[Pack],
+    values: &[Pack],
+    gradients: &[Pack],
+    gate_gradients: Out<Pack>,
+    value_gradients: Out<Pack>,
 ) {
-    let (c, first) = (global_idx().x, block_idx().y * length);
-    let Some(&channel) = channels.get(c) else {
+    let (Some((i, gate_gradient)), Some((_, value_gradient))) =
+        (gate_gradients.element(), value_gradients.element())
+    else {
         return;
     };
-    let mut states = [0.0; STATES];
-    for (t, selection) in selections[first..first + length].iter().enumerate() {
-        let at = (first + t) * channels.len() + c;
-        let (input, interval) = (inputs[at], softplus(intervals[at] + channel.bias));
-        for ((state, rate), write) in states.iter_mut().zip(channel.rates).zip(selection.write) {
-            *state = *state * (interval * rate).exp() + interval * input * write;
+    let inputs = [gates[i], values[i], gradients[i]];
+    let (mut to_gate, mut to_value) = (Pack::default(), Pack::default());
+    for k in 0..PACKED {
+        let [gate, value, gradient] = inputs.map(|pack| pack.0[k].to_f32());
+        let sigmoid = 1.0 / (1.0 + (-gate).exp());
+        let slope = sigmoid * (1.0 + gate * (1.0 - sigmoid));
+        to_gate.0[k] = bf16::from_f32(gradient * value * slope);
+        to_value.0[k] = bf16::from_f32(gradient * gate * sigmoid);
+    }
+    *gate_gradient = to_gate;
+    *value_gradient = to_value;
+}
+
+/// A block has a thread for each label, and for each blank around the labels.
+const MOST_STATES: usize = 256;
+const BLANK: usize = 0;
+const IMPOSSIBLE: f32 = f32::NEG_INFINITY;
+
+fn log_sum<const N: usize>(terms: [f32; N]) -> f32 {
+    let top = terms.into_iter().fold(IMPOSSIBLE, f32::max);
+    if top == IMPOSSIBLE {
+        return IMPOSSIBLE;
+    }
+    let total: f32 = terms.iter().map(|term| (term - top).exp()).sum();
+    top + total.ln()
+}
+
+/// Finds the connectionist temporal classification loss of an utterance in each block.
+#[kernel]
+pub fn ctc_loss(
+    log_chances: &[f32],
+    frame_offsets: &[u32],
+    alphabet: usize,
+    labels: &[u16],
+    label_offsets: &[u32],
+    losses: OutGrid<f32>,
+) {
+    shared! { unsafe static ref PATHS: [[Cell<f32>; MOST_STATES]; 2]; }
+    let (utterance, state) = (block_idx().y, thread_idx().x);
+    let transcript = &labels[extent(label_offsets, utterance)];
+    let states = 2 * transcript.len() + 1;
+    let (symbol, may_skip) = match transcript.get(state / 2) {
+        Some(&label) if state % 2 == 1 => {
+            let differs = state > 1 && transcript[state / 2 - 1] != label;
+            (usize::from(label), differs)
         }
-        let read: f32 = states.iter().zip(&selection.read).map(|(a, b)| a * b).sum();
-        outputs[at] = read + channel.skip * input;
+        _ => (BLANK, false),
+    };
+
+    let [mut before, mut after] = PATHS.each_ref();
+    before[state].set(if state == 0 { 0.0 } else { IMPOSSIBLE });
+    sync_block();
+    for frame in extent(frame_offsets, utterance) {
+        if state < states {
+            let back = |steps: usize| before[state - steps].get();
+            let advance = if state > 0 { back(1) } else { IMPOSSIBLE };
+            let skip = if may_skip { back(2) } else { IMPOSSIBLE };
+            let emission = log_chances[frame * alphabet + symbol];
+            after[state].set(log_sum([back(0), advance, skip]) + emission);
+        }
+        sync_block();
+        (before, after) = (after, before);
+    }
+
+    if let Some((_, loss)) = losses.element() {
+        let on_label = states
+            .checked_sub(2)
+            .map_or(IMPOSSIBLE, |last| before[last].get());
+        *loss = -log_sum([before[states - 1].get(), on_label]);
     }
 }
 
-// A depthwise convolution of 3 by 3 in 8 bits, with a scale for each channel and a
-// rectifier. A thread takes four channels of a pixel.
-
-#[derive(Clone, Copy)]
-#[repr(C, align(4))]
-pub struct Quad([i8; 4]);
-
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub struct Layer {
+pub struct Pooling {
+    channels: u32,
     height: u32,
     width: u32,
-    quads: u32,
-    input_zero: i32,
-    output_zero: i32,
+    /// Along each side of a region.
+    bins: u32,
+    cells_per_pixel: f32,
 }
 
-#[derive(Clone, Copy)]
-#[repr(C, align(16))]
-pub struct Scale {
-    bias: i32,
-    multiplier: i32,
-    shift: u32,
-    ceiling: i32,
+#[repr(C)]
+pub struct Region {
+    image: u32,
+    left: f32,
+    top: f32,
+    right: f32,
+    bottom: f32,
 }
 
-impl Scale {
-    fn requantize(self, sum: i32, zero: i32) -> i8 {
-        let product = i64::from(sum + self.bias) * i64::from(self.multiplier);
-        let rounded = (product + (1 << (self.shift - 1))) >> self.shift;
-        (rounded as i32 + zero).max(zero).min(self.ceiling) as i8
-    }
+/// One bin of a region, along one axis.
+struct Bin {
+    start: f32,
+    size: f32,
+    samples: u32,
 }
 
-#[kernel]
-pub fn depthwise(
-    layer: Layer,
-    input: &[Quad],
-    weights: &[Quad],
-    scales: &[[Scale; 4]],
-    output: Out<Quad>,
-) {
-    let Some((i, output)) = output.element() else {
-        return;
-    };
-    let Layer {
-        height,
-        width,
-        quads,
-        ..
-    } = layer;
-    let (pixel, quad) = (i as u32 / quads, i as u32 % quads);
-    let (x, y, image) = (
-        pixel % width,
-        pixel / width % height,
-        pixel / width / height,
-    );
-    let mut sums = [0; 4];
-    for ky in 0..3 {
-        for kx in 0..3 {
-            let (row, column) = ((y + ky).wrapping_sub(1), (x + kx).wrapping_sub(1));
-            if row >= height || column >= width {
-                continue;
-            }
-            let values = input[(((image * height + row) * width + column) * quads + quad) as usize];
-            let taps = weights[((ky * 3 + kx) * quads + quad) as usize];
-            for ((sum, value), tap) in sums.iter_mut().zip(values.0).zip(taps.0) {
-                *sum += (i32::from(value) - layer.input_zero) * i32::from(tap);
-            }
+impl Bin {
+    fn new(pooling: &Pooling, from: f32, to: f32, index: u32) -> Self {
+        let size = (to - from) * pooling.cells_per_pixel / pooling.bins as f32;
+        Self {
+            start: from * pooling.cells_per_pixel - 0.5 + index as f32 * size,
+            size,
+            samples: (size.ceil() as u32).max(1),
         }
     }
-    let scales = &scales[quad as usize];
-    *output = Quad(array::from_fn(|c| {
-        scales[c].requantize(sums[c], layer.output_zero)
-    }));
+
+    /// The two cells around sample `k` and the second's share, if it is on the map.
+    fn cells(&self, k: u32, side: u32) -> Option<(u32, u32, f32)> {
+        let place = self.start + (k as f32 + 0.5) * self.size / self.samples as f32;
+        if place < -1.0 || place > side as f32 {
+            return None;
+        }
+        let place = place.max(0.0).min((side - 1) as f32);
+        let low = place as u32;
+        Some((low, (low + 1).min(side - 1), place - low as f32))
+    }
 }
 
-// Half a round of alternating least squares: each user's tastes, from the items rated.
-
-const RANK: usize = 8;
-
-pub type Factors = SVector<f32, RANK>;
-
-#[derive(Clone, Copy)]
-#[repr(C, align(8))]
-pub struct Rating {
-    item: u32,
-    stars: f32,
-}
-
+/// Pools each region of a feature map into a square of bins, from bilinear samples.
 #[kernel]
-pub fn user_factors(
-    items: &[Factors],
-    ratings: &[Rating],
-    offsets: &[u32],
-    penalty: f32,
-    users: Out<Factors>,
-) {
-    let Some((i, user)) = users.element() else {
+pub fn roi_align(pooling: Pooling, features: &[f32], regions: &[Region], pooled: Out<f32>) {
+    let Some((i, mean)) = pooled.element() else {
         return;
     };
-    let rated = &ratings[extent(offsets, i)];
-    let mut gram = SMatrix::<f32, RANK, RANK>::from_diagonal_element(penalty * rated.len() as f32);
-    let mut target = Factors::zeros();
-    for rating in rated {
-        let item = items[rating.item as usize];
-        gram += item * item.transpose();
-        target += item * rating.stars;
+    let Pooling {
+        channels,
+        height,
+        width,
+        bins,
+        ..
+    } = pooling;
+    let (i, area) = (i as u32, (height * width) as usize);
+    let square = i / bins / bins;
+    let region = &regions[(square / channels) as usize];
+    let map = &features[(region.image * channels + square % channels) as usize * area..][..area];
+    let at = |x: u32, y: u32| map[(y * width + x) as usize];
+    let across = Bin::new(&pooling, region.left, region.right, i % bins);
+    let down = Bin::new(&pooling, region.top, region.bottom, i / bins % bins);
+    let mut total = 0.0;
+    for (y0, y1, v) in (0..down.samples).filter_map(|k| down.cells(k, height)) {
+        for (x0, x1, u) in (0..across.samples).filter_map(|k| across.cells(k, width)) {
+            let upper = (1.0 - u) * at(x0, y0) + u * at(x1, y0);
+            let lower = (1.0 - u) * at(x0, y1) + u * at(x1, y1);
+            total += (1.0 - v) * upper + v * lower;
+        }
     }
-    *user = gram
-        .cholesky()
-        .map_or_else(Factors::zeros, |factored| factored.solve(&target));
+    *mean = total / (across.samples * down.samples) as f32;
 }

@@ -5,10 +5,13 @@
 #![feature(abi_ptx)]
 #![allow(improper_ctypes_definitions, improper_gpu_kernel_arg, unknown_lints)]
 
+pub mod finance;
+pub mod genomics;
 pub mod graphics;
+pub mod graphs;
 pub mod learning;
 pub mod physics;
-pub mod search;
+pub mod signals;
 pub mod tables;
 
 use core::ops::Range;
