@@ -1,15 +1,15 @@
 #ifndef PTXFORGE_PASSES_BOUNDS_LOOPRANGES_H
 #define PTXFORGE_PASSES_BOUNDS_LOOPRANGES_H
 
+#include <cstdint>
+
 namespace llvm {
 class BasicBlock;
 class DominatorTree;
-class LoadInst;
 class Loop;
 class SCEV;
 class SCEVExpander;
 class ScalarEvolution;
-class StoreInst;
 class Value;
 } // namespace llvm
 
