@@ -4,6 +4,10 @@
 // The driver gives a kernel the stack that ptxas says it needs. Of one that may
 // recurse, ptxas cannot say, and it gets the context's limit. So there is a
 // warning if the default is too little even for each function to run once.
+//
+// ptxas also gives up on a kernel that takes a function's address, if any
+// function whose address is taken recurses. It then counts only the callees
+// that no call through a pointer could reach.
 
 #include "passes/Passes.h"
 #include "passes/utils/IRUtils.h"
@@ -11,6 +15,7 @@
 #include "passes/utils/Stack.h"
 #include "passes/utils/StdNames.h"
 #include "support/Demangle.h"
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/InstrTypes.h"
@@ -60,7 +65,7 @@ static std::deque<Caller> findCallers(Module &M, bool ThroughPointers) {
   for (Function &F : M) {
     Caller *Node = ByFunction[&F] = &All.emplace_back(Caller{&F});
     All.front().Callees.push_back(Node);
-    if (ThroughPointers && !isKernel(F) && F.hasAddressTaken())
+    if (ThroughPointers && isPointedTo(F))
       Pointers(F.getFunctionType())->Callees.push_back(Node);
   }
   for (Function &F : M)
@@ -100,21 +105,62 @@ static void refuseTooLarge(Module &M, Diagnostics &Diag) {
                  help("keep large arrays in memory that the host allocates"));
 }
 
+/// The functions that take the address of one, or call through a pointer, and
+/// all that leads to those.
+static GlobalSet findUsersOfPointers(Module &M) {
+  SmallVector<GlobalValue *> Users;
+  for (Function &F : make_filter_range(M, isPointedTo))
+    for (const Value *User : usersOf(F)) {
+      const auto *Call = dyn_cast<CallBase>(User);
+      const auto *I = dyn_cast<Instruction>(User);
+      if (!Call || Call->getCalledOperand() != &F || Call->hasArgument(&F))
+        Users.push_back(const_cast<GlobalValue *>(I ? I->getFunction()
+                                                    : cast<GlobalValue>(User)));
+    }
+  for (Instruction *I : findInstructions(M, [](Instruction &I) {
+         return isa<CallBase>(I) && cast<CallBase>(I).isIndirectCall();
+       }))
+    Users.push_back(I->getFunction());
+  return reaching(Users);
+}
+
 static void warnOfUnbounded(Module &M, Diagnostics &Diag) {
   // The host library raises the limit.
   GlobalSet Hosted;
   if (GlobalVariable *Host = M.getNamedGlobal(std_name::Host))
     Hosted = reaching({Host});
-  for (const Caller &Node : findCallers(M, /*ThroughPointers=*/true))
-    if (Node.F && isKernel(*Node.F) && Node.Recursive &&
-        Node.Depth > DefaultStackBytes && !Hosted.contains(Node.F))
-      Diag.warn(nameAndFile(*Node.F) + " may need " + Twine(Node.Depth) +
-                " bytes of stack or more, and the default limit is " +
-                Twine(DefaultStackBytes) + " [-Wstack-size]" +
-                note(displayName(Node.Recursive->getName()) +
-                     " may call itself, so the driver cannot tell how much") +
-                help("raise the limit before the launch, with "
-                     "cuCtxSetLimit(CU_LIMIT_STACK_SIZE, ...)"));
+  std::deque<Caller> All = findCallers(M, /*ThroughPointers=*/true);
+  df_iterator_default_set<Caller *> Pointed;
+  const Function *PointedRecursive = nullptr;
+  for (Caller &Node : All)
+    if (Node.F && isPointedTo(*Node.F))
+      for (Caller *Reached : depth_first_ext(&Node, Pointed))
+        PointedRecursive =
+            PointedRecursive ? PointedRecursive : Reached->Recursive;
+  GlobalSet Pointing = PointedRecursive ? findUsersOfPointers(M) : GlobalSet();
+
+  for (Caller &Node : All) {
+    if (!Node.F || !isKernel(*Node.F) || Node.Depth <= DefaultStackBytes ||
+        Hosted.contains(Node.F))
+      continue;
+    std::string Cause;
+    if (Node.Recursive)
+      Cause = displayName(Node.Recursive->getName()) + " may call itself";
+    else if (Pointing.contains(Node.F) &&
+             any_of(depth_first(&Node),
+                    [&](Caller *Callee) { return Pointed.contains(Callee); }))
+      Cause = "it uses a function pointer, and one in this module leads to " +
+              displayName(PointedRecursive->getName()) +
+              ", which may call itself";
+    else
+      continue;
+    Diag.warn(nameAndFile(*Node.F) + " may need " + Twine(Node.Depth) +
+              " bytes of stack or more, and the default limit is " +
+              Twine(DefaultStackBytes) + " [-Wstack-size]" +
+              note(Cause + ", so the driver cannot tell how much") +
+              help("raise the limit before the launch, with "
+                   "cuCtxSetLimit(CU_LIMIT_STACK_SIZE, ...)"));
+  }
 }
 
 void diagnoseStack(Module &M, PassContext &Ctx) {

@@ -79,6 +79,13 @@ bool canBeCopied(const Instruction &I) {
           (!Call->isInlineAsm() && !Call->cannotDuplicate()));
 }
 
+bool isPointedTo(const Function &F) {
+  return !isKernel(F) &&
+         F.hasAddressTaken(nullptr, /*IgnoreCallbackUses=*/false,
+                           /*IgnoreAssumeLikeCalls=*/true,
+                           /*IngoreLLVMUsed=*/true);
+}
+
 bool mayCallAnything(const CallBase &Call) {
   if (const auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand()))
     return Asm->getAsmString().contains("call");

@@ -57,6 +57,9 @@ bool isGlobalLoad(const llvm::Instruction &I);
 /// Inline PTX may declare a name, which must then stand once.
 bool canBeCopied(const llvm::Instruction &I);
 
+/// Whether a call through a pointer may reach \p F.
+bool isPointedTo(const llvm::Function &F);
+
 /// A call through a pointer, or inline PTX that may hold one.
 bool mayCallAnything(const llvm::CallBase &Call);
 

@@ -49,3 +49,41 @@ define internal void @relay(ptr %other) {
   call void %other(ptr null)
   ret void
 }
+
+; ptxas takes one function's address for a call of all whose addresses are taken.
+; CHECK:      warning: kernel names_another ({{.*}}) may need 1200 bytes
+; CHECK-NEXT: >>> it uses a function pointer, and one in this module leads to relay, which may call itself, so the driver cannot tell how much
+define ptx_kernel void @names_another(ptr %out) {
+  %slot = alloca [800 x i8]
+  store volatile ptr @pointed, ptr %slot
+  call void @pointed()
+  ret void
+}
+
+; It does count a callee that no pointer leads to, and any of a kernel that takes
+; no address.
+define ptx_kernel void @calls_its_own(ptr %out) {
+  %slot = alloca [1200 x i8]
+  store volatile ptr @pointed, ptr %slot
+  call void @direct()
+  ret void
+}
+
+define ptx_kernel void @only_calls(ptr %out) {
+  %slot = alloca [800 x i8]
+  store volatile i8 0, ptr %slot
+  call void @pointed()
+  ret void
+}
+
+define internal void @pointed() {
+  %slot = alloca [400 x i8]
+  store volatile i8 0, ptr %slot
+  ret void
+}
+
+define internal void @direct() {
+  %slot = alloca [400 x i8]
+  store volatile i8 0, ptr %slot
+  ret void
+}

@@ -5,6 +5,7 @@
 #![allow(improper_ctypes_definitions, improper_gpu_kernel_arg, unknown_lints)]
 
 use ptxforge::thread::{global_idx, sync_block};
+use ptxforge::warp;
 
 ptxforge::panic_handler!(trap);
 
@@ -101,7 +102,7 @@ pub extern "ptx-kernel" fn g_strides(x: &[u32; 64], out: &mut [u32; 32]) {
     let (t, mut sum) = (global_idx().x % 32, 0u32);
     let pairs = x[..x[0] as usize % 8 + 50].chunks_exact(2).enumerate();
     for (at, pair) in pairs.skip(x[1] as usize % 3).step_by(3) {
-        sum = sum.wrapping_mul(pair[0]) ^ pair[1] ^ (at + t) as u32;
+        sum = sum.wrapping_mul(pair[0]) ^ warp::shuffle(warp::ALL, pair[1] ^ t as u32, at as u32);
     }
     out[t] = sum;
 }
