@@ -1,6 +1,7 @@
 #include "passes/memory/AlignedChunks.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Instructions.h"
@@ -9,8 +10,9 @@ using namespace llvm;
 
 namespace ptxforge {
 
+static constexpr uint64_t Widest = 16;
+
 static unsigned widthOf(const FieldAccess &A) {
-  constexpr uint64_t Widest = 16;
   return std::min(getLoadStoreAlignment(A.I).value(), Widest);
 }
 
@@ -42,17 +44,50 @@ SmallVector<Record, 0> findRecords(Function &F) {
   return Found;
 }
 
+/// Whether one of \p Witnesses runs after \p From, with the same \p Base,
+/// unless the thread hangs.
+static bool leadsToOne(Instruction &From, const Value *Base,
+                       const SmallPtrSetImpl<Instruction *> &Witnesses) {
+  unsigned Budget = 200;
+  SmallSetVector<Instruction *, 8> Starts;
+  Starts.insert(&From);
+  for (size_t Next = 0; Next < Starts.size(); ++Next) {
+    for (Instruction *I = Starts[Next]; !Witnesses.contains(I);
+         I = I->getNextNode()) {
+      if (Budget-- == 0 || I == Base ||
+          !isGuaranteedToTransferExecutionToSuccessor(I))
+        return false;
+      if (!I->isTerminator())
+        continue;
+      for (BasicBlock *BB : successors(I))
+        Starts.insert(&BB->front());
+      break;
+    }
+  }
+  return true;
+}
+
 Chunk chunkAround(const FieldAccess &A, const Record &R,
                   const DominatorTree &DT) {
-  Chunk Widest{A.Offset, A.Bytes};
-  for (const FieldAccess &Witness : R.Accesses) {
-    unsigned Bytes = widthOf(Witness);
-    Chunk Around{A.Offset - ((A.Offset - Witness.Offset) & (Bytes - 1)), Bytes};
-    if (Bytes > Widest.Bytes && Around.holds(A) &&
-        (Witness.I == A.I || DT.dominates(Witness.I, A.I)))
-      Widest = Around;
+  for (unsigned Bytes = Widest; Bytes > A.Bytes; Bytes /= 2) {
+    SmallPtrSet<Instruction *, 4> Others;
+    std::optional<Chunk> Likely;
+    for (const FieldAccess &Witness : R.Accesses) {
+      Chunk Around{A.Offset - ((A.Offset - Witness.Offset) & (Bytes - 1)),
+                   Bytes};
+      if (widthOf(Witness) < Bytes || !Around.holds(A))
+        continue;
+      if (Witness.I == A.I || DT.dominates(Witness.I, A.I))
+        return Around;
+      if (Likely.value_or(Around).Begin == Around.Begin) {
+        Likely = Around;
+        Others.insert(Witness.I);
+      }
+    }
+    if (Likely && leadsToOne(*A.I, R.Base, Others))
+      return *Likely;
   }
-  return Widest;
+  return {A.Offset, A.Bytes};
 }
 
 } // namespace ptxforge

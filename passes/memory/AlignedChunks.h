@@ -40,7 +40,7 @@ struct Chunk {
 /// The records, other than locals, that are aligned to more than a field.
 llvm::SmallVector<Record, 0> findRecords(llvm::Function &F);
 
-/// The widest chunk around \p A that is known to be aligned where \p A runs.
+/// The widest chunk around \p A that is known to be aligned if \p A runs.
 Chunk chunkAround(const FieldAccess &A, const Record &R,
                   const llvm::DominatorTree &DT);
 

@@ -2,10 +2,10 @@
 // some not at all, and each store is a transaction of its own. The stores to
 // one aligned chunk are put off, across small branches, and made as one.
 //
-// A field that was not written is stored as it was loaded. No other thread can
-// tell: the load is `noundef`, so the program made it and nothing raced with
-// it, and since then there has been no barrier or atomic to let another thread
-// in.
+// A field that was not written is stored as it was last stored or loaded. No
+// other thread can tell: such a load is `noundef`, so the program made it and
+// nothing raced with it, and since then there has been no barrier or atomic to
+// let another thread in.
 
 #include "passes/Passes.h"
 #include "passes/memory/AlignedChunks.h"
@@ -16,6 +16,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/SSAUpdater.h"
 
 using namespace llvm;
@@ -30,9 +31,15 @@ struct StoreGroup {
   SmallVector<FieldAccess> Stores;
   /// What stands at the first place that follows them all.
   Instruction *End;
-  /// By field, a load of its value before the first store, where one is needed.
+  /// By field, its value before the first store, where one is needed.
   SmallVector<Value *> Old;
 
+  /// The backend merges stores that are in a row and leave no gap.
+  bool isPlain() const {
+    return Stores.size() == Old.size() &&
+           count(Old, nullptr) == std::ssize(Old) &&
+           Stores.front().I->getParent() == End->getParent();
+  }
   unsigned fieldOf(const FieldAccess &A) const {
     return (A.Offset - Where.Begin) / A.Bytes;
   }
@@ -40,25 +47,30 @@ struct StoreGroup {
 
 class GroupFinder {
 public:
-  GroupFinder(const Record &R, Function &F, FunctionAnalysisManager &FAM)
-      : R(R), F(F), FAM(FAM), DT(FAM.getResult<DominatorTreeAnalysis>(F)),
+  GroupFinder(const Record &R, const SmallPtrSetImpl<Instruction *> &Grouped,
+              Function &F, FunctionAnalysisManager &FAM)
+      : R(R), Grouped(Grouped), F(F), FAM(FAM),
+        DT(FAM.getResult<DominatorTreeAnalysis>(F)),
         AA(FAM.getResult<AAManager>(F)) {}
   std::optional<StoreGroup> startingAt(const FieldAccess &First);
 
 private:
+  std::optional<StoreGroup> within(Chunk Where, const FieldAccess &First);
   bool isField(const FieldAccess &A) const;
   bool passes(Instruction &I);
   void extend();
   Value *findOldValue(unsigned Field);
 
   const Record &R;
+  const SmallPtrSetImpl<Instruction *> &Grouped;
   Function &F;
   FunctionAnalysisManager &FAM;
   DominatorTree &DT;
   AAResults &AA;
   StoreGroup G{};
   /// The most instructions that a store waits for.
-  unsigned Budget = 256;
+  static constexpr unsigned MaxWait = 256;
+  unsigned Budget = 0;
 };
 
 } // namespace
@@ -78,7 +90,8 @@ bool GroupFinder::passes(Instruction &I) {
     return true;
   const auto *Own =
       find_if(R.Accesses, [&](const FieldAccess &A) { return A.I == &I; });
-  if (Own != R.Accesses.end() && isa<StoreInst>(I) && isField(*Own)) {
+  if (Own != R.Accesses.end() && isa<StoreInst>(I) && isField(*Own) &&
+      !Grouped.contains(&I)) {
     G.Stores.push_back(*Own);
     return true;
   }
@@ -121,21 +134,25 @@ Value *GroupFinder::findOldValue(unsigned Field) {
   MemorySSA &Memory = FAM.getResult<MemorySSAAnalysis>(F).getMSSA();
   Instruction *First = G.Stores.front().I;
   for (const FieldAccess &A : R.Accesses) {
-    if (!isa<LoadInst>(A.I) || !isField(A) || G.fieldOf(A) != Field ||
-        !A.I->hasMetadata(LLVMContext::MD_noundef) || !DT.dominates(A.I, First))
+    // A store that waits for others would come too late.
+    if (!isField(A) || G.fieldOf(A) != Field || Grouped.contains(A.I) ||
+        !DT.dominates(A.I, First) ||
+        (isa<LoadInst>(A.I) && !A.I->hasMetadata(LLVMContext::MD_noundef)))
       continue;
-    MemoryAccess *Loaded = Memory.getMemoryAccess(A.I);
+    MemoryAccess *Seen = Memory.getMemoryAccess(A.I);
     MemoryAccess *Written = Memory.getWalker()->getClobberingMemoryAccess(
         Memory.getMemoryAccess(First), MemoryLocation::get(A.I));
-    if (Loaded && Memory.dominates(Written, Loaded))
-      return A.I;
+    if (Seen && Memory.dominates(Written, Seen))
+      return isa<LoadInst>(A.I) ? A.I : A.I->getOperand(0);
   }
   return nullptr;
 }
 
-std::optional<StoreGroup> GroupFinder::startingAt(const FieldAccess &First) {
-  G = {R.Base, chunkAround(First, R, DT), {First}, First.I->getNextNode(), {}};
-  if (G.Where.Bytes == First.Bytes || !isField(First))
+std::optional<StoreGroup> GroupFinder::within(Chunk Where,
+                                              const FieldAccess &First) {
+  G = {R.Base, Where, {First}, First.I->getNextNode(), {}};
+  Budget = MaxWait;
+  if (!isField(First))
     return std::nullopt;
   extend();
   G.Old.resize(G.Where.Bytes / First.Bytes);
@@ -148,12 +165,18 @@ std::optional<StoreGroup> GroupFinder::startingAt(const FieldAccess &First) {
     if (!Old)
       return std::nullopt;
   }
-  // The backend merges stores that are in a row and leave no gap.
-  if (G.Stores.size() < 2 ||
-      (G.Stores.size() == G.Old.size() && all_equal(G.Old) &&
-       First.I->getParent() == G.End->getParent()))
-    return std::nullopt;
-  return G;
+  return G.Stores.size() < 2 ? std::nullopt : std::optional(G);
+}
+
+std::optional<StoreGroup> GroupFinder::startingAt(const FieldAccess &First) {
+  for (Chunk Where = chunkAround(First, R, DT); Where.Bytes > First.Bytes;) {
+    if (std::optional<StoreGroup> Found = within(Where, First))
+      return Found;
+    Where.Bytes /= 2;
+    if (First.Offset >= Where.Begin + Where.Bytes)
+      Where.Begin += Where.Bytes;
+  }
+  return std::nullopt;
 }
 
 static void merge(const StoreGroup &G) {
@@ -182,23 +205,45 @@ static void merge(const StoreGroup &G) {
                        Align(G.Where.Bytes));
 }
 
+/// Gives the `if` around \p Store a join of its own, if others share its end.
+static bool separateJoin(Instruction &Store) {
+  BasicBlock *Arm = Store.getParent(), *Head = Arm->getSinglePredecessor(),
+             *Join = Arm->getSingleSuccessor();
+  return Head && Join && isa<BranchInst>(Head->getTerminator()) &&
+         is_contained(successors(Head), Join) &&
+         Join->hasNPredecessorsOrMore(3) && isa<ReturnInst>(Join->front()) &&
+         SplitBlockPredecessors(Join, {Head, Arm}, ".stored");
+}
+
 bool mergeStores(Function &F, FunctionAnalysisManager &FAM) {
+  SmallVector<Record, 0> Records = findRecords(F);
+  bool Changed = false;
+  for (const Record &R : Records)
+    for (const FieldAccess &A : R.Accesses)
+      Changed |= isa<StoreInst>(A.I) && separateJoin(*A.I);
+  if (Changed)
+    FAM.invalidate(F, PreservedAnalyses::none());
+
   SmallVector<StoreGroup, 0> Groups;
-  SmallSetVector<Instruction *, 16> Merged;
-  for (const Record &R : findRecords(F)) {
+  SmallPtrSet<Instruction *, 16> Grouped;
+  for (const Record &R : Records) {
     for (const FieldAccess &A : R.Accesses) {
-      if (!isa<StoreInst>(A.I) || Merged.contains(A.I))
+      if (!isa<StoreInst>(A.I) || Grouped.contains(A.I))
         continue;
-      if (std::optional<StoreGroup> G = GroupFinder(R, F, FAM).startingAt(A)) {
-        Merged.insert_range(map_range(G->Stores, std::mem_fn(&FieldAccess::I)));
-        Groups.push_back(std::move(*G));
+      if (std::optional<StoreGroup> G =
+              GroupFinder(R, Grouped, F, FAM).startingAt(A)) {
+        Grouped.insert_range(
+            map_range(G->Stores, std::mem_fn(&FieldAccess::I)));
+        if (!G->isPlain())
+          Groups.push_back(std::move(*G));
       }
     }
   }
   for_each(Groups, merge);
-  for (Instruction *Store : Merged)
-    Store->eraseFromParent();
-  return !Groups.empty();
+  for (const StoreGroup &G : Groups)
+    for (const FieldAccess &A : G.Stores)
+      A.I->eraseFromParent();
+  return Changed || !Groups.empty();
 }
 
 } // namespace ptxforge

@@ -92,3 +92,39 @@ more:
 done:
   ret void
 }
+
+; That the pair is aligned may show only later, if it does on all ways.
+; CHECK-LABEL: @aligned_later(
+; CHECK:       %first = load
+; CHECK:       br i1 %wanted
+; VALUES: aligned_later 6 1 -> 6
+define ptx_kernel void @aligned_later(ptr %in, ptr %out) {
+  %place = getelementptr i8, ptr %in, i64 4
+  %second = load i32, ptr %place, align 4
+  %wanted = icmp ne i32 %second, 0
+  br i1 %wanted, label %more, label %other
+more:
+  %first = load i32, ptr %in, align 8
+  store i32 %first, ptr %out
+  ret void
+other:
+  store i32 0, ptr %in, align 8
+  ret void
+}
+
+; CHECK-LABEL: @aligned_on_one_way(
+; CHECK:       br i1 %wanted
+; CHECK:       %first = load
+define ptx_kernel void @aligned_on_one_way(ptr %in, ptr %out) {
+  %place = getelementptr i8, ptr %in, i64 4
+  %second = load i32, ptr %place, align 4
+  %wanted = icmp ne i32 %second, 0
+  br i1 %wanted, label %more, label %other
+more:
+  %first = load i32, ptr %in, align 8
+  store i32 %first, ptr %out
+  ret void
+other:
+  store i32 0, ptr %in, align 4
+  ret void
+}

@@ -144,3 +144,57 @@ done:
 }
 
 !0 = !{}
+
+; A field keeps what this thread has stored. Where the fourth of a chunk is not
+; known, half of the chunk is merged. The `if` may share its end with others.
+; CHECK-LABEL: @in_part(
+; CHECK:       {{^}}work:
+; CHECK-NOT:   store i32
+; CHECK:       store <2 x i32> {{.*}}, align 8
+; VALUES: in_part 0 -> 0 5
+; VALUES: in_part 3 -> 3 5
+; VALUES: in_part 9 -> 8 5
+define ptx_kernel void @in_part(ptr %in, ptr %out) {
+entry:
+  %y = getelementptr i8, ptr %out, i64 4
+  store i32 5, ptr %y, align 4
+  %v = load i32, ptr %in
+  %idle = icmp eq i32 %v, 0
+  br i1 %idle, label %done, label %work
+work:
+  store i32 %v, ptr %out, align 16
+  %large = icmp ugt i32 %v, 8
+  br i1 %large, label %limit, label %done
+limit:
+  store i32 8, ptr %out, align 16
+  br label %done
+done:
+  ret void
+}
+
+; That the last pair is aligned says nothing of those before it.
+; CHECK-LABEL: @aligned_at_last(
+; CHECK-NOT:   store <
+; CHECK:       ret void
+define ptx_kernel void @aligned_at_last(ptr %start, ptr %end, i1 %raises) {
+entry:
+  br label %loop
+loop:
+  %pair = phi ptr [%start, %entry], [%next, %again]
+  %last = icmp eq ptr %pair, %end
+  br i1 %last, label %done, label %fill
+fill:
+  %y = getelementptr i8, ptr %pair, i64 4
+  store i32 1, ptr %pair, align 4
+  store i32 2, ptr %y, align 4
+  br i1 %raises, label %raise, label %again
+raise:
+  store i32 3, ptr %y, align 4
+  br label %again
+again:
+  %next = getelementptr i8, ptr %pair, i64 12
+  br label %loop
+done:
+  store i32 0, ptr %pair, align 8
+  ret void
+}
