@@ -6,6 +6,7 @@ ptxforge_add_sources(ptxforge_passes
   ExpandCopies.cpp
   ExpandWideDivisions.cpp
   ExposeCopies.cpp
+  FindBFloats.cpp
   FoldInlineOffsets.cpp
   HardwareMath.cpp
   LegalizeNames.cpp
@@ -16,6 +17,7 @@ ptxforge_add_sources(ptxforge_passes
   LowerMath.cpp
   LowerQuadFloats.cpp
   LowerSharedAddresses.cpp
+  NanPayloads.cpp
   PackHalves.cpp
   PairSines.cpp
   PassByAddress.cpp

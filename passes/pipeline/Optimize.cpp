@@ -417,6 +417,8 @@ static FunctionPassManager placeValues() {
 /// Gives the code the form that ptxas makes the most of.
 static FunctionPassManager finishFunction() {
   return sequence(
+      IfChanged(sequence(Own<findBFloats>()),
+                sequence(ADCEPass(), simplifyCFG(), combine())),
       When(usesStack, sequence(Own<trimFills>())), Own<dropDeadStores>(),
       Own<dropAssumptions>(), ADCEPass(),
       IfChanged(sequence(Own<flattenSwitches>(), Own<mergeConditions>()),
