@@ -1,6 +1,9 @@
 #include "passes/bounds/Accumulators.h"
 #include "passes/bounds/LoopRanges.h"
+#include "passes/utils/Comparisons.h"
+#include "passes/utils/FixedRecords.h"
 #include "passes/utils/IRUtils.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
@@ -13,23 +16,57 @@ using namespace llvm;
 
 namespace ptxforge {
 
-/// Each pair of a record that is read and one that is written costs a test.
-static constexpr size_t MaxPairs = 12;
+/// Each pair of a record and something else that is accessed costs a test.
+static constexpr size_t MaxPairs = 28, MaxRecords = 32;
 
-static bool isFixed(const Instruction &Access, const Loop &L) {
-  return L.isLoopInvariant(
-      getLoadStorePointerOperand(&Access)->stripInBoundsConstantOffsets());
+/// \p Pointer, with each index cut off at the length that it has
+/// been compared with. That gives a range to what was loaded, too.
+static const SCEV *boundedAddress(Value *Pointer, ArrayRef<Comparison> Facts,
+                                  const LoopContext &Ctx) {
+  ScalarEvolution &SE = Ctx.SE;
+  auto *Element = dyn_cast<GEPOperator>(Pointer);
+  Type *Number = SE.getEffectiveSCEVType(Pointer->getType());
+  SmallMapVector<Value *, APInt, 4> Indices;
+  APInt Offset(Number->getIntegerBitWidth(), 0);
+  if (!Element || Ctx.L.isLoopInvariant(Pointer) ||
+      !Element->collectOffset(SE.getDataLayout(), Offset.getBitWidth(), Indices,
+                              Offset))
+    return SE.getSCEV(Pointer);
+  const SCEV *Address =
+      SE.getAddExpr(boundedAddress(Element->getPointerOperand(), Facts, Ctx),
+                    SE.getConstant(Offset));
+  for (auto &[Index, Scale] : Indices) {
+    const SCEV *S = SE.getSCEV(Index);
+    const Comparison *Bound = findBound(
+        Index, Facts, [&](Value *V) { return Ctx.L.isLoopInvariant(V); });
+    if (Bound && !SE.isLoopInvariant(S, &Ctx.L))
+      S = SE.getUMinExpr(
+          S, SE.getMinusSCEV(
+                 SE.getNoopOrZeroExtend(SE.getSCEV(Bound->Right), S->getType()),
+                 SE.getOne(S->getType())));
+    Address = SE.getAddExpr(Address,
+                            SE.getMulExpr(SE.getTruncateOrSignExtend(S, Number),
+                                          SE.getConstant(Scale)));
+  }
+  return Address;
 }
 
-/// Widens one of \p All so that it holds \p Access, or adds one.
-static void include(SmallVectorImpl<Span> &All, Instruction &Access,
-                    const LoopContext &Ctx) {
+/// None unless \p Access is to one place, and orders nothing else.
+static std::optional<Span> spanOf(Instruction &Access, const LoopContext &Ctx) {
+  std::optional<MemoryLocation> Place = MemoryLocation::getOrNone(&Access);
+  if (!Place || !Place->Size.hasValue() || mayTakeTurns(Access))
+    return std::nullopt;
+  return {{boundedAddress(const_cast<Value *>(Place->Ptr),
+                          factsAt(*Access.getParent(), Ctx.DT), Ctx),
+           int64_t(Place->Size.getValue()), Access.getParent()}};
+}
+
+/// Widens one of \p All so that it holds \p Own, or adds that. Returns its
+/// number.
+static size_t include(SmallVectorImpl<Span> &All, const Span &Own,
+                      const LoopContext &Ctx) {
   constexpr unsigned DistanceBits = 9;
-  Span Own{Ctx.SE.getSCEV(getLoadStorePointerOperand(&Access)),
-           int64_t(Access.getDataLayout().getTypeStoreSize(
-               getLoadStoreType(&Access))),
-           Access.getParent()};
-  for (Span &S : All) {
+  for (auto [Number, S] : enumerate(All)) {
     std::optional<APInt> Offset =
         S.Start->getType() == Own.Start->getType()
             ? Ctx.SE.computeConstantDifference(Own.Start, S.Start)
@@ -40,87 +77,90 @@ static void include(SmallVectorImpl<Span> &All, Instruction &Access,
     S = {At < 0 ? Own.Start : S.Start,
          std::max(S.Bytes, At + Own.Bytes) - std::min<int64_t>(At, 0),
          Ctx.DT.findNearestCommonDominator(S.At, Own.At)};
-    return;
+    return Number;
   }
   All.push_back(Own);
+  return All.size() - 1;
 }
 
-bool onlyAccumulates(const Loop &L) {
-  bool Stores = false;
-  for (BasicBlock *BB : L.blocks()) {
-    for (Instruction &I : *BB) {
-      if (!I.mayReadOrWriteMemory() || isAssumeLikeIntrinsic(&I))
-        continue;
-      auto *Store = dyn_cast<StoreInst>(&I);
-      if (!isa<LoadInst, StoreInst>(I) || I.isAtomic() || I.isVolatile() ||
-          (Store && !isFixed(*Store, L)))
-        return false;
-      Stores |= Store != nullptr;
-    }
-  }
-  return Stores;
+bool storesToFixedPlace(const Loop &L, const DominatorTree &DT) {
+  return any_of(findFixedRecords(L, DT), std::mem_fn(&FixedRecord::isWritten));
 }
 
-Accumulation testAccumulation(const LoopContext &Ctx, AAResults &AA) {
-  if (Ctx.Uniform || !onlyAccumulates(Ctx.L))
-    return {};
-  Accumulation A;
-  SmallVector<StoreInst *> Stores;
-  SmallVector<LoadInst *> Loads;
-  for (BasicBlock *BB : Ctx.L.blocks()) {
-    for (Instruction &I : *BB) {
-      if (auto *Load = dyn_cast<LoadInst>(&I))
-        Loads.push_back(Load);
-      if (!isa<StoreInst>(I))
-        continue;
-      // A store that may not happen cannot move out of the loop.
-      if (!Ctx.DT.dominates(BB, Ctx.L.getLoopLatch()))
-        return {};
-      Stores.push_back(cast<StoreInst>(&I));
-      A.Sums.push_back(&I);
-    }
-  }
-  SmallVector<Span, 4> Read, Written;
-  for (LoadInst *Load : Loads) {
-    Value *From = Load->getPointerOperand();
-    if (any_of(Stores, [&](StoreInst *S) {
-          return Ctx.SE.getSCEV(S->getPointerOperand()) == Ctx.SE.getSCEV(From);
-        })) {
-      A.Sums.push_back(Load);
-      continue;
-    }
-    A.Operands.push_back(Load);
-    MemoryLocation Reach =
-        isFixed(*Load, Ctx.L)
-            ? MemoryLocation::get(Load)
-            : MemoryLocation::getBeforeOrAfter(From, Load->getAAMetadata());
-    if (!all_of(Stores, [&](StoreInst *S) {
-          return AA.isNoAlias(Reach, MemoryLocation::get(S));
-        }))
-      include(Read, *Load, Ctx);
-    if (Read.size() > MaxPairs)
-      return {};
-  }
-  if (Read.empty())
-    return {};
-  for (StoreInst *Store : Stores)
-    if (include(Written, *Store, Ctx); Read.size() * Written.size() > MaxPairs)
-      return {};
+/// Whether \p R would leave the loop, if nothing else could touch it.
+static bool canLeave(const FixedRecord &R, const LoopContext &Ctx) {
+  auto LeavesAlone = [&](const RecordAccess &A) {
+    return !A.Index &&
+           (isa<LoadInst>(A.I) ||
+            Ctx.DT.dominates(A.I->getParent(), Ctx.L.getLoopLatch()));
+  };
+  return R.isWritten() &&
+         (all_of(R.Accesses, LeavesAlone) || isWorthKeeping(R, Ctx.L, Ctx.DT));
+}
 
+/// Writes the test of \p A, if it takes no more than are \p Left.
+static bool emitTest(Accumulation &A, const Span &Own, size_t &Left,
+                     const LoopContext &Ctx) {
+  SmallVector<Span, 4> Others;
+  for (Instruction *I : A.Operands) {
+    std::optional<Span> Other = spanOf(*I, Ctx);
+    if (!Other)
+      return false;
+    if (include(Others, *Other, Ctx); Others.size() > Left)
+      return false;
+  }
   IRBuilder<> B(Ctx.L.getLoopPreheader()->getTerminator());
-  for (const Span &From : Read) {
-    for (const Span &To : Written) {
-      // Within one array, the test would often fail.
-      Value *Apart =
-          Ctx.SE.getPointerBase(From.Start) != Ctx.SE.getPointerBase(To.Start)
-              ? emitApart(Ctx, From, To)
-              : nullptr;
-      if (!Apart)
-        return {};
-      A.Test = A.Test ? B.CreateAnd(A.Test, Apart) : Apart;
-    }
+  for (const Span &Other : Others) {
+    // A range within the same array would often hold the record.
+    Value *Apart = Ctx.SE.isLoopInvariant(Other.Start, &Ctx.L) ||
+                           Ctx.SE.getPointerBase(Other.Start) !=
+                               Ctx.SE.getPointerBase(Own.Start)
+                       ? emitApart(Ctx, Other, Own)
+                       : nullptr;
+    if (!Apart)
+      return false;
+    A.Test = A.Test ? B.CreateAnd(A.Test, Apart) : Apart;
   }
-  return A;
+  Left -= Others.size();
+  return A.Test;
+}
+
+SmallVector<Accumulation, 0> testAccumulations(const LoopContext &Ctx,
+                                               AAResults &AA) {
+  if (Ctx.Uniform)
+    return {};
+  // Records at constant distances, as `y[3 * i]` and `y[3 * i + 1]`, are one.
+  SmallVector<Span, 4> Places;
+  SmallVector<Accumulation, 0> All, Tested;
+  size_t Records = 0;
+  for (const FixedRecord &R : findFixedRecords(Ctx.L, Ctx.DT)) {
+    if (Records == MaxRecords || !canLeave(R, Ctx))
+      continue;
+    ++Records;
+    const SCEV *Begin = Ctx.SE.getConstant(
+        Ctx.SE.getEffectiveSCEVType(R.Base->getType()), R.Begin, true);
+    size_t Number = include(Places,
+                            {Ctx.SE.getAddExpr(Ctx.SE.getSCEV(R.Base), Begin),
+                             R.End - R.Begin, Ctx.L.getHeader()},
+                            Ctx);
+    All.resize(Places.size());
+    All[Number].Sums.insert_range(
+        map_range(R.Accesses, std::mem_fn(&RecordAccess::I)));
+    All[Number].Operands.insert_range(findConflicts(R, Ctx.L, AA));
+  }
+
+  size_t Left = MaxPairs;
+  for (auto [A, Own] : zip(All, Places)) {
+    A.Operands.set_subtract(A.Sums);
+    // One test serves both of two sums.
+    for (const Accumulation &Earlier : Tested)
+      if (all_of(A.Sums,
+                 [&](Instruction *I) { return Earlier.Operands.contains(I); }))
+        A.Operands.set_subtract(Earlier.Sums);
+    if (emitTest(A, Own, Left, Ctx))
+      Tested.push_back(std::move(A));
+  }
+  return Tested;
 }
 
 void markApart(const Accumulation &A, Loop &L) {

@@ -1,14 +1,16 @@
 // `y[i] += x[k]` in a loop over k stores in every iteration, and each load
 // waits for that store, because x and y might overlap. If a test before the
-// loop shows that they do not, the sum can stay in a register.
+// loop shows that they do not, the sum can stay in a register. So can
+// the fields of a record.
 
 #ifndef PTXFORGE_PASSES_BOUNDS_ACCUMULATORS_H
 #define PTXFORGE_PASSES_BOUNDS_ACCUMULATORS_H
 
-#include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace llvm {
 class AAResults;
+class DominatorTree;
 class Instruction;
 class Loop;
 class Value;
@@ -18,17 +20,19 @@ namespace ptxforge {
 
 struct LoopContext;
 
-/// Whether \p L stores, and only to places that are fixed while it runs.
-bool onlyAccumulates(const llvm::Loop &L);
+/// Whether \p L stores to a place that is fixed while it runs.
+bool storesToFixedPlace(const llvm::Loop &L, const llvm::DominatorTree &DT);
 
 struct Accumulation {
-  /// Passes only if the two kinds of access never meet. Null if there is none.
+  /// Passes only if the two kinds of access never meet.
   llvm::Value *Test = nullptr;
-  llvm::SmallVector<llvm::Instruction *, 4> Sums, Operands;
+  llvm::SmallSetVector<llvm::Instruction *, 4> Sums, Operands;
 };
 
-/// Writes the test in the loop's preheader; dead code may be left.
-Accumulation testAccumulation(const LoopContext &Ctx, llvm::AAResults &AA);
+/// One for each place that has sums. Writes the tests in the loop's preheader;
+/// dead code may be left.
+llvm::SmallVector<Accumulation, 0> testAccumulations(const LoopContext &Ctx,
+                                                     llvm::AAResults &AA);
 
 /// Tells alias analysis what the test shows, in a loop that it now guards.
 void markApart(const Accumulation &A, llvm::Loop &L);

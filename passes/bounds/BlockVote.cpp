@@ -5,7 +5,6 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
-#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/PatternMatch.h"
@@ -68,11 +67,6 @@ bool canVoteBefore(const Loop &L, const DominatorTree &DT,
          none_of(L.blocks(),
                  [](BasicBlock *BB) { return any_of(*BB, maySignal); }) &&
          allComeOrLeave(Preheader, Differing);
-}
-
-Value *emitVote(Value *Test, IRBuilderBase &B) {
-  return B.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_red_and_aligned_all,
-                           {B.getInt32(0), Test});
 }
 
 } // namespace ptxforge

@@ -8,7 +8,6 @@
 
 namespace llvm {
 class DominatorTree;
-class IRBuilderBase;
 class Loop;
 class Value;
 } // namespace llvm
@@ -21,9 +20,6 @@ using Divergent = llvm::DenseSet<const llvm::Value *>;
 /// Whether one more barrier, before \p L, would only have threads wait sooner.
 bool canVoteBefore(const llvm::Loop &L, const llvm::DominatorTree &DT,
                    const Divergent &Differing);
-
-/// Whether \p Test holds for all threads of the block.
-llvm::Value *emitVote(llvm::Value *Test, llvm::IRBuilderBase &B);
 
 } // namespace ptxforge
 

@@ -6,6 +6,7 @@ ptxforge_add_sources(ptxforge_passes
   CoveredChecks.cpp
   DropAssumptions.cpp
   DropDeadStores.cpp
+  FoldChecks.cpp
   FoldClamps.cpp
   FoldSliceLengths.cpp
   IndexCeilings.cpp

@@ -4,7 +4,6 @@
 #include "passes/bounds/IndexCeilings.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/ParamOrigin.h"
-#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -12,34 +11,6 @@ using namespace llvm;
 using namespace llvm::PatternMatch;
 
 namespace ptxforge {
-
-void addFacts(Value *Condition, bool Holds,
-              SmallVectorImpl<Comparison> &Facts) {
-  constexpr size_t MaxSteps = 16;
-  SmallVector<Value *> Parts = {Condition};
-  for (size_t Next = 0; Next < std::min(Parts.size(), MaxSteps); ++Next) {
-    Value *Part = Parts[Next], *Left = nullptr, *Right = nullptr;
-    if (Holds ? match(Part, m_LogicalAnd(m_Value(Left), m_Value(Right)))
-              : match(Part, m_LogicalOr(m_Value(Left), m_Value(Right))))
-      Parts.append({Left, Right});
-    else if (std::optional<Comparison> Form = asLess(Part, Holds))
-      Facts.push_back(*Form);
-  }
-}
-
-SmallVector<Comparison> factsAt(BasicBlock &BB, const DominatorTree &DT) {
-  constexpr unsigned MaxSteps = 16;
-  SmallVector<Comparison> Facts;
-  const DomTreeNode *Node = DT.getNode(&BB);
-  for (unsigned Step = 0; Node && Step < MaxSteps;
-       ++Step, Node = Node->getIDom())
-    if (BasicBlock *From = Node->getBlock()->getSinglePredecessor())
-      if (auto *Branch = dyn_cast<BranchInst>(From->getTerminator());
-          Branch && Branch->isConditional())
-        addFacts(Branch->getCondition(),
-                 Branch->getSuccessor(0) == Node->getBlock(), Facts);
-  return Facts;
-}
 
 /// Whether \p V is arithmetic on the kernel's parameters.
 static bool isShared(Value *V, unsigned Depth = 4) {

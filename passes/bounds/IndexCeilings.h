@@ -10,8 +10,6 @@
 #include "llvm/ADT/SmallVector.h"
 
 namespace llvm {
-class BasicBlock;
-class DominatorTree;
 class IRBuilderBase;
 } // namespace llvm
 
@@ -43,14 +41,6 @@ public:
 private:
   llvm::SmallVector<Step, 6> Steps;
 };
-
-/// Adds the comparisons that hold when \p Condition has the value \p Holds.
-void addFacts(llvm::Value *Condition, bool Holds,
-              llvm::SmallVectorImpl<Comparison> &Facts);
-
-/// What the branches on the way to \p BB have found.
-llvm::SmallVector<Comparison> factsAt(llvm::BasicBlock &BB,
-                                      const llvm::DominatorTree &DT);
 
 } // namespace ptxforge
 

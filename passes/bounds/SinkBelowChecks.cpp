@@ -1,7 +1,7 @@
 // Between two checks there is usually a load and its first use, and a thread
 // stalls on that use before it has issued the next load. So work that a check
 // does not need sinks below it: the checks end up first, and the loads
-// together.
+// together. A store to shared memory sinks too, if the check would trap.
 
 #include "passes/Passes.h"
 #include "passes/bounds/SmallBranches.h"
@@ -19,14 +19,21 @@ static void sinkBelow(const Check &C) {
   BasicBlock *Above = C.Branch->getParent(), *Below = C.passed();
   if (Below->getSinglePredecessor() != Above)
     return;
-  bool WritesFollow = false;
+  bool WritesFollow = false, AccessesFollow = false;
   for (Instruction &I : make_early_inc_range(drop_begin(reverse(*Above)))) {
-    WritesFollow |= I.mayWriteToMemory();
-    if (isa<PHINode, AllocaInst>(I) || I.mayHaveSideEffects() ||
-        isConvergent(I) || (WritesFollow && I.mayReadFromMemory()))
-      continue;
-    if (C.precedesAllUses(I))
+    bool Sinks = isSharedStore(I)
+                     ? !AccessesFollow && C.traps() &&
+                           isHalt(*C.failed()->getFirstNonPHIIt())
+                     : !isa<PHINode, AllocaInst>(I) &&
+                           !I.mayHaveSideEffects() && !isConvergent(I) &&
+                           !(WritesFollow && I.mayReadFromMemory()) &&
+                           C.precedesAllUses(I);
+    if (Sinks) {
       I.moveBefore(*Below, Below->getFirstInsertionPt());
+      continue;
+    }
+    WritesFollow |= I.mayWriteToMemory();
+    AccessesFollow |= I.mayReadOrWriteMemory() || isConvergent(I);
   }
 }
 

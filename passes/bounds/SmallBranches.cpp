@@ -11,6 +11,12 @@ using namespace llvm;
 
 namespace ptxforge {
 
+bool isSharedStore(const Instruction &I) {
+  const auto *Store = dyn_cast<StoreInst>(&I);
+  return Store && Store->isSimple() &&
+         Store->getPointerAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED;
+}
+
 /// The first block after \p Arm that can be entered another way, if little but
 /// checks comes before it.
 static BasicBlock *endOfSmallArm(BasicBlock *Arm) {
@@ -50,12 +56,7 @@ static BasicBlock *headOfJoin(BasicBlock &BB, bool Traps) {
   auto IsQuiet = [&](BasicBlock *Arm) {
     return Arm == &BB ||
            (endOfSmallArm(Arm) && all_of(*Arm, [&](Instruction &I) {
-              // A block's memory ends with the launch.
-              return !I.mayHaveSideEffects() ||
-                     (Traps && isa<StoreInst>(I) &&
-                      cast<StoreInst>(I).isSimple() &&
-                      getLoadStoreAddressSpace(&I) ==
-                          NVPTXAS::ADDRESS_SPACE_SHARED);
+              return !I.mayHaveSideEffects() || (Traps && isSharedStore(I));
             }));
   };
   return Head && joinOf(*Head) == &BB && all_of(successors(Head), IsQuiet)

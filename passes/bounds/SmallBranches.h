@@ -9,6 +9,10 @@
 
 namespace ptxforge {
 
+/// Nobody sees such a store if its thread then traps, since a block's memory
+/// ends with the launch.
+bool isSharedStore(const llvm::Instruction &I);
+
 /// Moves \p C, with all of its block, above the small branch that it is in or
 /// that it follows. Returns whether it could.
 bool liftAboveBranch(Check &C);

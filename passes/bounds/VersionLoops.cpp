@@ -19,6 +19,7 @@
 #include "passes/bounds/LoopRanges.h"
 #include "passes/bounds/WideCounts.h"
 #include "passes/utils/Checks.h"
+#include "passes/utils/Divergence.h"
 #include "passes/utils/FallbackLoop.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/Scev.h"
@@ -43,18 +44,18 @@ static bool holdsCheck(const Loop &L) {
   });
 }
 
-static bool isWorthCopying(const Loop &L) {
+static bool isWorthCopying(const Loop &L, const DominatorTree &DT) {
   size_t Size = 0;
   for (BasicBlock *BB : L.blocks())
     Size += BB->size();
   return Size <= MaxInstructions && L.isSafeToClone() && !isFallback(&L) &&
-         (holdsCheck(L) || onlyAccumulates(L));
+         (holdsCheck(L) || storesToFixedPlace(L, DT));
 }
 
 static void version(const LoopContext &Ctx, LoopInfo &Loops, AAResults &AA) {
   auto [All, Votes] = coverChecks(Ctx);
-  Accumulation Sums = testAccumulation(Ctx, AA);
-  if (All.empty() && !Sums.Test)
+  auto Sums = testAccumulations(Ctx, AA);
+  if (All.empty() && Sums.empty())
     return;
   SmallVector<WideCount> Counts;
   if (!Ctx.Uniform)
@@ -63,8 +64,8 @@ static void version(const LoopContext &Ctx, LoopInfo &Loops, AAResults &AA) {
   IRBuilder<> B(Ctx.L.getLoopPreheader()->getTerminator());
   SmallVector<Value *> Tests(
       map_range(All, [](const Covered &C) { return C.By.Test; }));
-  if (Sums.Test)
-    Tests.push_back(Sums.Test);
+  for (const Accumulation &A : Sums)
+    Tests.push_back(A.Test);
   for (WideCount &C : Counts) {
     C.Rounds = B.CreateFreeze(C.Rounds);
     Tests.push_back(B.CreateICmpULE(C.Rounds, B.getInt64(UINT32_MAX)));
@@ -76,8 +77,8 @@ static void version(const LoopContext &Ctx, LoopInfo &Loops, AAResults &AA) {
   usePlainIndices(Ctx, All);
   removeChecks(All);
   for_each(Counts, countIn32Bits);
-  if (Sums.Test)
-    markApart(Sums, Ctx.L);
+  for (const Accumulation &A : Sums)
+    markApart(A, Ctx.L);
 }
 
 bool versionLoops(Function &F, FunctionAnalysisManager &FAM) {
@@ -85,12 +86,12 @@ bool versionLoops(Function &F, FunctionAnalysisManager &FAM) {
   auto &DT = FAM.getResult<DominatorTreeAnalysis>(F);
   auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
   auto Candidates = Loops.getLoopsInPreorder();
-  if (none_of(Candidates, [](Loop *L) { return isWorthCopying(*L); }))
+  if (none_of(Candidates, [&](Loop *L) { return isWorthCopying(*L, DT); }))
     return false;
   bool IsStale = hideDivisions(F, Loops, DT);
   // Outermost first: one test may cover a whole nest.
   for (Loop *L : Candidates) {
-    if (!isWorthCopying(*L))
+    if (!isWorthCopying(*L, DT))
       continue;
     IsStale |= simplifyLoop(L, &DT, &Loops, &SE, nullptr, nullptr, false);
     IsStale |= formLCSSARecursively(*L, DT, &Loops, &SE);

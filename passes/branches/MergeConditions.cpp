@@ -25,22 +25,33 @@ static BranchInst *twoWayBranch(BasicBlock *BB) {
   return Branch && Branch->isConditional() ? Branch : nullptr;
 }
 
-static bool canBePredicated(BasicBlock &Arm) {
-  constexpr size_t MaxSize = 16;
-  return Arm.getSinglePredecessor() && Arm.getSingleSuccessor() &&
-         !hasNItemsOrMore(Arm, MaxSize) && any_of(Arm, IsaPred<LoadInst>) &&
-         none_of(Arm, [](Instruction &I) {
-           return isCostly(I) || I.isIntDivRem() || isConvergent(I) ||
-                  (isa<CallBase>(I) && !isa<IntrinsicInst>(I));
-         });
+/// Where \p Arm leads, if ptxas could predicate it once its checks are lifted.
+static BasicBlock *endOfPredicated(BasicBlock *Arm) {
+  constexpr size_t MaxSize = 16, MaxChecks = 4;
+  size_t Size = 0;
+  bool Loads = false;
+  for (size_t Checks = 0; Checks <= MaxChecks && Arm->getSinglePredecessor();
+       ++Checks) {
+    for (Instruction &I : *Arm) {
+      // A check's comparison and branch will not stay.
+      if (++Size >= MaxSize + 2 * Checks || isCostly(I) || I.isIntDivRem() ||
+          isConvergent(I) || (isa<CallBase>(I) && !isa<IntrinsicInst>(I)))
+        return nullptr;
+      Loads |= isa<LoadInst>(I);
+    }
+    std::optional<Check> C = findCheck(*Arm);
+    if (!C)
+      return Loads ? Arm->getSingleSuccessor() : nullptr;
+    Arm = C->passed();
+  }
+  return nullptr;
 }
 
 /// Makes the test before \p Arm in the block before that, if both skip to the
 /// end of the arm. What it moves is taken from \p Budget.
-static bool mergeOnce(BasicBlock &Arm, unsigned &Budget) {
+static bool mergeOnce(BasicBlock &Arm, BasicBlock *Join, unsigned &Budget) {
   BasicBlock *Test = Arm.getSinglePredecessor(),
-             *Head = Test->getSinglePredecessor(),
-             *Join = Arm.getSingleSuccessor();
+             *Head = Test->getSinglePredecessor();
   BranchInst *Outer = twoWayBranch(Head), *Inner = twoWayBranch(Test);
   std::optional<unsigned> Cost = costOfSpeculating(*Test);
   if (!Outer || !Inner || !Cost || *Cost > Budget ||
@@ -141,9 +152,13 @@ bool mergeConditions(Function &F, FunctionAnalysisManager &) {
          InRow = true)
       Changed = true;
   }
-  for (BasicBlock *Arm : SmallVector<BasicBlock *>(
-           make_pointer_range(make_filter_range(F, canBePredicated))))
-    for (unsigned Budget = MaxSpeculated; mergeOnce(*Arm, Budget);)
+  SmallVector<std::pair<WeakVH, BasicBlock *>> Arms;
+  for (BasicBlock &BB : F)
+    if (BasicBlock *Join = endOfPredicated(&BB))
+      Arms.emplace_back(&BB, Join);
+  for (auto &[Arm, Join] : Arms)
+    for (unsigned Budget = MaxSpeculated;
+         Arm && mergeOnce(*cast<BasicBlock>(Arm), Join, Budget);)
       Changed = true;
   return Changed;
 }

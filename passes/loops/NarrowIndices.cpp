@@ -6,14 +6,22 @@
 // The factors of a product are worked out before the test, already in 32 bits.
 // That goes wrong only after something that they are made of has proved too
 // large, and then the test fails for that.
+//
+// In a kernel with a barrier or a warp operation, the block votes on the test.
+// What fits without a test is narrowed in any function.
 
 #include "passes/Passes.h"
 #include "passes/loops/Narrowing.h"
 #include "passes/loops/SmallIndices.h"
+#include "passes/loops/ValueRanges.h"
 #include "passes/utils/Branches.h"
 #include "passes/utils/Checks.h"
+#include "passes/utils/Divergence.h"
 #include "passes/utils/IRUtils.h"
+#include "passes/utils/ParamOrigin.h"
+#include "passes/utils/RangesAt.h"
 #include "passes/utils/Tail.h"
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -70,7 +78,25 @@ static void extendAtUses(Instruction &Extension) {
   }
 }
 
-static void addNarrowWay(SmallIndices &Small) {
+/// Whether \p Test, which the kernel starts with, is the same for a whole
+/// block.
+static bool isBlockWide(Value *Test) {
+  SmallSetVector<Value *, 16> Parts;
+  Parts.insert(Test);
+  for (size_t Next = 0; Next < Parts.size(); ++Next) {
+    Value *V = Parts[Next];
+    if (isa<Constant, Argument>(V) || readsBlockWideRegister(*V) ||
+        findParamOrigin(*V))
+      continue;
+    if (!isa<BinaryOperator, CastInst, CmpInst, SelectInst, FreezeInst,
+             ExtractValueInst>(V))
+      return false;
+    Parts.insert_range(cast<User>(V)->operand_values());
+  }
+  return true;
+}
+
+static void addNarrowWay(SmallIndices &Small, bool Votes) {
   BasicBlock *Head = Small.Start->getParent();
   BasicBlock *Narrow = Head->splitBasicBlock(Small.Start, "narrow");
   Small.Blocks.front() = Narrow;
@@ -80,7 +106,8 @@ static void addNarrowWay(SmallIndices &Small) {
   Value *Test = emitTest(Small, Rest, B);
   replaceAndErase(
       *Head->getTerminator(),
-      B.CreateCondBr(Test, Narrow, Wide,
+      B.CreateCondBr(Votes && !isBlockWide(Test) ? emitVote(Test, B) : Test,
+                     Narrow, Wide,
                      MDBuilder(B.getContext()).createLikelyBranchWeights()));
 
   for (auto [Address, Earlier, Distance] : Small.Neighbours) {
@@ -101,23 +128,22 @@ static void addNarrowWay(SmallIndices &Small) {
 /// thread's affair, whatever its handler calls.
 static bool canPartWarp(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
-  return canBeCopied(I) &&
-         (!isConvergent(I) || isHalt(I) ||
-          (Call->doesNotReturn() && Call->hasFnAttr(Attribute::Cold)));
+  return !isConvergent(I) || isHalt(I) ||
+         (Call->doesNotReturn() && Call->hasFnAttr(Attribute::Cold));
 }
 
 /// The first place for a test, or null if the kernel cannot have one.
-static Instruction *findStart(Function &F, const LoopInfo &Loops) {
+static Instruction *findStart(Function &F, const LoopInfo &Loops, bool Votes) {
   // Behind a test that has nothing to narrow, as that of align-records, only
   // the usual way is copied.
   BasicBlock *First = likelySuccessor(F.front());
-  if (!First || !First->getSinglePredecessor() ||
+  if (Votes || !First || !First->getSinglePredecessor() ||
       any_of(F.front(), [](Instruction &I) {
         return isWide(&I) && I.getOpcode() == Instruction::Mul;
       }))
     First = &F.front();
   Instruction *Start = &*First->getFirstNonPHIOrDbgOrAlloca();
-  if (!all_of(instructions(F), canPartWarp) ||
+  if (!all_of(instructions(F), canBeCopied) ||
       any_of(make_range(Start->getIterator(), First->end()),
              IsaPred<AllocaInst>))
     return nullptr;
@@ -128,29 +154,67 @@ static Instruction *findStart(Function &F, const LoopInfo &Loops) {
              : nullptr;
 }
 
-bool narrowIndices(Function &F, FunctionAnalysisManager &FAM) {
+/// Whether all threads get past \p Last without waiting for one another.
+static bool allThreadsPass(Instruction &Last) {
+  return Last.getParent()->isEntryBlock() &&
+         none_of(make_range(Last.getParent()->begin(), ++Last.getIterator()),
+                 [](Instruction &I) {
+                   return isConvergent(I) ||
+                          (isa<CallBase>(I) && I.mayHaveSideEffects());
+                 });
+}
+
+static bool tryNarrowWay(Function &F, FunctionAnalysisManager &FAM) {
   // A copy must save one instruction in so many, after the test's branch.
-  constexpr int Share = 6, CostOfTest = 6;
+  constexpr int Share = 6, CostOfTest = 6, CostOfVote = 6;
   constexpr unsigned MaxSize = 4000, MaxTries = 3;
   if (!isKernel(F) || F.hasOptSize() || F.getInstructionCount() > MaxSize)
     return false;
   const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
   if (!all_of(Loops, isFallback))
     return false;
+  bool Votes = !all_of(instructions(F), canPartWarp);
   std::optional<SmallIndices> Best;
-  Instruction *Start = findStart(F, Loops);
+  Instruction *Start = findStart(F, Loops, Votes);
   for (unsigned Tries = 0; Start && Tries < MaxTries; ++Tries) {
     SmallIndices Small = findSmallIndices(*Start, FAM);
-    Start = Small.Obstacle && !Loops.getLoopFor(Small.Obstacle->getParent())
-                ? Small.Obstacle->getNextNode()
+    Instruction *Obstacle = Small.Obstacle;
+    Start = Obstacle && !Loops.getLoopFor(Obstacle->getParent()) &&
+                    (!Votes || allThreadsPass(*Obstacle))
+                ? Obstacle->getNextNode()
                 : nullptr;
-    if ((Small.Saved - CostOfTest) * Share >= Small.Size &&
+    if ((Small.Saved - CostOfTest - Votes * CostOfVote) * Share >= Small.Size &&
         (!Best || Small.Saved > Best->Saved))
       Best = std::move(Small);
   }
   if (Best)
-    addNarrowWay(*Best);
+    addNarrowWay(*Best, Votes);
   return Best.has_value();
+}
+
+/// ptxas drops the upper halves that nothing looks at. So it is enough to
+/// narrow what does.
+static bool narrowWhatFits(Function &F, const DominatorTree &DT) {
+  SmallVector<std::pair<Instruction *, bool>> Fitting;
+  for (BasicBlock *BB : depth_first(&F)) {
+    std::optional<RangesAt> Ranges;
+    auto RangeOf = [&](Value *V) {
+      return (Ranges ? *Ranges : Ranges.emplace(*BB, DT)).of(V);
+    };
+    for (Instruction &I : *BB)
+      if (!ignoresHighBits(I))
+        if (bool Plain = fitsIn(unsignedWords(), I, RangeOf);
+            Plain || fitsIn(signedWords(), I, RangeOf))
+          Fitting.emplace_back(&I, !Plain);
+  }
+  for (auto [I, IsSigned] : Fitting)
+    narrow(*I, IsSigned);
+  return !Fitting.empty();
+}
+
+bool narrowIndices(Function &F, FunctionAnalysisManager &FAM) {
+  return tryNarrowWay(F, FAM) ||
+         narrowWhatFits(F, FAM.getResult<DominatorTreeAnalysis>(F));
 }
 
 } // namespace ptxforge

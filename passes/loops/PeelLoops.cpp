@@ -154,12 +154,13 @@ static bool startsUnevenly(Loop &L, const LoopInfo &Loops) {
 }
 
 /// The trips of \p L, if they are few, and scalar evolution cannot count them.
-/// The loop that `flat_map` has for an empty part may be within it.
+/// The loop that `flat_map` has for an empty part may be within it, or the two
+/// with which a reversed `zip` evens out its sides.
 static std::optional<DryRun> fewTrips(Loop &L, FunctionAnalysisManager &FAM) {
   constexpr unsigned MaxTrips = 33, MaxBody = 150, MaxSize = 600;
   Function &F = *L.getHeader()->getParent();
   if (F.hasOptSize() || hasUnrollTransformation(&L) != TM_Unspecified ||
-      L.getNumBlocks() == 1 || L.getSubLoops().size() > 1 ||
+      L.getNumBlocks() == 1 ||
       !all_of(L, [](Loop *Inner) { return mayUnroll(*Inner); }) ||
       !isCheapToCopy(L, MaxBody))
     return std::nullopt;
@@ -167,6 +168,8 @@ static std::optional<DryRun> fewTrips(Loop &L, FunctionAnalysisManager &FAM) {
       runDry(L, FAM.getResult<LoopAnalysis>(F), MaxTrips);
   if (!Run || Run->Size > MaxSize)
     return std::nullopt;
+  if (L.getSubLoops().size() > 1)
+    return Run->InnerTrips == 1 ? Run : std::nullopt;
   unsigned Counted =
       FAM.getResult<ScalarEvolutionAnalysis>(F).getSmallConstantMaxTripCount(
           &L);
@@ -194,7 +197,7 @@ bool peelLoops(Function &F, FunctionAnalysisManager &FAM) {
       if (giveSimpleForm(*L, FAM) && onlyAdvances(*L, FAM))
         startAtLast(*L, FAM);
     } else if (std::optional<DryRun> Run = fewTrips(*L, FAM)) {
-      if (!L->isInnermost())
+      if (L->getSubLoops().size() == 1)
         peel(**L->begin(), Run->InnerTrips, FAM);
       peel(*L, Run->Trips, FAM);
     } else if (startsUnevenly(*L, Loops)) {

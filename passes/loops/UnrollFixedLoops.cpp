@@ -2,11 +2,13 @@
 // with. A loop over a local array may grow much more than another: once every
 // index is a constant, the array can live in registers. Such a loop need only
 // have a fixed bound. One over a constant table may grow somewhat more, since
-// the entries then fold into the code.
+// the entries then fold into the code, and so may one over a record that an
+// outer loop keeps coming back to.
 
 #include "passes/Passes.h"
 #include "passes/loops/Unrolling.h"
 #include "passes/utils/Checks.h"
+#include "passes/utils/IRUtils.h"
 #include "passes/utils/PointerUses.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
@@ -66,6 +68,22 @@ static bool readsWholeTable(const Loop &L, ScalarEvolution &SE) {
          count_if(L.blocks(), [&](BasicBlock *BB) {
            return L.isLoopExiting(BB) && !findCheck(*BB);
          }) == 1;
+}
+
+/// Whether \p L stores to the same few places in each round of the loop around
+/// it. They may then stay in registers.
+static bool rewritesRecord(const Loop &L, ScalarEvolution &SE) {
+  return L.getParentLoop() && any_of(L.blocks(), [&](BasicBlock *BB) {
+           return any_of(*BB, [&](Instruction &I) {
+             const auto *Address =
+                 isa<StoreInst>(I) && isGlobalAccess(I)
+                     ? dyn_cast<SCEVAddRecExpr>(SE.getSCEV(I.getOperand(1)))
+                     : nullptr;
+             return Address && Address->getLoop() == &L &&
+                    isa<SCEVConstant>(Address->getStepRecurrence(SE)) &&
+                    SE.isLoopInvariant(Address->getStart(), L.getParentLoop());
+           });
+         });
 }
 
 /// Whether all indices into \p Array are made of constants and counters.
@@ -177,7 +195,8 @@ bool unrollFixedLoops(Function &F, FunctionAnalysisManager &FAM) {
     }
     uint64_t Size = Trips ? uint64_t(Trips) * measure(*L).Size : UINT64_MAX;
     if (Size > MaxFixedSize && !(OverArray && Size <= MaxSizeOverArray) &&
-        !(Size <= MaxSizeOverTable && readsWholeTable(*L, SE)))
+        !(Size <= MaxSizeOverTable &&
+          (readsWholeTable(*L, SE) || rewritesRecord(*L, SE))))
       continue;
     unroll(*L, Trips, Remainder::None, FAM);
     Changed = true;

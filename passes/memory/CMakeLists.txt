@@ -4,6 +4,8 @@ ptxforge_add_sources(ptxforge_passes
   ChainRows.cpp
   ChooseValues.cpp
   Clobbers.cpp
+  CutCopies.cpp
+  KeepRecords.cpp
   LocalAccesses.cpp
   MergeLoads.cpp
   MergeStores.cpp

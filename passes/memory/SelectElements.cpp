@@ -6,7 +6,6 @@
 #include "passes/memory/LocalAccesses.h"
 #include "passes/utils/Checks.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/Utils/Local.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
@@ -64,11 +63,17 @@ static bool canSelect(const LocalAccess &A, AllocaInst &Slot, LoopInfo &Loops,
 static void selectElement(const LocalAccess &A, AllocaInst &Slot) {
   auto &I = *cast<Instruction>(A.Pointer->getUser());
   IRBuilder<> B(&I);
-  Value *Offset = B.getInt64(0);
+  // Without its constant, the offset is the same for arrays side by side.
+  SmallMapVector<Value *, APInt, 4> Indices;
+  APInt Fixed(64, 0);
   SmallVector<GEPOperator *> Steps = *stepsTo(*A.Pointer, Slot);
   for (GEPOperator *Step : Steps)
-    Offset = B.CreateAdd(emitGEPOffset(&B, I.getDataLayout(), Step), Offset);
-  Offset = B.CreateTrunc(Offset, B.getInt32Ty());
+    Step->collectOffset(I.getDataLayout(), 64, Indices, Fixed);
+  Value *Offset = B.getInt32(0);
+  for (auto &[Index, Scale] : Indices) {
+    Value *Short = B.CreateSExtOrTrunc(Index, B.getInt32Ty());
+    Offset = B.CreateAdd(B.CreateMul(Short, B.getInt(Scale.trunc(32))), Offset);
+  }
 
   Align Bytes(bytesOf(I));
   Value *Chosen = nullptr;
@@ -76,7 +81,7 @@ static void selectElement(const LocalAccess &A, AllocaInst &Slot) {
        At += Bytes.value()) {
     Value *Place = B.CreateInBoundsPtrAdd(&Slot, B.getInt64(At));
     Value *Held = B.CreateAlignedLoad(getLoadStoreType(&I), Place, Bytes);
-    Value *IsHere = B.CreateICmpEQ(Offset, B.getInt32(At));
+    Value *IsHere = B.CreateICmpEQ(Offset, B.getInt((At - Fixed).trunc(32)));
     if (isa<StoreInst>(I))
       B.CreateAlignedStore(B.CreateSelect(IsHere, I.getOperand(0), Held), Place,
                            Bytes);

@@ -7,6 +7,7 @@
 // loads and stores.
 
 #include "passes/Passes.h"
+#include "passes/memory/CutCopies.h"
 #include "passes/memory/LocalAccesses.h"
 #include "llvm/ADT/AddressRanges.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -114,33 +115,14 @@ static bool split(const IndexedLocal &Local) {
 }
 
 static bool cutShift(MemMoveInst &Move) {
-  constexpr uint64_t MaxPieces = 64, MaxBytes = 8;
-  int64_t From = 0, To = 0;
-  auto *Length = dyn_cast<ConstantInt>(Move.getLength());
-  Value *Local = GetPointerBaseWithConstantOffset(Move.getRawSource(), From,
-                                                  Move.getDataLayout());
-  if (!Length || Move.isVolatile() || !isa<AllocaInst>(Local) ||
-      Local != GetPointerBaseWithConstantOffset(Move.getRawDest(), To,
-                                                Move.getDataLayout()))
-    return false;
-  Align Piece = std::min(
-      commonAlignment(Align(MaxBytes), From | To | Length->getZExtValue()),
-      cast<AllocaInst>(Local)->getAlign());
-  uint64_t Bytes = Piece.value(), Count = Length->getZExtValue() / Bytes;
-  if (Count > MaxPieces)
-    return false;
-  IRBuilder<> B(&Move);
-  auto At = [&](int64_t Start, uint64_t Index) {
-    return B.CreatePtrAdd(Local, B.getInt64(Start + Index * Bytes));
+  auto BaseOf = [&](Value *Pointer) {
+    int64_t Offset = 0;
+    return GetPointerBaseWithConstantOffset(Pointer, Offset,
+                                            Move.getDataLayout());
   };
-  SmallVector<Value *> Pieces;
-  for (uint64_t Index : seq(Count))
-    Pieces.push_back(
-        B.CreateAlignedLoad(B.getIntNTy(8 * Bytes), At(From, Index), Piece));
-  for (auto [Index, V] : enumerate(Pieces))
-    B.CreateAlignedStore(V, At(To, Index), Piece);
-  Move.eraseFromParent();
-  return true;
+  Value *Local = BaseOf(Move.getRawSource());
+  return isa<AllocaInst>(Local) && Local == BaseOf(Move.getRawDest()) &&
+         cutIntoWords(Move, Align(8));
 }
 
 bool splitLocals(Function &F, FunctionAnalysisManager &FAM) {

@@ -48,6 +48,10 @@ struct MemoryKindsAA : AnalysisInfoMixin<MemoryKindsAA> {
           break;
         if (unsigned Space = Pointer->getType()->getPointerAddressSpace())
           return Space;
+        // What is passed by value is the thread's own copy.
+        if (const auto *Param = dyn_cast<Argument>(Pointer);
+            Param && Param->hasByValAttr())
+          return ADDRESS_SPACE_LOCAL;
         const auto *Offset = dyn_cast<GetElementPtrInst>(Pointer);
         const Value *Base = Offset
                                 ? Offset->getPointerOperand()

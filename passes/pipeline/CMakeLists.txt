@@ -1,5 +1,6 @@
 ptxforge_add_sources(ptxforge_passes
   Analyses.cpp
+  Conditions.cpp
   Optimize.cpp
   PassControl.cpp
   PassOptions.cpp

@@ -3,9 +3,9 @@
 //
 // It inlines first, with little clean-up, and then works once on what is left.
 // Loop passes run only where there are loops, and cold code gets the clean-up
-// alone. No pass here merges functions. Only version-loops and align-records
-// put a barrier in two arms of a branch, and then the whole block takes the
-// same one.
+// alone. No pass here merges functions. Only version-loops, align-records
+// and narrow-indices put a barrier in two arms of a branch, and then the whole
+// block takes the same one.
 //
 // LLVM's passes think of one thread. docs/passes.md says what each assumes, and
 // why that holds here; a pass that is added needs a row there.
@@ -14,14 +14,13 @@
 #include "passes/Passes.h"
 #include "passes/loops/Unrolling.h"
 #include "passes/pipeline/Analyses.h"
+#include "passes/pipeline/Conditions.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
 #include "support/Activity.h"
 #include "target/backend/Compat.h"
 #include "llvm/Analysis/CGSCCPassManager.h"
 #include "llvm/Analysis/ScalarEvolution.h"
-#include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -91,17 +90,15 @@ struct ShowSpaces : PassInfoMixin<ShowSpaces> {
   }
 };
 
-using Predicate = bool (*)(Function &, FunctionAnalysisManager &);
-
-/// Runs passes on the functions that a predicate picks.
+/// Runs passes on the functions that a condition picks.
 struct When : PassInfoMixin<When> {
-  When(Predicate Wanted, FunctionPassManager Passes)
+  When(Condition *Wanted, FunctionPassManager Passes)
       : Wanted(Wanted), Passes(std::move(Passes)) {}
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
     Activity Doing(Activity::Compiling, F.getName());
     return Wanted(F, FAM) ? Passes.run(F, FAM) : PreservedAnalyses::all();
   }
-  Predicate Wanted;
+  Condition *Wanted;
   FunctionPassManager Passes;
 };
 
@@ -118,14 +115,10 @@ struct IfChanged : PassInfoMixin<IfChanged> {
   FunctionPassManager First, Then;
 };
 
-// In a larger loop or function, some of LLVM's passes would take time in the
-// square or the cube of these.
-constexpr ptrdiff_t MostExits = 128, MostAssumptions = 128,
-                    MostComparisons = 2048, MostCases = 2048, MostBlocks = 2048;
-
 /// To learn of a counter, scalar evolution goes through all exits, and does so
 /// for each of them.
 bool hasFewExits(const Loop &L) {
+  constexpr ptrdiff_t MostExits = 128;
   SmallVector<BasicBlock *> Exiting;
   L.getExitingBlocks(Exiting);
   return std::ssize(Exiting) <= MostExits;
@@ -175,59 +168,6 @@ Manager sequence(Pass &&...Passes) {
 
 } // namespace
 
-static bool isHot(Function &F, FunctionAnalysisManager &) {
-  return !F.hasMinSize();
-}
-
-static bool hasLoops(Function &F, FunctionAnalysisManager &FAM) {
-  return !FAM.getResult<LoopAnalysis>(F).empty();
-}
-
-/// For each block that it joins to the first, jump threading works the
-/// dominators out anew.
-static bool hasManyBlocks(Function &F, FunctionAnalysisManager &) {
-  return std::ssize(F) > MostBlocks;
-}
-
-/// Scalar evolution goes through all of them for each question, and asks of
-/// each whether it dominates, which is slow while blocks come and go.
-static bool hasManyAssumptions(Function &F, FunctionAnalysisManager &FAM) {
-  return count_if(instructions(F), IsaPred<AssumeInst>) >
-         (hasManyBlocks(F, FAM) ? 0 : MostAssumptions);
-}
-
-/// A constraint has a column for each value that the facts above it name.
-static bool hasFewComparisons(Function &F, FunctionAnalysisManager &) {
-  return count_if(instructions(F), IsaPred<ICmpInst>) <= MostComparisons;
-}
-
-/// For each value in one arm, GVN goes through its like in all the others.
-static bool hasFewCases(Function &F, FunctionAnalysisManager &) {
-  return all_of(F, [](BasicBlock &BB) {
-    return BB.getTerminator()->getNumSuccessors() <= MostCases + 1;
-  });
-}
-
-static bool hasLoopsToSpeedUp(Function &F, FunctionAnalysisManager &FAM) {
-  return !F.hasOptSize() && hasLoops(F, FAM);
-}
-
-static bool usesStack(Function &F, FunctionAnalysisManager &) {
-  return any_of(F.front(), IsaPred<AllocaInst>);
-}
-
-static bool callsItself(Function &F, FunctionAnalysisManager &) {
-  return any_of(instructions(F), [&](const Instruction &I) {
-    return isa<CallInst>(I) && cast<CallInst>(I).getCalledOperand() == &F;
-  });
-}
-
-/// Such as `min` or `clamp`, whose result no caller takes for an Option.
-static bool onlyComputesNumber(Function &F, FunctionAnalysisManager &) {
-  Type *T = F.getReturnType();
-  return F.size() > 1 && T->getScalarSizeInBits() > 1;
-}
-
 /// Makes no selects. An iterator's `next` must keep its branches until it is in
 /// its loop, where they can be threaded.
 static SimplifyCFGPass tidyCFG() {
@@ -259,23 +199,6 @@ static When emptyStack() {
 static FunctionPassManager cleanUp(bool AcrossStores = false) {
   return sequence(toRegisters(), EarlyCSEPass(AcrossStores), combine(),
                   simplifyCFG());
-}
-
-/// For each function, once its callees are in it and before it is inlined.
-static FunctionPassManager simplifyCallee() {
-  return sequence(
-      LowerExpectIntrinsicPass(),
-      // Array reads are told by their checks, which the next passes may remove.
-      When(usesStack,
-           sequence(Own<thinNonNull>(), SROAPass(SROAOptions::PreserveCFG),
-                    Own<markArrayReads>())),
-      Own<thinAssumptions>(), EarlyCSEPass(), tidyCFG(),
-      Own<foldSliceLengths>(), combine(),
-      When(hasManyBlocks, sequence(tidyCFG())),
-      When(isHot, sequence(Own<threadIterators>())), tidyCFG(),
-      When(onlyComputesNumber, sequence(simplifyCFG(), Own<foldClamps>())),
-      // A thread's stack is small, and a loop takes none.
-      When(callsItself, sequence(TailCallElimPass(), Own<dropLoopScopes>())));
 }
 
 /// Turns the Options that nested iterators pass up into plain control flow.
@@ -331,6 +254,27 @@ static FunctionPassManager unrollFixed(unsigned Tries = 4) {
       IfChanged(sequence(Own<unrollFixedLoops>()), std::move(Then)));
 }
 
+/// For each function, once its callees are in it and before it is inlined.
+static FunctionPassManager simplifyCallee() {
+  return sequence(
+      LowerExpectIntrinsicPass(),
+      // Array reads are told by their checks, which the next passes may remove.
+      When(usesStack,
+           sequence(Own<thinNonNull>(), SROAPass(SROAOptions::PreserveCFG),
+                    Own<markArrayReads>())),
+      Own<thinAssumptions>(), EarlyCSEPass(), tidyCFG(),
+      Own<foldSliceLengths>(), combine(),
+      When(hasManyBlocks, sequence(tidyCFG())),
+      When(isHot, sequence(Own<threadIterators>())), tidyCFG(),
+      When(onlyComputesNumber, sequence(simplifyCFG(), Own<foldClamps>())),
+      // Unrolled, a loop over `[&dyn Trait; N]` has calls to inline.
+      When(callsLocalObjects,
+           sequence(untangleIterators(), shapeLoops(), LoopSimplifyPass(),
+                    LCSSAPass(), unrollFixed())),
+      // A thread's stack is small, and a loop takes none.
+      When(callsItself, sequence(TailCallElimPass(), Own<dropLoopScopes>())));
+}
+
 /// What `array::map` and its kin had in memory can now be followed.
 static FunctionPassManager learnAgain() {
   return sequence(
@@ -345,12 +289,17 @@ static FunctionPassManager simplifyLoops() {
       When(hasManyAssumptions, sequence(Own<dropAssumptions>())),
       // In simple form first, so that the loops are counted once for all.
       When(hasLoopsToSpeedUp,
-           sequence(LoopSimplifyPass(), LCSSAPass(),
-                    IfChanged(unrollFixed(), learnAgain()),
-                    createFunctionToLoopPassAdaptor(FailEarly()),
-                    Own<carryBest>(), Own<versionLoops>(), simplifyCFG())),
+           sequence(
+               LoopSimplifyPass(), LCSSAPass(),
+               IfChanged(unrollFixed(), learnAgain()),
+               createFunctionToLoopPassAdaptor(FailEarly()), Own<carryBest>(),
+               Own<countTakes>(),
+               IfChanged(sequence(Own<cutCopies>()), sequence(toRegisters())),
+               Own<versionLoops>(), simplifyCFG())),
       createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
                                       /*UseMemorySSA=*/true),
+      When(hasLoopsToSpeedUp, sequence(IfChanged(sequence(Own<keepRecords>()),
+                                                 sequence(toRegisters())))),
       createFunctionToLoopPassAdaptor(sequence<LoopPassManager>(
           SimplifyCounters(), SimpleLoopUnswitchPass(), DeleteLoops(),
           LoopFullUnrollPass(3))),
@@ -396,22 +345,27 @@ static FunctionPassManager simplifyFunction(const PassOptions &Options) {
   return Passes;
 }
 
+static FunctionPassManager inferSpaces() {
+  return sequence(Own<markGlobalPointers>(), Own<hideNulls>(),
+                  Own<placeMatrices>(), Own<hideCopiedLocals>(),
+                  InferAddressSpacesPass(NVPTXAS::ADDRESS_SPACE_GENERIC),
+                  Own<showCopiedLocals>(), Own<findReadOnly>());
+}
+
 /// Simplifies loops, and brings into registers what can be there.
 static FunctionPassManager placeValues() {
   return sequence(
       // The alignment of a local cannot be seen through a cast.
-      When(usesStack, sequence(InferAlignmentPass())),
-      Own<markGlobalPointers>(), Own<hideNulls>(), Own<placeMatrices>(),
-      Own<hideCopiedLocals>(),
-      InferAddressSpacesPass(NVPTXAS::ADDRESS_SPACE_GENERIC),
-      Own<showCopiedLocals>(), Own<findReadOnly>(),
+      When(usesStack, sequence(InferAlignmentPass())), inferSpaces(),
       When(hasLoops, simplifyLoops()),
       // GVN may move a load above what bounds its index, or find what does.
       Own<chooseValues>(), emptyStack(), When(hasFewCases, sequence(GVNPass())),
       When(usesStack, sequence(Own<alignCopiedLocals>(),
                                IfChanged(sequence(MemCpyOptPass()),
                                          sequence(toRegisters())))),
-      emptyStack());
+      emptyStack(),
+      // A struct with an array has only now left the stack.
+      When(hasUnmarkedPointers, inferSpaces()));
 }
 
 /// Gives the code the form that ptxas makes the most of.
@@ -421,6 +375,7 @@ static FunctionPassManager finishFunction() {
                 sequence(ADCEPass(), simplifyCFG(), combine())),
       When(usesStack, sequence(Own<trimFills>())), Own<dropDeadStores>(),
       Own<dropAssumptions>(), ADCEPass(),
+      IfChanged(sequence(Own<foldChecks>()), sequence(simplifyCFG())),
       IfChanged(sequence(Own<flattenSwitches>(), Own<mergeConditions>()),
                 sequence(simplifyCFG(), combine())),
       When(hasLoopsToSpeedUp, speedUpLoops()),
@@ -449,7 +404,14 @@ static FunctionPassManager finishFunction() {
 }
 
 static ModuleInlinerWrapperPass inliner() {
-  ModuleInlinerWrapperPass Inliner(aggressiveInlineParams());
+  // A `&dyn Fn` may show its target once its callers are inlined.
+  constexpr unsigned RoundsForDirectCalls = 4;
+  InlineParams Params = aggressiveInlineParams();
+  // A callee's loops over small arrays are yet to be unrolled and cleaned up.
+  Params.DefaultThreshold = 400;
+  ModuleInlinerWrapperPass Inliner(Params, /*MandatoryFirst=*/true, {},
+                                   InliningAdvisorMode::Default,
+                                   RoundsForDirectCalls);
   Inliner.getPM().addPass(
       createCGSCCToFunctionPassAdaptor(Own<dropLoopScopes>()));
   Inliner.getPM().addPass(ArgumentPromotionPass());

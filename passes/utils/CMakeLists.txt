@@ -7,6 +7,7 @@ ptxforge_add_sources(ptxforge_passes
   Conversions.cpp
   Divergence.cpp
   FallbackLoop.cpp
+  FixedRecords.cpp
   IRUtils.cpp
   InlinePtx.cpp
   InlineVersion.cpp
@@ -14,6 +15,7 @@ ptxforge_add_sources(ptxforge_passes
   Locator.cpp
   ParamOrigin.cpp
   PointerUses.cpp
+  RangesAt.cpp
   RuntimeNames.cpp
   Scev.cpp
   Stack.cpp

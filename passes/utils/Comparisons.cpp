@@ -1,4 +1,5 @@
 #include "passes/utils/Comparisons.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -21,6 +22,44 @@ std::optional<Comparison> asLess(Value *V, bool Holds) {
     return {{CmpInst::getSwappedPredicate(Predicate), Compare->getOperand(1),
              Compare->getOperand(0)}};
   return {{Predicate, Compare->getOperand(0), Compare->getOperand(1)}};
+}
+
+void addFacts(Value *Condition, bool Holds,
+              SmallVectorImpl<Comparison> &Facts) {
+  constexpr size_t MaxSteps = 16;
+  SmallVector<Value *> Parts = {Condition};
+  for (size_t Next = 0; Next < std::min(Parts.size(), MaxSteps); ++Next) {
+    Value *Part = Parts[Next], *Left = nullptr, *Right = nullptr;
+    if (Holds ? match(Part, m_LogicalAnd(m_Value(Left), m_Value(Right)))
+              : match(Part, m_LogicalOr(m_Value(Left), m_Value(Right))))
+      Parts.append({Left, Right});
+    else if (std::optional<Comparison> Form = asLess(Part, Holds))
+      Facts.push_back(*Form);
+  }
+}
+
+SmallVector<Comparison> factsAt(BasicBlock &BB, const DominatorTree &DT) {
+  constexpr unsigned MaxSteps = 16;
+  SmallVector<Comparison> Facts;
+  const DomTreeNode *Node = DT.getNode(&BB);
+  for (unsigned Step = 0; Node && Step < MaxSteps;
+       ++Step, Node = Node->getIDom())
+    if (BasicBlock *From = Node->getBlock()->getSinglePredecessor())
+      if (auto *Branch = dyn_cast<BranchInst>(From->getTerminator());
+          Branch && Branch->isConditional())
+        addFacts(Branch->getCondition(),
+                 Branch->getSuccessor(0) == Node->getBlock(), Facts);
+  return Facts;
+}
+
+const Comparison *findBound(Value *Index, ArrayRef<Comparison> Facts,
+                            function_ref<bool(Value *)> Accepts) {
+  const Comparison *Found = find_if(Facts, [&](const Comparison &Fact) {
+    return Fact.Predicate == CmpInst::ICMP_ULT &&
+           match(Index, m_ZExtOrSelf(m_Specific(Fact.Left))) &&
+           Accepts(Fact.Right);
+  });
+  return Found == Facts.end() ? nullptr : Found;
 }
 
 } // namespace ptxforge

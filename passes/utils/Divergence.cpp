@@ -5,7 +5,9 @@
 #include "llvm/Analysis/TargetTransformInfoImpl.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/PassInstrumentation.h"
 
 using namespace llvm;
@@ -60,6 +62,11 @@ findDivergent(Function &F, function_ref<bool(const Value &)> IsSource) {
             : isDivergentAtDef(Uniformity, I))
       Divergent.insert(&I);
   return Divergent;
+}
+
+Value *emitVote(Value *Test, IRBuilderBase &B) {
+  return B.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_red_and_aligned_all,
+                           {B.getInt32(0), Test});
 }
 
 } // namespace ptxforge

@@ -6,6 +6,7 @@
 
 namespace llvm {
 class Function;
+class IRBuilderBase;
 class Value;
 } // namespace llvm
 
@@ -23,6 +24,9 @@ bool readsThreadRegister(const llvm::Value &V);
 llvm::DenseSet<const llvm::Value *>
 findDivergent(llvm::Function &F,
               llvm::function_ref<bool(const llvm::Value &)> IsSource);
+
+/// Whether \p Test holds for all threads of the block.
+llvm::Value *emitVote(llvm::Value *Test, llvm::IRBuilderBase &B);
 
 } // namespace ptxforge
 

@@ -68,6 +68,23 @@ std::optional<ParamOrigin> findParamOrigin(Value &V) {
   return offsetBy(findParamOrigin(*Word), Shift / 8);
 }
 
+bool isSlice(Value &Array, Value &Length,
+             function_ref<bool(Instruction &)> Counts) {
+  Value *Word = Array.stripPointerCasts();
+  std::optional<ParamOrigin> After = offsetBy(findParamOrigin(*Word), 8);
+  if (!After || !Length.getType()->isIntegerTy(64) ||
+      findParamOrigin(Length) != After)
+    return false;
+  if (auto *Cast = dyn_cast<IntToPtrInst>(Word))
+    Word = Cast->getOperand(0);
+  return any_of(Word->users(), [&](User *Test) {
+    return match(Test, m_SpecificICmp(CmpInst::ICMP_NE, m_Value(), m_Zero())) &&
+           any_of(Test->users(), [&](User *U) {
+             return isa<AssumeInst>(U) && Counts(*cast<Instruction>(U));
+           });
+  });
+}
+
 MapVector<ParamOrigin, SmallVector<Value *, 1>>
 findHostPointers(Function &Kernel) {
   assert(isKernel(Kernel) && "a device function may be passed any pointer");

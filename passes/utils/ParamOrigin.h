@@ -7,6 +7,7 @@
 namespace llvm {
 class Argument;
 class Function;
+class Instruction;
 class Value;
 } // namespace llvm
 
@@ -17,6 +18,12 @@ using ParamOrigin = std::pair<llvm::Argument *, uint64_t>;
 
 /// Where in a parameter the bytes of \p V come from, unchanged.
 std::optional<ParamOrigin> findParamOrigin(llvm::Value &V);
+
+/// Whether \p Array and \p Length are a slice among the parameters. Unlike a
+/// raw pointer, its start is assumed not to be null, in a place that \p Counts.
+/// `!nonnull` would not do: a load keeps that when it is hoisted.
+bool isSlice(llvm::Value &Array, llvm::Value &Length,
+             llvm::function_ref<bool(llvm::Instruction &)> Counts);
 
 /// Whether \p Pointer, a stack slot or a `byval` parameter, is only indexed and
 /// loaded from, apart from the users that \p Ignored accepts.

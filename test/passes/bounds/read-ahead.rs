@@ -13,6 +13,7 @@
 // RUN: sed -n '/entry finishes(/,/^}/p' %t.ptx | %{in-turn}
 // RUN: sed -n '/entry indexed(/,/^}/p' %t.ptx | not %{in-turn}
 // RUN: sed -n '/entry folded(/,/^}/p' %t.ptx | not %{in-turn}
+// RUN: sed -n '/entry zipped(/,/^}/p' %t.ptx | %{ahead}
 
 #![no_std]
 #![feature(abi_ptx, asm_experimental_arch)]
@@ -40,6 +41,12 @@ pub extern "ptx-kernel" fn iterated(list: &[u32], x: &[u64], out: &mut u64) {
 #[unsafe(no_mangle)]
 pub extern "ptx-kernel" fn folded(list: &[u32], x: &[u64], out: &mut u64) {
     *out = list.iter().map(|&j| x[j as usize]).sum();
+}
+
+#[unsafe(no_mangle)]
+pub extern "ptx-kernel" fn zipped(list: &[u32], weights: &[u64], x: &[u64], out: &mut u64) {
+    let pairs = list.iter().zip(weights);
+    *out = pairs.map(|(&j, weight)| x[j as usize] ^ weight).sum();
 }
 
 #[unsafe(no_mangle)]

@@ -117,3 +117,42 @@ fail:
   call void @llvm.trap()
   unreachable
 }
+
+@cell = internal addrspace(3) global i32 poison
+
+; A store to shared memory sinks below a check that traps, but not past a barrier.
+; CHECK-LABEL: @to_shared(
+; CHECK:       br i1 %fits
+; CHECK:       store i32 %i, ptr addrspace(3)
+; VALUES: to_shared 3 -> 3
+define ptx_kernel void @to_shared(ptr %in, ptr %out) {
+  %i = load i32, ptr %in
+  store i32 %i, ptr addrspace(3) @cell
+  %fits = icmp ult i32 %i, 4
+  br i1 %fits, label %passed, label %fail
+passed:
+  %kept = load i32, ptr addrspace(3) @cell
+  store i32 %kept, ptr %out
+  ret void
+fail:
+  call void @llvm.trap()
+  unreachable
+}
+
+; CHECK-LABEL: @before_barrier(
+; CHECK:       store i32 %i, ptr addrspace(3)
+; CHECK:       br i1 %fits
+define ptx_kernel void @before_barrier(ptr %in, ptr %out) {
+  %i = load i32, ptr %in
+  store i32 %i, ptr addrspace(3) @cell
+  call void @llvm.nvvm.bar.warp.sync(i32 1)
+  %fits = icmp ult i32 %i, 4
+  br i1 %fits, label %passed, label %fail
+passed:
+  %kept = load i32, ptr addrspace(3) @cell
+  store i32 %kept, ptr %out
+  ret void
+fail:
+  call void @llvm.trap()
+  unreachable
+}

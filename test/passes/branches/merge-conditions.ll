@@ -125,3 +125,33 @@ join:
 }
 
 declare void @llvm.trap()
+
+; The arm may have checks, which sink-below-checks then lifts out of it.
+; CHECK-LABEL: @checked_arm(
+; CHECK:       [[BOTH:%.*]] = select i1 %small, i1 %odd, i1 false
+; CHECK-NEXT:  br i1 [[BOTH]], label %arm, label %join
+; VALUES: checked_arm 1 a -> a
+; VALUES: checked_arm 2 a -> 0
+; VALUES: checked_arm 9 a -> 0
+define ptx_kernel void @checked_arm(ptr %in, ptr %out) {
+entry:
+  %i = load i32, ptr %in
+  %small = icmp ult i32 %i, 8
+  br i1 %small, label %test, label %join
+test:
+  %odd = trunc i32 %i to i1
+  br i1 %odd, label %arm, label %join
+arm:
+  %fits = icmp ult i32 %i, 2
+  br i1 %fits, label %passed, label %fail
+passed:
+  %at = getelementptr i32, ptr %in, i32 %i
+  %v = load i32, ptr %at
+  store i32 %v, ptr %out
+  br label %join
+join:
+  ret void
+fail:
+  call void @llvm.trap()
+  unreachable
+}

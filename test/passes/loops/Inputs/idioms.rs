@@ -172,3 +172,29 @@ pub extern "ptx-kernel" fn k_long_stores(x: &[u32; 64], out: &mut [u32; 32]) {
         unsafe { core::ptr::write_volatile(&mut out[t], sum) };
     }
 }
+
+// A reversed zip of an array by value is laid out in a row.
+// CHECK-LABEL: define {{.*}} @l_digits(
+// CHECK-NOT:   alloca
+// CHECK:       {{^}}}
+#[unsafe(no_mangle)]
+pub extern "ptx-kernel" fn l_digits(x: &[u32; 64], out: &mut [u32; 32]) {
+    let t = global_idx().x % 32;
+    let (mut rest, mut digits) = (x[t], [0; 3]);
+    for (digit, base) in digits.iter_mut().zip([x[0] % 7 + 2, 10, 60]).rev() {
+        (*digit, rest) = (rest % base, rest / base);
+    }
+    out[t] = digits[0] << 16 | digits[1] << 8 | digits[2];
+}
+
+// Objects whose types are known are called directly, and inlined.
+// CHECK-LABEL: define {{.*}} @m_objects(
+// CHECK-NOT:   {{alloca|call [^@]*%[^@]*$}}
+// CHECK:       {{^}}}
+#[unsafe(no_mangle)]
+pub extern "ptx-kernel" fn m_objects(x: &[u32; 64], out: &mut [u32; 32]) {
+    let t = global_idx().x % 32;
+    let sum = |at: &dyn Fn(usize) -> u32| (0..4).map(at).fold(0, u32::wrapping_add);
+    let steps: [&dyn Fn(u32) -> u32; 2] = [&|v| v ^ x[t], &|v| v.wrapping_add(x[63 - t])];
+    out[t] = steps.iter().fold(sum(&|k| x[t + k]), |v, step| step(v));
+}

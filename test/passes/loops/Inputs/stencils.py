@@ -26,7 +26,7 @@ def words(number):
     return f"{number & 0xFFFFFFFF:x} {number >> 32:x}"
 
 
-def kernel(name, reach, divides=False, prologue=""):
+def kernel(name, reach, divides=False, prologue="", epilogue=""):
     window = [(dy, dx) for dy in reach for dx in reach]
     for x, y, width in CASES:
         if divides and not width:
@@ -58,15 +58,14 @@ read{k}:
   %at{k} = getelementptr i32, ptr %image, i64 %i{k}
   %pixel{k} = load i32, ptr %at{k}
   %sum{k + 1} = add i32 %sum{k}, %pixel{k}""")
-    print(
-        f"  store i32 %sum{len(window)}, ptr %out\n  ret void\noutside:\n  ret void\n}}"
-    )
+    print(f"{epilogue}\n  store i32 %sum{len(window)}, ptr %out\n  ret void")
+    print("outside:\n  ret void\n}")
 
 
 print('target triple = "nvptx64-nvidia-cuda"')
 kernel("loaded", [-1, 0, 1])
 kernel("divided", [-1, 0, 1], divides=True)
-kernel(
-    "with_barrier", [-1, 0, 1], prologue="  call void @llvm.nvvm.bar.warp.sync(i32 1)"
-)
+BARRIER = "  call void @llvm.nvvm.bar.warp.sync(i32 1)"
+kernel("before_barrier", [-1, 0, 1], epilogue=BARRIER)
+kernel("after_barrier", [-1, 0, 1], prologue=BARRIER)
 kernel("short", [0])
