@@ -39,6 +39,16 @@ static bool join(Family &To, Value *Index, Value *Length, bool IsInequality,
   return true;
 }
 
+/// Whether `Number != Other` says that a length is above an index, and not that
+/// the top of a stack is below its size.
+static bool isIndexOf(Value *Number, Value *Other) {
+  if (Value *Base = nullptr;
+      match(Other, m_Add(m_Value(Base), m_ConstantInt())))
+    Other = Base;
+  return isa<ConstantInt>(Number) &&
+         (match(Number, m_Zero()) || !isa<PHINode>(Other));
+}
+
 void addTerm(Families &All, Value *Term, bool Wanted, ScalarEvolution &SE) {
   std::optional<Comparison> Form = asLess(Term, Wanted);
   auto AddBelow = [&](Value *Index, Value *Length, bool MayBeNew) {
@@ -57,8 +67,8 @@ void addTerm(Families &All, Value *Term, bool Wanted, ScalarEvolution &SE) {
       return;
     // After `i < n`, LLVM writes `i + 1 < n` as `i + 1 != n`.
     if (Predicate == CmpInst::ICMP_NE &&
-        (AddBelow(Left, Right, isa<ConstantInt>(Left)) ||
-         AddBelow(Right, Left, isa<ConstantInt>(Right))))
+        (AddBelow(Left, Right, isIndexOf(Left, Right)) ||
+         AddBelow(Right, Left, isIndexOf(Right, Left))))
       return;
   }
   All.push_back({Term, nullptr, Wanted});

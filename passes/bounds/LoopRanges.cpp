@@ -15,9 +15,11 @@
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace ptxforge {
 namespace {
@@ -260,8 +262,15 @@ std::optional<Range> GuardWriter::rangeByLatch(const SCEV *S,
     return std::nullopt;
 
   for (PHINode &Phi : Inner.getHeader()->phis()) {
+    Value *Next = Phi.getIncomingValueForBlock(Latch), *Limit = Goes->Right,
+          *Stride = nullptr;
+    // It may be `i < n - stride`, which cannot wrap.
     if (Phi.getType() != S->getType() ||
-        Phi.getIncomingValueForBlock(Latch) != Goes->Left)
+        (Next != Goes->Left &&
+         (&Phi != Goes->Left ||
+          !match(Next, m_c_Add(m_Specific(&Phi), m_Value(Stride))) ||
+          !match(Goes->Right, m_Intrinsic<Intrinsic::usub_sat>(
+                                  m_Value(Limit), m_Specific(Stride))))))
       continue;
     const SCEV *Counter = SE.getSCEV(&Phi), *Factor = factorOf(S, Counter, SE);
     const SCEV *Offset = SE.getMinusSCEV(S, SE.getMulExpr(Factor, Counter));
@@ -270,7 +279,7 @@ std::optional<Range> GuardWriter::rangeByLatch(const SCEV *S,
     auto Start = rangeOf(
         SE.getSCEV(Phi.getIncomingValueForBlock(Inner.getLoopPreheader())));
     auto Shift = rangeOf(Offset);
-    Value *End = fixedValue(SE.getSCEV(Goes->Right)), *By = fixedValue(Factor);
+    Value *End = fixedValue(SE.getSCEV(Limit)), *By = fixedValue(Factor);
     if (!Start || !Shift || !End || !By)
       return std::nullopt;
     Value *High = B.CreateBinaryIntrinsic(
@@ -287,6 +296,12 @@ std::optional<Range> GuardWriter::rangeOfCast(const SCEVCastExpr &Cast) {
   if (isa<SCEVTruncateExpr>(Cast) && !To->isIntegerTy(32))
     return Range{Constant::getNullValue(To), Constant::getAllOnesValue(To)};
   std::optional<Range> Inner = rangeOf(Cast.getOperand());
+  // So is a short counter, into which it has folded the truncation.
+  if (Type *From = Cast.getOperand()->getType();
+      !Inner && isa<SCEVZeroExtendExpr>(Cast) &&
+      isa<SCEVAddRecExpr>(Cast.getOperand()) && From->getIntegerBitWidth() < 32)
+    return Range{Constant::getNullValue(To),
+                 B.CreateZExt(Constant::getAllOnesValue(From), To)};
   if (!Inner)
     return std::nullopt;
   if (isa<SCEVSignExtendExpr>(Cast))
@@ -447,6 +462,13 @@ std::optional<Range> GuardWriter::findRange(const SCEV *S) {
 bool GuardWriter::requireComparison(const Comparison &Wanted) {
   CmpInst::Predicate Predicate = Wanted.Predicate;
   const SCEV *Left = SE.getSCEV(Wanted.Left), *Right = SE.getSCEV(Wanted.Right);
+  if (ICmpInst::isEquality(Predicate) && SE.isLoopInvariant(Left, &L) &&
+      SE.isLoopInvariant(Right, &L)) {
+    Value *One = fixedValue(Left), *Other = fixedValue(Right);
+    if (One && Other)
+      require(B.CreateICmp(Predicate, One, Other));
+    return One && Other;
+  }
   // IndVarSimplify writes `i != n` for `i < n` when i counts up.
   if (Predicate == CmpInst::ICMP_NE) {
     if (SE.isLoopInvariant(Left, &L))

@@ -137,9 +137,11 @@ static bool holdsUpLoads(const Run &R) {
 
 /// What goes in front of the run. If the test names few of the indices, the
 /// others and their conditions would wait in registers, and so stay behind.
-/// They are worked out twice, which a freeze cannot be.
+/// They are worked out twice, which a freeze cannot be, nor a float cheaply.
 static SmallPtrSet<const Value *, 16> findEarly(const Run &R) {
+  constexpr size_t ManyPerFamily = 8;
   bool NamesFew =
+      R.Terms >= ManyPerFamily * R.Families.size() ||
       any_of(R.Families, [](const Family &F) { return F.Most || F.Second; });
   SmallPtrSet<const Value *, 16> Early;
   for (const Family &F : R.Families)
@@ -152,7 +154,8 @@ static SmallPtrSet<const Value *, 16> findEarly(const Run &R) {
   for (Instruction *I : reverse(R.Between))
     if (Early.contains(I) ||
         (!R.Fixed.contains(I) &&
-         (!NamesFew || !isArithmetic(*I) || isa<FreezeInst>(I)))) {
+         (!NamesFew || !isArithmetic(*I) || isa<FreezeInst>(I) ||
+          I->getType()->isFPOrFPVectorTy()))) {
       Early.insert(I);
       Early.insert_range(I->operand_values());
     }

@@ -1,4 +1,5 @@
 ptxforge_add_sources(ptxforge_passes
+  CompareSteps.cpp
   CoreReduce.cpp
   CountTakes.cpp
   DryRun.cpp

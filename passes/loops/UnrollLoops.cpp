@@ -32,6 +32,8 @@ static constexpr unsigned Copies = 4, MaxSize = Copies * 36;
 /// But the copies of one that only reads share what they can, and their loads
 /// all start at once.
 static constexpr unsigned MaxReading = 250;
+/// The size of all copies of one over shared memory.
+static constexpr unsigned MaxOverTile = 1200;
 /// To unroll one, LLVM takes time in the size of the whole function.
 static constexpr size_t MostUnrolled = 256;
 
@@ -45,6 +47,11 @@ static bool checksIndex(Value *Term, bool PassesOn) {
     return any_of(V->users(), IsaPred<GetElementPtrInst>);
   };
   Value *Index = Form->Left;
+  // The end of a subslice, whose start is the index.
+  if (Value *Start = nullptr;
+      !Indexes(Index) &&
+      match(Index, m_NUWAddLike(m_Value(Start), m_ConstantInt())))
+    Index = Start;
   return !isa<Constant>(Index) &&
          (Indexes(Index) || any_of(Index->users(), [&](User *U) {
             return isa<CastInst>(U) && Indexes(U);
@@ -171,15 +178,26 @@ static bool usesWideCounter(const Loop &L, ScalarEvolution &SE) {
 }
 
 /// What is read at one address comes from the cache.
-static bool loadsGlobal(const Loop &L) {
+static bool loadsFrom(ArrayRef<unsigned> Spaces, const Loop &L) {
   return any_of(L.blocks(), [&](BasicBlock *BB) {
     return any_of(*BB, [&](Instruction &I) {
       return isa<LoadInst>(I) && !L.hasLoopInvariantOperands(&I) &&
-             is_contained({NVPTXAS::ADDRESS_SPACE_GLOBAL,
-                           NVPTXAS::ADDRESS_SPACE_GENERIC},
-                          getLoadStoreAddressSpace(&I));
+             is_contained(Spaces, getLoadStoreAddressSpace(&I));
     });
   });
+}
+
+static bool loadsGlobal(const Loop &L) {
+  return loadsFrom(
+      {NVPTXAS::ADDRESS_SPACE_GLOBAL, NVPTXAS::ADDRESS_SPACE_GENERIC}, L);
+}
+
+/// Whether \p L is one block that reads a tile of shared memory, and no other.
+/// In its copies the addresses are constants apart, and neighbours are loaded
+/// together.
+static bool readsTile(const Loop &L, const LoopBody &Body) {
+  return L.getNumBlocks() == 1 && !Body.Writes && !loadsGlobal(L) &&
+         loadsFrom(NVPTXAS::ADDRESS_SPACE_SHARED, L);
 }
 
 /// Unrolls a leading copy of \p L, if LLVM's way would leave an exit or a store
@@ -235,6 +253,14 @@ static void unrollCounted(Loop &L, FunctionAnalysisManager &FAM) {
       !L.isLoopExiting(L.getLoopLatch()))
     return;
   bool IsSmall = Count * Body.Size <= MaxSize;
+  if (!IsSmall && readsTile(L, Body)) {
+    unsigned Trips = SE.getSmallConstantTripCount(&L);
+    if (Trips && uint64_t(Trips) * Body.Size <= MaxOverTile)
+      unroll(L, Trips, Remainder::None, FAM);
+    else if (2 * Body.Size <= MaxSize)
+      unroll(L, Count, Remainder::Loop, FAM);
+    return;
+  }
   if (!IsSmall) {
     if (Body.Writes || Count < Copies || Body.Size > MaxReading ||
         !loadsGlobal(L))

@@ -174,10 +174,19 @@ ConstantRange ValueRanges::resultOf(Instruction &I) {
 }
 
 /// A range that holds both. It starts where \p Old does if it can, since many a
-/// loop takes one from what cannot be zero.
-static ConstantRange widened(const ConstantRange &Old,
-                             const ConstantRange &New) {
+/// loop takes one from what cannot be zero. It first ends at a number that the
+/// value must not equal, such as the size of a stack.
+static ConstantRange widened(const ConstantRange &Old, const ConstantRange &New,
+                             ArrayRef<TestedValues::Fact> Facts) {
   ConstantRange Both = Old.unionWith(New);
+  for (const TestedValues::Fact &F : Facts)
+    if (const APInt *End = nullptr;
+        F.Is == CmpInst::ICMP_NE && match(F.Other, m_APInt(End)) &&
+        End->isIntN(31) && End->uge(Both.getUnsignedMax()))
+      return {Both.getUnsignedMin() == Old.getUnsignedMin()
+                  ? Old.getUnsignedMin()
+                  : APInt::getZero(64),
+              *End + 1};
   for (const ConstantRange &Step :
        {ConstantRange::getNonEmpty(Old.getUnsignedMin(),
                                    smallWords().getUpper())
@@ -204,7 +213,7 @@ bool ValueRanges::sweep(bool Widens) {
       if (Widens && IsHeader && isa<PHINode>(I) && Old != Known.end()) {
         if (Old->second.contains(Range))
           continue;
-        Range = widened(Old->second, Range);
+        Range = widened(Old->second, Range, Tested.about(&I));
         Unsettled = true;
       }
       Known.insert_or_assign(&I, Range);

@@ -3,6 +3,9 @@
 // registers from their first check to their last use. Instead each address of
 // such a row is made of the one before it, and so is each index that is
 // checked.
+//
+// Addresses that lie a constant apart are made of the first. The backend would
+// do that, but too late for the passes that look for neighbours.
 
 #include "passes/Passes.h"
 #include "passes/utils/Checks.h"
@@ -76,6 +79,35 @@ static const SCEV *strideOf(const Link &From, const Link &To,
                   DT.dominates(From.Proof, To.user()))
              ? Stride
              : nullptr;
+}
+
+bool shareBases(Function &F, FunctionAnalysisManager &FAM) {
+  constexpr size_t FewestSharing = 4;
+  bool Changed = false;
+  for (auto &[Key, Links] : findLinks(F)) {
+    if (Links.size() < FewestSharing || Key.second == Instruction::ICmp)
+      continue;
+    auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
+    auto &DT = FAM.getResult<DominatorTreeAnalysis>(F);
+    // By their variable part, the addresses that others are made of.
+    DenseMap<const SCEV *, std::pair<Link, const SCEV *>> Bases;
+    for (const Link &To : Links) {
+      auto [Constant, Rest] = splitConstant(SE.getSCEV(*To.Where), SE);
+      auto [Base, IsNew] = Bases.try_emplace(Rest, To, Constant);
+      auto &[From, Offset] = Base->second;
+      if (IsNew || *From.Where == *To.Where)
+        continue;
+      if (!DT.dominates(From.Proof, To.user())) {
+        Base->second = {To, Constant};
+        continue;
+      }
+      *To.Where = IRBuilder<>(To.user()).CreatePtrAdd(
+          *From.Where,
+          cast<SCEVConstant>(SE.getMinusSCEV(Constant, Offset))->getValue());
+      Changed = true;
+    }
+  }
+  return Changed;
 }
 
 bool chainRows(Function &F, FunctionAnalysisManager &FAM) {

@@ -207,7 +207,9 @@ static FunctionPassManager untangleIterators() {
     return IfChanged(sequence(Own<threadIterators>()),
                      sequence(tidyCFG(), combine()));
   };
-  return sequence(Round(), Round(), Own<markArrayReads>());
+  return sequence(
+      Round(), Round(), Own<markArrayReads>(),
+      IfChanged(sequence(Own<compareSteps>()), sequence(ADCEPass())));
 }
 
 static FunctionPassManager rotateLoops() {
@@ -390,8 +392,9 @@ static FunctionPassManager finishFunction() {
                           .needCanonicalLoops(false)
                           .hoistCommonInsts(true)
                           .bonusInstThreshold(4)),
-      IfChanged(sequence(Own<mergeChecks>(), Own<chainRows>()),
-                sequence(ADCEPass())),
+      IfChanged(
+          sequence(Own<shareBases>(), Own<mergeChecks>(), Own<chainRows>()),
+          sequence(ADCEPass())),
       Own<separateRecords>(),
       IfChanged(sequence(Own<narrowIndices>()), sequence(ADCEPass())),
       Own<guardCostly>(),

@@ -105,7 +105,8 @@ bool checksCounter(const Loop &L, ScalarEvolution &SE) {
     std::optional<Check> C = findCheck(*BB);
     return C && any_of(C->Terms, [&](Value *Term) {
              auto *Compare = dyn_cast<CmpInst>(Term);
-             return !Compare || none_of(Compare->operands(), IsData);
+             return !L.isLoopInvariant(Term) &&
+                    (!Compare || none_of(Compare->operands(), IsData));
            });
   });
 }

@@ -73,8 +73,8 @@ struct Check {
 /// The check that ends \p BB, if one does.
 std::optional<Check> findCheck(llvm::BasicBlock &BB);
 
-/// Whether a check in \p L is on something other than values that the loop has
-/// loaded or computed from such.
+/// Whether a check in \p L is on something that changes, other than values that
+/// the loop has loaded or computed from such.
 bool checksCounter(const llvm::Loop &L, llvm::ScalarEvolution &SE);
 
 /// Whether \p L, which may be null, runs only when a check may be about to

@@ -52,6 +52,32 @@ SmallVector<Comparison> factsAt(BasicBlock &BB, const DominatorTree &DT) {
   return Facts;
 }
 
+void addFactsOf(PHINode &Counter, BasicBlock &At, const DominatorTree &DT,
+                SmallVectorImpl<Comparison> &Facts) {
+  for (User *Test : Counter.users())
+    if (any_of(Test->users(), [&](User *U) {
+          return match(U, m_Intrinsic<Intrinsic::assume>(m_Specific(Test))) &&
+                 DT.dominates(U, At.getTerminator());
+        }))
+      addFacts(Test, true, Facts);
+  if (Counter.getNumIncomingValues() != 2 || all_equal(Counter.blocks()))
+    return;
+  std::array<SmallVector<Comparison>, 2> Ways;
+  for (auto [Known, From] : zip(Ways, Counter.blocks())) {
+    Known = factsAt(*From, DT);
+    if (auto *Branch = dyn_cast<BranchInst>(From->getTerminator());
+        Branch && Branch->isConditional())
+      addFacts(Branch->getCondition(),
+               Branch->getSuccessor(0) == Counter.getParent(), Known);
+  }
+  for (auto [Is, Value, Bound] : Ways[0])
+    if (Value == Counter.getIncomingValue(0) &&
+        DT.dominates(Bound, &Counter.getParent()->front()) &&
+        is_contained(Ways[1],
+                     Comparison{Is, Counter.getIncomingValue(1), Bound}))
+      Facts.push_back({Is, &Counter, Bound});
+}
+
 const Comparison *findBound(Value *Index, ArrayRef<Comparison> Facts,
                             function_ref<bool(Value *)> Accepts) {
   const Comparison *Found = find_if(Facts, [&](const Comparison &Fact) {

@@ -8,6 +8,7 @@
 
 namespace llvm {
 class DominatorTree;
+class PHINode;
 } // namespace llvm
 
 namespace ptxforge {
@@ -30,6 +31,12 @@ void addFacts(llvm::Value *Condition, bool Holds,
 /// What the branches on the way to \p BB have found.
 llvm::SmallVector<Comparison> factsAt(llvm::BasicBlock &BB,
                                       const llvm::DominatorTree &DT);
+
+/// Adds the bounds that \p Counter was tested against on all ways to it, or is
+/// assumed to have at the end of \p At.
+void addFactsOf(llvm::PHINode &Counter, llvm::BasicBlock &At,
+                const llvm::DominatorTree &DT,
+                llvm::SmallVectorImpl<Comparison> &Facts);
 
 /// The first of \p Facts that \p Index, or what it is extended from, is below
 /// a number that \p Accepts.

@@ -161,7 +161,11 @@ SmallVector<Instruction *> findConflicts(const FixedRecord &R, const Loop &L,
 
 static bool isInItsSlice(GetElementPtrInst &Element, BasicBlock &At,
                          const DominatorTree &DT) {
-  return findBound(Element.getOperand(1), factsAt(At, DT), [&](Value *Length) {
+  Value *Index = Element.getOperand(1);
+  SmallVector<Comparison> Facts = factsAt(At, DT);
+  if (auto *Counter = dyn_cast<PHINode>(Index))
+    addFactsOf(*Counter, At, DT, Facts);
+  return findBound(Index, Facts, [&](Value *Length) {
     return isSlice(*Element.getPointerOperand(), *Length,
                    [&](Instruction &Assumption) {
                      return DT.dominates(&Assumption, At.getTerminator());
@@ -237,9 +241,12 @@ bool isWorthKeeping(const FixedRecord &R, const Loop &L,
   constexpr uint64_t MostPerAccess = 300;
   // Each is compared with all others of the loop.
   constexpr size_t MaxAccesses = 400;
-  // What is only read is not worth them unless each iteration needs it.
+  // What is only read is not worth them unless it is small, or each iteration
+  // needs it.
+  constexpr int64_t Small = 16;
   auto IsSteady = [&](const RecordAccess &A) {
-    return !A.Index && DT.dominates(A.I->getParent(), L.getLoopLatch());
+    return !A.Index && (R.End - R.Begin <= Small ||
+                        DT.dominates(A.I->getParent(), L.getLoopLatch()));
   };
   if (R.End - R.Begin > MaxBytes || R.Accesses.size() > MaxAccesses ||
       (!R.isWritten() && !all_of(R.Accesses, IsSteady)))

@@ -114,3 +114,33 @@ fail:
   call void @llvm.trap()
   unreachable
 }
+
+; A counter that must differ from a number is no length above it.
+; CHECK-LABEL: @stack(
+; CHECK-NOT:   usub.sat
+; CHECK-NOT:   icmp ult
+; CHECK:       {{^}}}
+define ptx_kernel void @stack(ptr addrspace(1) %x, ptr %out) {
+entry:
+  br label %loop
+loop:
+  %top = phi i64 [0, %entry], [%next, %third]
+  %ok0 = icmp ne i64 %top, 32
+  br i1 %ok0, label %first, label %fail
+first:
+  %a = load i64, ptr addrspace(1) %x
+  %ok1 = icmp ne i64 %top, 31
+  br i1 %ok1, label %second, label %fail
+second:
+  %p = getelementptr i64, ptr addrspace(1) %x, i64 %top
+  %b = load i64, ptr addrspace(1) %p
+  %ok2 = icmp ne i64 %top, 30
+  br i1 %ok2, label %third, label %fail
+third:
+  %next = add i64 %a, %b
+  store i64 %next, ptr %out
+  br label %loop
+fail:
+  call void @llvm.trap()
+  unreachable
+}

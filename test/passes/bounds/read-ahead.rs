@@ -14,6 +14,7 @@
 // RUN: sed -n '/entry indexed(/,/^}/p' %t.ptx | not %{in-turn}
 // RUN: sed -n '/entry folded(/,/^}/p' %t.ptx | not %{in-turn}
 // RUN: sed -n '/entry zipped(/,/^}/p' %t.ptx | %{ahead}
+// RUN: sed -n '/entry subslices(/,/^}/p' %t.ptx | not %{in-turn}
 
 #![no_std]
 #![feature(abi_ptx, asm_experimental_arch)]
@@ -47,6 +48,12 @@ pub extern "ptx-kernel" fn folded(list: &[u32], x: &[u64], out: &mut u64) {
 pub extern "ptx-kernel" fn zipped(list: &[u32], weights: &[u64], x: &[u64], out: &mut u64) {
     let pairs = list.iter().zip(weights);
     *out = pairs.map(|(&j, weight)| x[j as usize] ^ weight).sum();
+}
+
+#[unsafe(no_mangle)]
+pub extern "ptx-kernel" fn subslices(list: &[u32], x: &[u64], out: &mut u64) {
+    let pairs = list.iter().map(|&j| &x[2 * j as usize..2 * j as usize + 2]);
+    *out = pairs.map(|pair| pair[0] ^ pair[1]).sum();
 }
 
 #[unsafe(no_mangle)]

@@ -2,7 +2,8 @@
 // one test. Generated loops compare such code with its unoptimized form.
 // REQUIRES: rust, cuda
 // RUN: %ptxcc %s -arch=sm_90 --emit=llvm-ir -o %t.ll && FileCheck %s < %t.ll
-// RUN: %ptxld %t.ll -O0 -o %t.ptx && %ptxas -arch=sm_90 %t.ptx
+// RUN: %ptxld %t.ll -O0 -o %t.ptx && %ptxas -arch=sm_90 -v %t.ptx 2> %t.txt
+// RUN: FileCheck %s --check-prefix=SPILLS < %t.txt
 
 #![no_std]
 #![feature(abi_ptx)]
@@ -74,4 +75,21 @@ pub extern "ptx-kernel" fn d_clamped(image: &[u32], width: u32, height: u32, out
 #[unsafe(no_mangle)]
 pub extern "ptx-kernel" fn e_unbounded(image: &[u32], width: u32, out: &mut u32) {
     *out = around(|x, y| image[(y * width + x.min(width - 1)) as usize]);
+}
+
+// The indices of a tile do not wait in registers: each row has one address.
+// CHECK-LABEL:   define {{.*}} @f_tile(
+// CHECK:         {{^}}unchecked:
+// CHECK-COUNT-8: getelementptr i8, ptr addrspace(1) %{{.*}}, i64 28
+// SPILLS-NOT:    {{[1-9][0-9]*}} bytes spill
+#[unsafe(no_mangle)]
+pub extern "ptx-kernel" fn f_tile(x: &[f32], width: usize, out: &mut [f32]) {
+    let (left, top) = (global_idx().x * 8, global_idx().y * 8);
+    let weights: [[f32; 8]; 8] = from_fn(|i| from_fn(|j| (i * 8 + j) as f32));
+    for (i, row) in weights.iter().enumerate() {
+        for (j, weight) in row.iter().enumerate() {
+            let at = (top + i) * width + left + j;
+            out[at] = x[at] + weight;
+        }
+    }
 }

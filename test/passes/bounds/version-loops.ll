@@ -234,3 +234,35 @@ watched:
 done:
   ret void
 }
+
+; `i < n - stride` keeps the next index below n. An inequality that the loop does not
+; change is tested with it.
+; CHECK-LABEL: @short_of_end(
+; CHECK:         icmp ne i64 %{{.*}}, 0
+; CHECK-NOT:     udiv
+; CHECK:       {{^}}loop:
+; CHECK-NOT:     label %fail
+; CHECK:       {{^}}fail:
+define ptx_kernel void @short_of_end(ptr %x, i64 %length, i64 %stride, i64 %n, i64 %by) {
+entry:
+  %limit = call i64 @llvm.usub.sat.i64(i64 %n, i64 %stride)
+  br label %loop
+loop:
+  %i = phi i64 [0, %entry], [%next, %latch]
+  %ok = icmp ult i64 %i, %length
+  br i1 %ok, label %body, label %fail
+body:
+  %p = getelementptr i64, ptr %x, i64 %i
+  store i64 0, ptr %p
+  %divides = icmp ne i64 %by, 0
+  br i1 %divides, label %latch, label %fail
+latch:
+  %next = add i64 %i, %stride
+  %more = icmp ult i64 %i, %limit
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+fail:
+  call void @llvm.trap()
+  unreachable
+}

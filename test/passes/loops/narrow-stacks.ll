@@ -85,3 +85,39 @@ done:
   store i64 %next, ptr %out
   ret void
 }
+
+; A length that must not reach the size has 32 bits too.
+; CHECK-LABEL: @unequal(
+; CHECK:       loop:
+; CHECK-NEXT:  phi i32 [ 0, %entry ]
+; VALUES: unequal 1 2 1 0 -> 1 0
+; VALUES: unequal 1 1 1 1 0 -> 3 0
+define ptx_kernel void @unequal(ptr %in, ptr %out) {
+entry:
+  br label %loop
+loop:
+  %length = phi i64 [0, %entry], [%next, %latch]
+  %at = phi ptr [%in, %entry], [%rest, %latch]
+  %rest = getelementptr i32, ptr %at, i64 1
+  %step = load i32, ptr %at
+  switch i32 %step, label %done [i32 1, label %grow
+                                 i32 2, label %shrink]
+grow:
+  %full = icmp eq i64 %length, 3
+  br i1 %full, label %done, label %push
+push:
+  %more = add i64 %length, 1
+  br label %latch
+shrink:
+  %empty = icmp eq i64 %length, 0
+  br i1 %empty, label %done, label %pop
+pop:
+  %less = add i64 %length, -1
+  br label %latch
+latch:
+  %next = phi i64 [%less, %pop], [%more, %push]
+  br label %loop
+done:
+  store i64 %length, ptr %out
+  ret void
+}

@@ -293,3 +293,85 @@ latch:
 done:
   ret void
 }
+
+; A small record that is only read goes before the loop, if its index was tested on
+; each way to it.
+; CHECK-LABEL: @walking(
+; CHECK:       load i64
+; CHECK:       {{^}}loop:
+; CHECK-NOT:   load
+; CHECK:       {{^}}done:
+define ptx_kernel void @walking([2 x i64] %slice, ptr noalias %out, i64 %n) "ptxforge-rust" {
+entry:
+  %word = extractvalue [2 x i64] %slice, 0
+  %length = extractvalue [2 x i64] %slice, 1
+  %some = icmp ne i64 %word, 0
+  call void @llvm.assume(i1 %some)
+  %x = inttoptr i64 %word to ptr
+  %first = icmp ult i64 %n, %length
+  br i1 %first, label %outer, label %done
+outer:
+  %i = phi i64 [%n, %entry], [%i.next, %after]
+  %r = getelementptr inbounds [8 x i8], ptr %x, i64 %i
+  br label %loop
+loop:
+  %k = phi i64 [1, %outer], [%next, %latch]
+  %bit = and i64 %k, %n
+  %hit = icmp ne i64 %bit, 0
+  br i1 %hit, label %read, label %latch
+read:
+  %field = load i64, ptr %r
+  %p = getelementptr i64, ptr %out, i64 %k
+  store i64 %field, ptr %p
+  br label %latch
+latch:
+  %next = shl i64 %k, 1
+  %end = icmp eq i64 %next, 16
+  br i1 %end, label %after, label %loop
+after:
+  %i.next = add i64 %i, %n
+  %more = icmp ult i64 %i.next, %length
+  br i1 %more, label %outer, label %done
+done:
+  ret void
+}
+
+; Here the second may be past the end.
+; CHECK-LABEL: @straying(
+; CHECK-NOT:   load
+; CHECK:       {{^}}read:
+; CHECK:       load
+define ptx_kernel void @straying([2 x i64] %slice, ptr noalias %out, i64 %n) "ptxforge-rust" {
+entry:
+  %word = extractvalue [2 x i64] %slice, 0
+  %length = extractvalue [2 x i64] %slice, 1
+  %some = icmp ne i64 %word, 0
+  call void @llvm.assume(i1 %some)
+  %x = inttoptr i64 %word to ptr
+  %first = icmp ult i64 %n, %length
+  br i1 %first, label %outer, label %done
+outer:
+  %i = phi i64 [%n, %entry], [%i.next, %after]
+  %r = getelementptr inbounds [8 x i8], ptr %x, i64 %i
+  br label %loop
+loop:
+  %k = phi i64 [1, %outer], [%next, %latch]
+  %bit = and i64 %k, %n
+  %hit = icmp ne i64 %bit, 0
+  br i1 %hit, label %read, label %latch
+read:
+  %field = load i64, ptr %r
+  %p = getelementptr i64, ptr %out, i64 %k
+  store i64 %field, ptr %p
+  br label %latch
+latch:
+  %next = shl i64 %k, 1
+  %end = icmp eq i64 %next, 16
+  br i1 %end, label %after, label %loop
+after:
+  %i.next = add i64 %i, %n
+  %more = icmp ult i64 %i.next, 100
+  br i1 %more, label %outer, label %done
+done:
+  ret void
+}

@@ -51,6 +51,9 @@ kernels! {
     stepping(x, a, s, n) {
         for k in (a..n).step_by(s.max(1)) { x[k] += 1 }
     }
+    leaping(x, a, s, n) {
+        for k in (a..!n).step_by(s | 1 << 61) { x[k % 16] += 1 }
+    }
     advancing(x, a, s, n) {
         let mut k = a;
         while k < n { x[k.wrapping_mul(2).wrapping_add(1)] += 1; k = k.wrapping_add(s % 64 + 1) }

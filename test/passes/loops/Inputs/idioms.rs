@@ -198,3 +198,35 @@ pub extern "ptx-kernel" fn m_objects(x: &[u32; 64], out: &mut [u32; 32]) {
     let steps: [&dyn Fn(u32) -> u32; 2] = [&|v| v ^ x[t], &|v| v.wrapping_add(x[63 - t])];
     out[t] = steps.iter().fold(sum(&|k| x[t + k]), |v, step| step(v));
 }
+
+// A loop over a tile of shared memory is laid out in a row, though it is not small.
+// CHECK-LABEL: define {{.*}} @n_shared_rows(
+// CHECK-NOT:   phi
+// CHECK:       {{^}}}
+#[unsafe(no_mangle)]
+pub extern "ptx-kernel" fn n_shared_rows(x: &[u32; 64], out: &mut [u32; 32]) {
+    ptxforge::shared! { unsafe static TILE: [u32; 64]; }
+    let (t, mut sums) = (global_idx().x % 32, [[0u32; 4]; 4]);
+    TILE[t].set(x[t]);
+    TILE[t + 32].set(x[t + 32]);
+    sync_block();
+    for k in 0..16 {
+        for (i, row) in sums.iter_mut().enumerate() {
+            for (j, sum) in row.iter_mut().enumerate() {
+                *sum += TILE[k * 4 + i].get() * TILE[k + t + j].get();
+            }
+        }
+    }
+    out[t] = sums.iter().flatten().fold(0, |all, sum| all * 3 + sum);
+}
+
+// `step_by` compares its index, which is then known to be in range.
+// CHECK-LABEL: define {{.*}} @o_steps(
+// CHECK-NOT:   icmp {{u[gl][te]}} i64 {{.*}}, {{6[34]$}}
+// CHECK:       {{^}}}
+#[unsafe(no_mangle)]
+pub extern "ptx-kernel" fn o_steps(x: &[u32; 64], out: &mut [u32; 32]) {
+    let t = global_idx().x % 32;
+    let steps = (t..x[0] as usize % 65).step_by(x[t] as usize % 9 + 1);
+    out[t] = steps.fold(1, |sum, i| sum * 3 + x[i]);
+}
