@@ -142,6 +142,8 @@ WHOLE = [
     "for (to, v) in x.iter_mut().rev().zip({items}).take({0}) {{ *to = v + 1 }}",
     "for w in 0..n as usize {{ x[{0} + w * {1}] = x[{0} + w * {1}] * 3 + y[w] }}",
     "for w in 0..n as usize {{ x[w * {1}] = sum; sum += y[{0} + w] + y[{1}] }}",
+    "for w in ({0}..x.len()).step_by({1}.max(1)) {{ x[w] += y[w] }}",
+    "sum += ({0}..y.len()).step_by({1} | 1).map(|w| y[w] * x[w / {c}]).sum::<u32>();",
     "let mut w = {0}; while w < x.len() {{ x[w] += y[w]; w += {1} % 64 + 1 }}",
     "let (mut w, mut left) = (a, n); while w <= a + 3 * n && left != 0 {{ sum = sum * 3 + w as u32; w += s; left -= 1 }}",
     "for w in y.chunks_exact({0}.max(1)) {{ sum = sum * 3 + w[0] }}",
