@@ -1,13 +1,11 @@
-// The twins of src/, as CUDA programmers write them: the same algorithms and
-// layouts, with int indices, no checks, and __restrict__.
+// The twins of src/: the same algorithms and layouts, with int indices, no
+// checks, and __restrict__.
 
 #include "../programs/common.cuh"
 
-#include "finance.cuh"
-#include "genomics.cuh"
-#include "graphics.cuh"
+#include <climits>
+
 #include "graphs.cuh"
-#include "learning.cuh"
-#include "physics.cuh"
+#include "records.cuh"
+#include "science.cuh"
 #include "signals.cuh"
-#include "tables.cuh"

@@ -1,129 +1,122 @@
-struct Sensor {
-  int black, white, gains[3];
-};
+// Radar, sequences, sound and edges.
 
-DEVICE int reflect(int at, int size) {
-  at = abs(at);
-  return at < size ? at : 2 * (size - 1) - at;
-}
+constexpr int TILE_WIDTH = 32, TILE_HEIGHT = 8, REACH = 4, GUARD = 1;
+constexpr int SPAN = TILE_WIDTH + 2 * REACH,
+              CELLS = SPAN * (TILE_HEIGHT + 2 * REACH);
+constexpr int TRAINING =
+    (2 * REACH + 1) * (2 * REACH + 1) - (2 * GUARD + 1) * (2 * GUARD + 1);
 
-DEVICE uint16_t develop(const Sensor &sensor, int estimate, int gain) {
-  int level = min(max((estimate + 8) >> 4, sensor.black), sensor.white);
-  return min((level - sensor.black) * gain >> 8, UINT16_MAX);
-}
-
-// Fills in the two colours that each site of an RGGB sensor lacks.
-KERNEL demosaic(Sensor sensor, const uint16_t *R raw, ushort4 *R picture,
-                int width, int height) {
-  int x = GLOBAL(x), y = GLOBAL(y);
-  if (x >= width || y >= height)
-    return;
-  auto at = [&](int dx, int dy) -> int {
-    return raw[reflect(y + dy, height) * width + reflect(x + dx, width)];
-  };
-  int own = at(0, 0);
-  int near_x = at(-1, 0) + at(1, 0), near_y = at(0, -1) + at(0, 1);
-  int far_x = at(-2, 0) + at(2, 0), far_y = at(0, -2) + at(0, 2);
-  int corners = at(-1, -1) + at(1, -1) + at(-1, 1) + at(1, 1);
-
-  int green = 8 * own + 4 * (near_x + near_y) - 2 * (far_x + far_y);
-  int diagonal = 12 * own + 4 * corners - 3 * (far_x + far_y);
-  int sideways = 10 * own + 8 * near_x - 2 * (corners + far_x) + far_y;
-  int upright = 10 * own + 8 * near_y - 2 * (corners + far_y) + far_x;
-  int3 estimates;
-  if (y % 2 == 0)
-    estimates = x % 2 == 0 ? make_int3(16 * own, green, diagonal)
-                           : make_int3(sideways, 16 * own, upright);
-  else
-    estimates = x % 2 == 0 ? make_int3(upright, 16 * own, sideways)
-                           : make_int3(diagonal, green, 16 * own);
-
-  picture[y * width + x] = {develop(sensor, estimates.x, sensor.gains[0]),
-                            develop(sensor, estimates.y, sensor.gains[1]),
-                            develop(sensor, estimates.z, sensor.gains[2]),
-                            UINT16_MAX};
-}
-
-// Averages a telescope's channels, each shifted by its delay in each trial.
-KERNEL dedisperse(const uint8_t *R recording, int samples, const int *R delays,
-                  int channels, float *R series, int length, int trials) {
-  int time = GLOBAL(x), trial = GLOBAL(y);
-  if (time >= length || trial >= trials)
-    return;
-  const int *own = delays + trial * channels;
-  unsigned total = 0;
-  for (int channel = 0; channel < channels; channel++)
-    total += recording[channel * samples + time + own[channel]];
-  series[trial * length + time] = float(total) / channels;
-}
-
-constexpr int LIFT = 128, LAYERS = 12, CODE_BITS = 24 * LIFT;
-
-struct alignas(4) Circulant {
-  uint16_t column, shift;
-};
-
-struct alignas(4) Check {
-  uint8_t least, second, weakest, signs;
-};
-
-DEVICE int code_bit(Circulant circulant, unsigned row) {
-  return circulant.column * LIFT + (row + circulant.shift) % LIFT;
-}
-
-DEVICE int message(Check check, int k) {
-  int size = k == check.weakest ? check.second : check.least;
-  return check.signs >> k & 1 ? -size : size;
-}
-
-// Decodes a quasi-cyclic LDPC codeword in each block, by layered min-sum.
-KERNEL ldpc_decode(const Circulant *R circulants, const int *R offsets,
-                   const int8_t *R received, int rounds, int16_t *R decoded) {
-  __shared__ int16_t beliefs[CODE_BITS];
-  __shared__ Check checks[LAYERS][LIFT];
-  int word = blockIdx.x, row = threadIdx.x;
-  for (int bit = row; bit < CODE_BITS; bit += blockDim.x)
-    beliefs[bit] = received[word * CODE_BITS + bit];
-  for (int layer = 0; layer < LAYERS; layer++)
-    checks[layer][row] = {};
-  __syncthreads();
-
-  for (int round = 0; round < rounds; round++) {
-    bool violated = false;
-    for (int layer = 0; layer < LAYERS; layer++) {
-      const Circulant *members = circulants + offsets[layer];
-      int degree = offsets[layer + 1] - offsets[layer];
-      Check old = checks[layer][row];
-      int least = 127, second = 127, weakest = 0;
-      unsigned signs = 0;
-      bool odd = false;
-      for (int k = 0; k < degree; k++) {
-        int belief = beliefs[code_bit(members[k], row)];
-        int opinion = belief - message(old, k);
-        odd ^= belief < 0;
-        signs |= (opinion < 0) << k;
-        if (abs(opinion) < least) {
-          second = least;
-          least = abs(opinion);
-          weakest = k;
-        } else {
-          second = min(second, abs(opinion));
-        }
-      }
-      Check next = {uint8_t(3 * least / 4), uint8_t(3 * second / 4),
-                    uint8_t(weakest),
-                    uint8_t(__popc(signs) & 1 ? ~signs : signs)};
-      for (int k = 0; k < degree; k++)
-        beliefs[code_bit(members[k], row)] +=
-            message(next, k) - message(old, k);
-      checks[layer][row] = next;
-      violated |= odd;
-      __syncthreads();
-    }
-    if (!__syncthreads_or(violated))
-      break;
+KERNEL radar_cfar(const float *__restrict__ power, float factor,
+                  uint8_t *__restrict__ detections, int ranges, int dopplers) {
+  __shared__ float tile[CELLS];
+  int left = blockIdx.x * TILE_WIDTH, top = blockIdx.y * TILE_HEIGHT;
+  int tx = threadIdx.x, ty = threadIdx.y;
+  for (int k = ty * TILE_WIDTH + tx; k < CELLS; k += TILE_WIDTH * TILE_HEIGHT) {
+    int range = min(max(left - REACH + k % SPAN, 0), ranges - 1);
+    int doppler = (top - REACH + k / SPAN + dopplers) % dopplers;
+    tile[k] = power[doppler * ranges + range];
   }
+  __syncthreads();
+  int x = left + tx, y = top + ty;
+  if (x >= ranges || y >= dopplers)
+    return;
+  float noise = 0;
+  for (int dy = 0; dy <= 2 * REACH; dy++)
+    for (int dx = 0; dx <= 2 * REACH; dx++)
+      if (abs(dx - REACH) > GUARD || abs(dy - REACH) > GUARD)
+        noise += tile[(ty + dy) * SPAN + tx + dx];
+  detections[y * ranges + x] =
+      tile[(ty + REACH) * SPAN + tx + REACH] * TRAINING > factor * noise;
+}
 
-  for (int bit = row; bit < CODE_BITS; bit += blockDim.x)
-    decoded[word * CODE_BITS + bit] = beliefs[bit];
+constexpr int STATES = 32;
+
+struct Model {
+  int initial[STATES], transitions[STATES][STATES], emissions[20][STATES];
+};
+
+KERNEL viterbi(const Model *__restrict__ model,
+               const uint8_t *__restrict__ residues,
+               const int *__restrict__ offsets, int *__restrict__ scores,
+               int n) {
+  int state = threadIdx.x, sequence = blockIdx.y * blockDim.y + threadIdx.y;
+  if (sequence >= n)
+    return;
+  int incoming[STATES];
+#pragma unroll
+  for (int from = 0; from < STATES; from++)
+    incoming[from] = model->transitions[from][state];
+  int score = model->initial[state];
+  for (int k = offsets[sequence], end = offsets[sequence + 1]; k < end; k++) {
+    int best = INT_MIN;
+#pragma unroll
+    for (int from = 0; from < STATES; from++)
+      best = max(best, __shfl_sync(ALL, score, from) + incoming[from]);
+    score = best + model->emissions[residues[k]][state];
+  }
+  scores[sequence * STATES + state] = score;
+}
+
+// Not __constant__, since the lanes of a warp read different entries.
+__device__ const int STEPS[89] = {
+    7,     8,     9,     10,    11,    12,    13,    14,    16,    17,
+    19,    21,    23,    25,    28,    31,    34,    37,    41,    45,
+    50,    55,    60,    66,    73,    80,    88,    97,    107,   118,
+    130,   143,   157,   173,   190,   209,   230,   253,   279,   307,
+    337,   371,   408,   449,   494,   544,   598,   658,   724,   796,
+    876,   963,   1060,  1166,  1282,  1411,  1552,  1707,  1878,  2066,
+    2272,  2499,  2749,  3024,  3327,  3660,  4026,  4428,  4871,  5358,
+    5894,  6484,  7132,  7845,  8630,  9493,  10442, 11487, 12635, 13899,
+    15289, 16818, 18500, 20350, 22385, 24623, 27086, 29794, 32767,
+};
+__device__ const int INDEX_CHANGES[8] = {-1, -1, -1, -1, 2, 4, 6, 8};
+
+struct Decoder {
+  int sample, index;
+
+  __device__ int16_t next(int nibble) {
+    int magnitude = nibble & 7;
+    int change = (2 * magnitude + 1) * STEPS[index] >> 3;
+    sample = min(max(sample + (nibble & 8 ? -change : change), -32768), 32767);
+    index = min(max(index + INDEX_CHANGES[magnitude], 0), 88);
+    return sample;
+  }
+};
+
+KERNEL adpcm_decode(const uint8_t *__restrict__ stream, int packet_size,
+                    int16_t *__restrict__ sound, int n) {
+  int packet = blockIdx.x * blockDim.x + threadIdx.x, length = packet_size - 4;
+  if (packet >= n)
+    return;
+  const uint8_t *bytes = stream + packet * packet_size;
+  int16_t *samples = sound + packet * 2 * length;
+  Decoder decoder = {(int16_t)(bytes[0] | bytes[1] << 8),
+                     min((int)bytes[2], 88)};
+  for (int k = 0; k < length; k++) {
+    int byte = bytes[4 + k];
+    samples[2 * k] = decoder.next(byte & 15);
+    samples[2 * k + 1] = decoder.next(byte >> 4);
+  }
+}
+
+constexpr int DISTANCES = 1536;
+
+KERNEL hough_lines(const short2 *__restrict__ edges, int n,
+                   const int2 *__restrict__ normals,
+                   unsigned *__restrict__ votes) {
+  __shared__ unsigned bins[DISTANCES];
+  int2 normal = normals[blockIdx.y];
+  for (int k = threadIdx.x; k < DISTANCES; k += blockDim.x)
+    bins[k] = 0;
+  __syncthreads();
+  for (int i = threadIdx.x; i < n; i += blockDim.x) {
+    short2 edge = edges[i];
+    int bin = ((edge.x * normal.x + edge.y * normal.y + (1 << 13)) >> 14) +
+              DISTANCES / 2;
+    if (bin >= 0 && bin < DISTANCES)
+      atomicAdd(&bins[bin], 1u);
+  }
+  __syncthreads();
+  for (int k = threadIdx.x; k < DISTANCES; k += blockDim.x)
+    votes[blockIdx.y * DISTANCES + k] = bins[k];
 }

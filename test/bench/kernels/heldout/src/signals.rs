@@ -1,194 +1,144 @@
-//! Cameras, radio telescopes and modems.
+//! Radar, sequences, sound and edges.
 
-use crate::extent;
-use core::cell::Cell;
+use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use ptxforge::prelude::*;
+
+// Cell-averaging detection in a range-Doppler map. Range is clamped, and Doppler wraps.
+
+const TILE_WIDTH: usize = 32;
+const TILE_HEIGHT: usize = 8;
+const REACH: usize = 4;
+const GUARD: usize = 1;
+const SPAN: usize = TILE_WIDTH + 2 * REACH;
+const CELLS: usize = SPAN * (TILE_HEIGHT + 2 * REACH);
+const TRAINING: usize = (2 * REACH + 1).pow(2) - (2 * GUARD + 1).pow(2);
+
+#[kernel]
+pub fn radar_cfar(power: &[f32], factor: f32, detections: OutGrid<u8>) {
+    shared! { unsafe static TILE: [f32; CELLS]; }
+    let (ranges, dopplers) = (detections.width() as i32, detections.rows() as i32);
+    let left = (block_idx().x * TILE_WIDTH) as i32 - REACH as i32;
+    let top = (block_idx().y * TILE_HEIGHT) as i32 - REACH as i32;
+    let (tx, ty) = (thread_idx().x, thread_idx().y);
+    for k in (ty * TILE_WIDTH + tx..CELLS).step_by(TILE_WIDTH * TILE_HEIGHT) {
+        let range = (left + (k % SPAN) as i32).clamp(0, ranges - 1);
+        let doppler = (top + (k / SPAN) as i32).rem_euclid(dopplers);
+        TILE[k].set(power[(doppler * ranges + range) as usize]);
+    }
+    sync_block();
+    let Some((_, detection)) = detections.element() else {
+        return;
+    };
+    let cell = |dx: usize, dy: usize| TILE[(ty + dy) * SPAN + tx + dx].get();
+    let mut noise = 0.0;
+    for dy in 0..=2 * REACH {
+        for dx in 0..=2 * REACH {
+            if dx.abs_diff(REACH) > GUARD || dy.abs_diff(REACH) > GUARD {
+                noise += cell(dx, dy);
+            }
+        }
+    }
+    *detection = u8::from(cell(REACH, REACH) * TRAINING as f32 > factor * noise);
+}
+
+// The best score of each final state of a hidden Markov model. A warp takes a sequence,
+// and a lane a state.
+
+const STATES: usize = 32;
+
+#[repr(C)]
+pub struct Model {
+    initial: [i32; STATES],
+    transitions: [[i32; STATES]; STATES],
+    emissions: [[i32; STATES]; 20],
+}
+
+#[kernel]
+pub fn viterbi(model: &Model, residues: &[u8], offsets: &[u32], scores: OutGrid<i32>) {
+    let Some(((state, sequence), out)) = scores.element() else {
+        return;
+    };
+    let incoming: [i32; STATES] = core::array::from_fn(|from| model.transitions[from][state]);
+    let mut score = model.initial[state];
+    for &residue in &residues[offsets[sequence] as usize..offsets[sequence + 1] as usize] {
+        let best = incoming
+            .iter()
+            .enumerate()
+            .map(|(from, step)| warp::shuffle(warp::ALL, score, from as u32) + step)
+            .fold(i32::MIN, i32::max);
+        score = best + model.emissions[usize::from(residue)][state];
+    }
+    *out = score;
+}
+
+// IMA ADPCM. A thread decodes a packet: a header of four bytes, then two samples a byte.
+
+static STEPS: [i32; 89] = [
+    7, 8, 9, 10, 11, 12, 13, 14, 16, 17, 19, 21, 23, 25, 28, 31, 34, 37, 41, 45, 50, 55, 60, 66,
+    73, 80, 88, 97, 107, 118, 130, 143, 157, 173, 190, 209, 230, 253, 279, 307, 337, 371, 408, 449,
+    494, 544, 598, 658, 724, 796, 876, 963, 1060, 1166, 1282, 1411, 1552, 1707, 1878, 2066, 2272,
+    2499, 2749, 3024, 3327, 3660, 4026, 4428, 4871, 5358, 5894, 6484, 7132, 7845, 8630, 9493,
+    10442, 11487, 12635, 13899, 15289, 16818, 18500, 20350, 22385, 24623, 27086, 29794, 32767,
+];
+static INDEX_CHANGES: [i32; 8] = [-1, -1, -1, -1, 2, 4, 6, 8];
+
+struct Decoder {
+    sample: i32,
+    index: i32,
+}
+
+impl Decoder {
+    fn next(&mut self, nibble: u8) -> i16 {
+        let magnitude = nibble & 7;
+        let change = (2 * i32::from(magnitude) + 1) * STEPS[self.index as usize] >> 3;
+        self.sample += if nibble & 8 == 0 { change } else { -change };
+        self.sample = self.sample.clamp(i16::MIN.into(), i16::MAX.into());
+        self.index = (self.index + INDEX_CHANGES[usize::from(magnitude)]).clamp(0, 88);
+        self.sample as i16
+    }
+}
+
+#[kernel]
+pub fn adpcm_decode(stream: &[u8], packet_size: usize, sound: OutRows<i16>) {
+    let Some((packet, samples)) = sound.row() else {
+        return;
+    };
+    let (header, body) = stream[packet * packet_size..][..packet_size].split_at(4);
+    let mut decoder = Decoder {
+        sample: i16::from_le_bytes([header[0], header[1]]).into(),
+        index: header[2].min(88).into(),
+    };
+    for (pair, byte) in samples.chunks_exact_mut(2).zip(body) {
+        pair[0] = decoder.next(byte & 15);
+        pair[1] = decoder.next(byte >> 4);
+    }
+}
+
+// Hough's transform for lines, in fixed point. A block counts the votes of one angle.
+
+const DISTANCES: usize = 1536;
 
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub struct Sensor {
-    black: i32,
-    white: i32,
-    /// The white balance, in 256ths.
-    gains: [i32; 3],
+pub struct Edge {
+    x: i16,
+    y: i16,
 }
 
-#[derive(Clone, Copy)]
-#[repr(C, align(8))]
-pub struct Pixel {
-    colour: [u16; 3],
-    alpha: u16,
-}
-
-fn reflect(at: i32, size: i32) -> i32 {
-    let at = at.abs();
-    if at < size { at } else { 2 * (size - 1) - at }
-}
-
-/// Fills in the two colours that each site of an RGGB sensor lacks, with gradient correction.
 #[kernel]
-pub fn demosaic(sensor: Sensor, raw: &[u16], picture: OutGrid<Pixel>) {
-    let (width, height) = (picture.width() as i32, picture.rows() as i32);
-    let Some(((x, y), pixel)) = picture.element() else {
-        return;
-    };
-    let at = |dx: i32, dy: i32| {
-        let index = reflect(y as i32 + dy, height) * width + reflect(x as i32 + dx, width);
-        i32::from(raw[index as usize])
-    };
-    let own = at(0, 0);
-    let (near_x, near_y) = (at(-1, 0) + at(1, 0), at(0, -1) + at(0, 1));
-    let (far_x, far_y) = (at(-2, 0) + at(2, 0), at(0, -2) + at(0, 2));
-    let corners = at(-1, -1) + at(1, -1) + at(-1, 1) + at(1, 1);
-
-    // All estimates are in sixteenths.
-    let green = 8 * own + 4 * (near_x + near_y) - 2 * (far_x + far_y);
-    let diagonal = 12 * own + 4 * corners - 3 * (far_x + far_y);
-    let sideways = 10 * own + 8 * near_x - 2 * (corners + far_x) + far_y;
-    let upright = 10 * own + 8 * near_y - 2 * (corners + far_y) + far_x;
-    let estimates = match (x % 2, y % 2) {
-        (0, 0) => [16 * own, green, diagonal],
-        (1, 0) => [sideways, 16 * own, upright],
-        (0, 1) => [upright, 16 * own, sideways],
-        _ => [diagonal, green, 16 * own],
-    };
-
-    let mut colour = [0; 3];
-    for ((channel, estimate), gain) in colour.iter_mut().zip(estimates).zip(sensor.gains) {
-        let level = ((estimate + 8) >> 4).clamp(sensor.black, sensor.white) - sensor.black;
-        *channel = ((level * gain) >> 8).min(u16::MAX.into()) as u16;
-    }
-    *pixel = Pixel {
-        colour,
-        alpha: u16::MAX,
-    };
-}
-
-/// Averages a telescope's channels, each shifted by its delay at each trial dispersion.
-#[kernel]
-pub fn dedisperse(
-    recording: &[u8],
-    samples: usize,
-    delays: &[u32],
-    channels: usize,
-    series: OutGrid<f32>,
-) {
-    let Some(((time, trial), mean)) = series.element() else {
-        return;
-    };
-    let total: u32 = delays[trial * channels..][..channels]
-        .iter()
-        .enumerate()
-        .map(|(channel, &delay)| u32::from(recording[channel * samples + time + delay as usize]))
-        .sum();
-    *mean = total as f32 / channels as f32;
-}
-
-/// The side of a circulant, and the threads in a block.
-const LIFT: usize = 128;
-const LAYERS: usize = 12;
-const CODE_BITS: usize = 24 * LIFT;
-
-/// A layer has at most eight, in different columns.
-#[derive(Clone, Copy)]
-#[repr(C, align(4))]
-pub struct Circulant {
-    column: u16,
-    shift: u16,
-}
-
-impl Circulant {
-    fn bit(self, row: usize) -> usize {
-        usize::from(self.column) * LIFT + (row + usize::from(self.shift)) % LIFT
-    }
-}
-
-/// All that a parity check last told its bits.
-#[derive(Clone, Copy, Default)]
-#[repr(C, align(4))]
-struct Check {
-    least: u8,
-    second: u8,
-    weakest: u8,
-    signs: u8,
-}
-
-impl Check {
-    fn message(self, k: usize) -> i32 {
-        let size = if k == usize::from(self.weakest) {
-            self.second
-        } else {
-            self.least
-        };
-        if self.signs >> k & 1 == 0 {
-            i32::from(size)
-        } else {
-            -i32::from(size)
-        }
-    }
-}
-
-/// Decodes a quasi-cyclic LDPC codeword in each block, by layered and scaled min-sum.
-#[unsafe(no_mangle)]
-pub extern "ptx-kernel" fn ldpc_decode(
-    circulants: &[Circulant],
-    offsets: &[u32],
-    received: &[[i8; CODE_BITS]],
-    rounds: u32,
-    decoded: &mut [[i16; CODE_BITS]],
-) {
-    shared! {
-        unsafe static BELIEFS: [i16; CODE_BITS];
-        unsafe static ref CHECKS: [[Cell<Check>; LIFT]; LAYERS];
-    }
-    let (word, row) = (block_idx().x, thread_idx().x);
-    for bit in block::stride(CODE_BITS) {
-        BELIEFS[bit].set(received[word][bit].into());
-    }
-    for checks in CHECKS.iter() {
-        checks[row].set(Check::default());
-    }
-    sync_block();
-
-    for _ in 0..rounds {
-        let mut violated = false;
-        for (layer, checks) in CHECKS.iter().enumerate() {
-            let members = &circulants[extent(offsets, layer)];
-            let old = checks[row].get();
-            let (mut least, mut second, mut weakest) = (127, 127, 0);
-            let (mut signs, mut odd) = (0u8, false);
-            for (k, member) in members.iter().enumerate() {
-                let belief = i32::from(BELIEFS[member.bit(row)].get());
-                let opinion = belief - old.message(k);
-                odd ^= belief < 0;
-                signs |= u8::from(opinion < 0) << k;
-                if opinion.abs() < least {
-                    (least, second, weakest) = (opinion.abs(), least, k);
-                } else {
-                    second = second.min(opinion.abs());
-                }
+pub fn hough_lines(edges: &[Edge], normals: &[[i32; 2]], votes: OutGrid<u32>) {
+    shared! { static BINS: [AtomicU32; DISTANCES]; }
+    let [cos, sin] = normals[block_idx().y];
+    BINS.zeroed(|bins| {
+        for edge in edges.iter().skip(thread_idx().x).step_by(block_dim().x) {
+            let distance = (i32::from(edge.x) * cos + i32::from(edge.y) * sin + (1 << 13)) >> 14;
+            if let Some(bin) = bins.get((distance + DISTANCES as i32 / 2) as usize) {
+                bin.fetch_add(1, Relaxed);
             }
-            let balanced = signs.count_ones().is_multiple_of(2);
-            let new = Check {
-                least: (3 * least / 4) as u8,
-                second: (3 * second / 4) as u8,
-                weakest: weakest as u8,
-                signs: if balanced { signs } else { !signs },
-            };
-            for (k, member) in members.iter().enumerate() {
-                let belief = &BELIEFS[member.bit(row)];
-                belief.set(belief.get() + (new.message(k) - old.message(k)) as i16);
-            }
-            checks[row].set(new);
-            violated |= odd;
-            sync_block();
         }
-        if !block::any(violated) {
-            break;
+        sync_block();
+        for ((distance, _), count) in votes {
+            *count = bins[distance].load(Relaxed);
         }
-    }
-
-    for bit in block::stride(CODE_BITS) {
-        decoded[word][bit] = BELIEFS[bit].get();
-    }
+    });
 }
