@@ -202,7 +202,7 @@ bool compareSteps(Function &F, FunctionAnalysisManager &FAM) {
     return false;
   bool Changed = false;
   for (Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
-    if (L->getLoopPredecessor() && L->getLoopLatch())
+    if (L->getLoopPredecessor() && L->getHeader()->hasNPredecessors(2))
       Changed |=
           any_of(std::array{L->getHeader(), L->getLoopLatch()},
                  [&](BasicBlock *BB) { return compareAt(*BB, *L, All, FAM); });

@@ -207,3 +207,36 @@ body:
 done:
   ret void
 }
+
+; And a loop that two cases of a switch lead to.
+; CHECK-LABEL: @entered_twice(
+; CHECK:       br i1 %over,
+; VALUES: entered_twice 5 0 a 0 3 0 -> 8 0
+define ptx_kernel void @entered_twice(ptr %in, ptr %out) {
+entry:
+  %start = load i64, ptr %in
+  %in.1 = getelementptr i64, ptr %in, i64 1
+  %end = load i64, ptr %in.1
+  %in.2 = getelementptr i64, ptr %in, i64 2
+  %stride = load i64, ptr %in.2
+  %span = call i64 @llvm.usub.sat.i64(i64 %end, i64 %start)
+  %whole = udiv i64 %span, %stride
+  %rest = urem i64 %span, %stride
+  %uneven = icmp ne i64 %rest, 0
+  %extra = zext i1 %uneven to i64
+  %count = add i64 %whole, %extra
+  switch i64 %start, label %done [i64 1, label %loop
+                                  i64 5, label %loop]
+loop:
+  %i = phi i64 [%start, %entry], [%start, %entry], [%next, %body]
+  %left = phi i64 [%count, %entry], [%count, %entry], [%fewer, %body]
+  %over = icmp eq i64 %left, 0
+  br i1 %over, label %done, label %body
+body:
+  store i64 %i, ptr %out
+  %next = add i64 %i, %stride
+  %fewer = add i64 %left, -1
+  br label %loop
+done:
+  ret void
+}
