@@ -213,11 +213,14 @@ pub extern "ptx-kernel" fn n_shared_rows(x: &[u32; 64], out: &mut [u32; 32]) {
     for k in 0..16 {
         for (i, row) in sums.iter_mut().enumerate() {
             for (j, sum) in row.iter_mut().enumerate() {
-                *sum += TILE[k * 4 + i].get() * TILE[k + t + j].get();
+                *sum = sum.wrapping_add(TILE[k * 4 + i].get().wrapping_mul(TILE[k + t + j].get()));
             }
         }
     }
-    out[t] = sums.iter().flatten().fold(0, |all, sum| all * 3 + sum);
+    out[t] = sums
+        .iter()
+        .flatten()
+        .fold(0u32, |all, sum| all.wrapping_mul(3) ^ sum);
 }
 
 // `step_by` compares its index, which is then known to be in range.
@@ -228,5 +231,5 @@ pub extern "ptx-kernel" fn n_shared_rows(x: &[u32; 64], out: &mut [u32; 32]) {
 pub extern "ptx-kernel" fn o_steps(x: &[u32; 64], out: &mut [u32; 32]) {
     let t = global_idx().x % 32;
     let steps = (t..x[0] as usize % 65).step_by(x[t] as usize % 9 + 1);
-    out[t] = steps.fold(1, |sum, i| sum * 3 + x[i]);
+    out[t] = steps.fold(1u32, |sum, i| sum.wrapping_mul(3) ^ x[i]);
 }
