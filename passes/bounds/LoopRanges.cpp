@@ -15,11 +15,9 @@
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
-#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
-using namespace llvm::PatternMatch;
 
 namespace ptxforge {
 namespace {
@@ -262,15 +260,8 @@ std::optional<Range> GuardWriter::rangeByLatch(const SCEV *S,
     return std::nullopt;
 
   for (PHINode &Phi : Inner.getHeader()->phis()) {
-    Value *Next = Phi.getIncomingValueForBlock(Latch), *Limit = Goes->Right,
-          *Stride = nullptr;
-    // It may be `i < n - stride`, which cannot wrap.
     if (Phi.getType() != S->getType() ||
-        (Next != Goes->Left &&
-         (&Phi != Goes->Left ||
-          !match(Next, m_c_Add(m_Specific(&Phi), m_Value(Stride))) ||
-          !match(Goes->Right, m_Intrinsic<Intrinsic::usub_sat>(
-                                  m_Value(Limit), m_Specific(Stride))))))
+        Phi.getIncomingValueForBlock(Latch) != Goes->Left)
       continue;
     const SCEV *Counter = SE.getSCEV(&Phi), *Factor = factorOf(S, Counter, SE);
     const SCEV *Offset = SE.getMinusSCEV(S, SE.getMulExpr(Factor, Counter));
@@ -279,7 +270,7 @@ std::optional<Range> GuardWriter::rangeByLatch(const SCEV *S,
     auto Start = rangeOf(
         SE.getSCEV(Phi.getIncomingValueForBlock(Inner.getLoopPreheader())));
     auto Shift = rangeOf(Offset);
-    Value *End = fixedValue(SE.getSCEV(Limit)), *By = fixedValue(Factor);
+    Value *End = fixedValue(SE.getSCEV(Goes->Right)), *By = fixedValue(Factor);
     if (!Start || !Shift || !End || !By)
       return std::nullopt;
     Value *High = B.CreateBinaryIntrinsic(
@@ -296,12 +287,6 @@ std::optional<Range> GuardWriter::rangeOfCast(const SCEVCastExpr &Cast) {
   if (isa<SCEVTruncateExpr>(Cast) && !To->isIntegerTy(32))
     return Range{Constant::getNullValue(To), Constant::getAllOnesValue(To)};
   std::optional<Range> Inner = rangeOf(Cast.getOperand());
-  // So is a short counter, into which it has folded the truncation.
-  if (Type *From = Cast.getOperand()->getType();
-      !Inner && isa<SCEVZeroExtendExpr>(Cast) &&
-      isa<SCEVAddRecExpr>(Cast.getOperand()) && From->getIntegerBitWidth() < 32)
-    return Range{Constant::getNullValue(To),
-                 B.CreateZExt(Constant::getAllOnesValue(From), To)};
   if (!Inner)
     return std::nullopt;
   if (isa<SCEVSignExtendExpr>(Cast))

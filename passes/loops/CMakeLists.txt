@@ -1,5 +1,4 @@
 ptxforge_add_sources(ptxforge_passes
-  CompareSteps.cpp
   CoreReduce.cpp
   CountTakes.cpp
   DryRun.cpp

@@ -207,9 +207,7 @@ static FunctionPassManager untangleIterators() {
     return IfChanged(sequence(Own<threadIterators>()),
                      sequence(tidyCFG(), combine()));
   };
-  return sequence(
-      Round(), Round(), Own<markArrayReads>(),
-      IfChanged(sequence(Own<compareSteps>()), sequence(ADCEPass())));
+  return sequence(Round(), Round(), Own<markArrayReads>());
 }
 
 static FunctionPassManager rotateLoops() {

@@ -52,14 +52,8 @@ SmallVector<Comparison> factsAt(BasicBlock &BB, const DominatorTree &DT) {
   return Facts;
 }
 
-void addFactsOf(PHINode &Counter, BasicBlock &At, const DominatorTree &DT,
+void addFactsOf(PHINode &Counter, const DominatorTree &DT,
                 SmallVectorImpl<Comparison> &Facts) {
-  for (User *Test : Counter.users())
-    if (any_of(Test->users(), [&](User *U) {
-          return match(U, m_Intrinsic<Intrinsic::assume>(m_Specific(Test))) &&
-                 DT.dominates(U, At.getTerminator());
-        }))
-      addFacts(Test, true, Facts);
   if (Counter.getNumIncomingValues() != 2 || all_equal(Counter.blocks()))
     return;
   std::array<SmallVector<Comparison>, 2> Ways;

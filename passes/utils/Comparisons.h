@@ -32,10 +32,8 @@ void addFacts(llvm::Value *Condition, bool Holds,
 llvm::SmallVector<Comparison> factsAt(llvm::BasicBlock &BB,
                                       const llvm::DominatorTree &DT);
 
-/// Adds the bounds that \p Counter was tested against on all ways to it, or is
-/// assumed to have at the end of \p At.
-void addFactsOf(llvm::PHINode &Counter, llvm::BasicBlock &At,
-                const llvm::DominatorTree &DT,
+/// Adds the bounds that \p Counter was tested against on all ways to it.
+void addFactsOf(llvm::PHINode &Counter, const llvm::DominatorTree &DT,
                 llvm::SmallVectorImpl<Comparison> &Facts);
 
 /// The first of \p Facts that \p Index, or what it is extended from, is below

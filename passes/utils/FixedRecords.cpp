@@ -164,7 +164,7 @@ static bool isInItsSlice(GetElementPtrInst &Element, BasicBlock &At,
   Value *Index = Element.getOperand(1);
   SmallVector<Comparison> Facts = factsAt(At, DT);
   if (auto *Counter = dyn_cast<PHINode>(Index))
-    addFactsOf(*Counter, At, DT, Facts);
+    addFactsOf(*Counter, DT, Facts);
   return findBound(Index, Facts, [&](Value *Length) {
     return isSlice(*Element.getPointerOperand(), *Length,
                    [&](Instruction &Assumption) {

@@ -235,17 +235,15 @@ done:
   ret void
 }
 
-; `i < n - stride` keeps the next index below n. An inequality that the loop does not
-; change is tested with it.
-; CHECK-LABEL: @short_of_end(
+; An inequality that the loop does not change is tested with the range.
+; CHECK-LABEL: @fixed_divisor(
 ; CHECK:         icmp ne i64 %{{.*}}, 0
 ; CHECK-NOT:     udiv
 ; CHECK:       {{^}}loop:
 ; CHECK-NOT:     label %fail
 ; CHECK:       {{^}}fail:
-define ptx_kernel void @short_of_end(ptr %x, i64 %length, i64 %stride, i64 %n, i64 %by) {
+define ptx_kernel void @fixed_divisor(ptr %x, i64 %length, i64 %stride, i64 %n, i64 %by) {
 entry:
-  %limit = call i64 @llvm.usub.sat.i64(i64 %n, i64 %stride)
   br label %loop
 loop:
   %i = phi i64 [0, %entry], [%next, %latch]
@@ -258,7 +256,7 @@ body:
   br i1 %divides, label %latch, label %fail
 latch:
   %next = add i64 %i, %stride
-  %more = icmp ult i64 %i, %limit
+  %more = icmp ult i64 %next, %n
   br i1 %more, label %loop, label %done
 done:
   ret void

@@ -222,14 +222,3 @@ pub extern "ptx-kernel" fn n_shared_rows(x: &[u32; 64], out: &mut [u32; 32]) {
         .flatten()
         .fold(0u32, |all, sum| all.wrapping_mul(3) ^ sum);
 }
-
-// `step_by` compares its index, which is then known to be in range.
-// CHECK-LABEL: define {{.*}} @o_steps(
-// CHECK-NOT:   icmp {{u[gl][te]}} i64 {{.*}}, {{6[34]$}}
-// CHECK:       {{^}}}
-#[unsafe(no_mangle)]
-pub extern "ptx-kernel" fn o_steps(x: &[u32; 64], out: &mut [u32; 32]) {
-    let t = global_idx().x % 32;
-    let steps = (t..x[0] as usize % 65).step_by(x[t] as usize % 9 + 1);
-    out[t] = steps.fold(1u32, |sum, i| sum.wrapping_mul(3) ^ x[i]);
-}

@@ -20,7 +20,7 @@ impl Indices {
     }
 }
 
-/// One thread's share of a range. It never counts its items, which takes a division.
+/// One thread's share of a range. Unlike `step_by`, it starts without a division.
 #[derive(Clone, Debug)]
 pub struct Stride(Indices, usize);
 
