@@ -43,11 +43,9 @@ static bool isAtEdgeOfTile(const LoopContext &Ctx, Value &Term,
   SmallVector<Comparison> Facts;
   for (auto *Node = Ctx.DT[&At]; Node->getBlock() != Ctx.L.getHeader();
        Node = Node->getIDom())
-    if (BasicBlock *Above = Node->getBlock()->getSinglePredecessor())
-      if (auto *Branch = dyn_cast<BranchInst>(Above->getTerminator());
-          Branch && Branch->isConditional() && !findCheck(*Above))
-        addFacts(Branch->getCondition(),
-                 Branch->getSuccessor(0) == Node->getBlock(), Facts);
+    if (BasicBlock *Above = Node->getBlock()->getSinglePredecessor();
+        Above && !findCheck(*Above))
+      addFactsOfEdge(*Above, *Node->getBlock(), Facts);
   return count_if(Facts, [&](const Comparison &Fact) {
            return !ICmpInst::isEquality(Fact.Predicate) && IsPlace(Fact.Left) &&
                   IsPlace(Fact.Right);

@@ -45,11 +45,8 @@ static bool holdsCheck(const Loop &L) {
 }
 
 static bool isWorthCopying(const Loop &L, const DominatorTree &DT) {
-  size_t Size = 0;
-  for (BasicBlock *BB : L.blocks())
-    Size += BB->size();
-  return Size <= MaxInstructions && L.isSafeToClone() && !isFallback(&L) &&
-         (holdsCheck(L) || storesToFixedPlace(L, DT));
+  return countInstructions(L) <= MaxInstructions && L.isSafeToClone() &&
+         !isFallback(&L) && (holdsCheck(L) || storesToFixedPlace(L, DT));
 }
 
 static void version(const LoopContext &Ctx, LoopInfo &Loops, AAResults &AA) {

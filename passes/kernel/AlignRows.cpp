@@ -104,19 +104,13 @@ bool Planner::require(const SCEV *S, unsigned Zeros, const Loop &L,
   });
 }
 
-static size_t sizeOf(const Loop &L) {
-  size_t Size = 0;
-  for (BasicBlock *BB : L.blocks())
-    Size += BB->size();
-  return Size;
-}
-
 static bool mayGetCopy(const Loop &L) {
   constexpr size_t MaxSize = 600;
   return L.isInnermost() && L.getLoopLatch() && !isFallback(&L) &&
-         sizeOf(L) <= MaxSize && !holdsConvergent(L) && L.isSafeToClone() &&
-         all_of(L.blocks(),
-                [](BasicBlock *BB) { return all_of(*BB, canBeCopied); });
+         countInstructions(L) <= MaxSize && !holdsConvergent(L) &&
+         L.isSafeToClone() && all_of(L.blocks(), [](BasicBlock *BB) {
+           return all_of(*BB, canBeCopied);
+         });
 }
 
 std::optional<Plan> Planner::plan(Loop &L, const LoopInfo &Loops) {
@@ -147,7 +141,8 @@ std::optional<Plan> Planner::plan(Loop &L, const LoopInfo &Loops) {
       }
     }
   }
-  return Saved * CostOfAccess < sizeOf(L) ? std::nullopt : std::optional(P);
+  return Saved * CostOfAccess < countInstructions(L) ? std::nullopt
+                                                     : std::optional(P);
 }
 
 static Value *emitTest(const Plan &P, ScalarEvolution &SE) {

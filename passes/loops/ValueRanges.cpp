@@ -6,6 +6,7 @@
 
 #include "passes/loops/ValueRanges.h"
 #include "passes/utils/Comparisons.h"
+#include "passes/utils/RangesAt.h"
 #include "llvm/Analysis/LoopIterator.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/Dominators.h"
@@ -160,17 +161,7 @@ ConstantRange ValueRanges::resultOf(Instruction &I) {
   }
   if (Value *Taken = nullptr; wholeOf(&I, Taken))
     return upTo(Operand(0));
-  if (isa<SelectInst>(I))
-    return Operand(1).unionWith(Operand(2));
-  if (auto *Wraps = dyn_cast<OverflowingBinaryOperator>(&I))
-    return Operand(0).overflowingBinaryOp(cast<BinaryOperator>(I).getOpcode(),
-                                          Operand(1), Wraps->getNoWrapKind());
-  if (auto *Operation = dyn_cast<BinaryOperator>(&I))
-    return Operand(0).binaryOp(Operation->getOpcode(), Operand(1));
-  if (isa<MinMaxIntrinsic, SaturatingInst>(I))
-    return ConstantRange::intrinsic(cast<IntrinsicInst>(I).getIntrinsicID(),
-                                    {Operand(0), Operand(1)});
-  return ConstantRange::getFull(64);
+  return rangeOfArithmetic(I, Operand).value_or(ConstantRange::getFull(64));
 }
 
 /// A range that holds both. It starts where \p Old does if it can, since many a

@@ -295,10 +295,8 @@ bool keepRecords(Function &F, FunctionAnalysisManager &FAM) {
   SmallVector<KeptRecord, 0> All;
   SmallPtrSet<Instruction *, 32> Taken;
   for (Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {
-    size_t Size = 0;
-    for (BasicBlock *BB : L->blocks())
-      Size += BB->size();
-    if (isFallback(L) || Size > MaxSize || !L->isLoopSimplifyForm())
+    if (isFallback(L) || countInstructions(*L) > MaxSize ||
+        !L->isLoopSimplifyForm())
       continue;
     int64_t Room = MaxKept;
     for (FixedRecord &R : findFixedRecords(*L, DT)) {

@@ -38,6 +38,13 @@ void addFacts(Value *Condition, bool Holds,
   }
 }
 
+void addFactsOfEdge(BasicBlock &From, const BasicBlock &To,
+                    SmallVectorImpl<Comparison> &Facts) {
+  if (auto *Branch = dyn_cast<BranchInst>(From.getTerminator());
+      Branch && Branch->isConditional())
+    addFacts(Branch->getCondition(), Branch->getSuccessor(0) == &To, Facts);
+}
+
 SmallVector<Comparison> factsAt(BasicBlock &BB, const DominatorTree &DT) {
   constexpr unsigned MaxSteps = 16;
   SmallVector<Comparison> Facts;
@@ -45,10 +52,7 @@ SmallVector<Comparison> factsAt(BasicBlock &BB, const DominatorTree &DT) {
   for (unsigned Step = 0; Node && Step < MaxSteps;
        ++Step, Node = Node->getIDom())
     if (BasicBlock *From = Node->getBlock()->getSinglePredecessor())
-      if (auto *Branch = dyn_cast<BranchInst>(From->getTerminator());
-          Branch && Branch->isConditional())
-        addFacts(Branch->getCondition(),
-                 Branch->getSuccessor(0) == Node->getBlock(), Facts);
+      addFactsOfEdge(*From, *Node->getBlock(), Facts);
   return Facts;
 }
 
@@ -59,10 +63,7 @@ void addFactsOf(PHINode &Counter, const DominatorTree &DT,
   std::array<SmallVector<Comparison>, 2> Ways;
   for (auto [Known, From] : zip(Ways, Counter.blocks())) {
     Known = factsAt(*From, DT);
-    if (auto *Branch = dyn_cast<BranchInst>(From->getTerminator());
-        Branch && Branch->isConditional())
-      addFacts(Branch->getCondition(),
-               Branch->getSuccessor(0) == Counter.getParent(), Known);
+    addFactsOfEdge(*From, *Counter.getParent(), Known);
   }
   for (auto [Is, Value, Bound] : Ways[0])
     if (Value == Counter.getIncomingValue(0) &&

@@ -28,6 +28,10 @@ std::optional<Comparison> asLess(llvm::Value *V, bool Holds);
 void addFacts(llvm::Value *Condition, bool Holds,
               llvm::SmallVectorImpl<Comparison> &Facts);
 
+/// Adds those that hold on the one edge from \p From to \p To.
+void addFactsOfEdge(llvm::BasicBlock &From, const llvm::BasicBlock &To,
+                    llvm::SmallVectorImpl<Comparison> &Facts);
+
 /// What the branches on the way to \p BB have found.
 llvm::SmallVector<Comparison> factsAt(llvm::BasicBlock &BB,
                                       const llvm::DominatorTree &DT);

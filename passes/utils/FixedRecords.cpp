@@ -222,11 +222,9 @@ bool canLoadBefore(const FixedRecord &R, const Loop &L,
 static std::pair<uint64_t, uint64_t> weigh(const FixedRecord &R,
                                            const Loop &L) {
   constexpr uint64_t MoreIterations = 7;
-  uint64_t All = 0, Own = count_if(R.Accesses, [&](const RecordAccess &A) {
-                      return L.contains(A.I);
-                    });
-  for (BasicBlock *BB : L.blocks())
-    All += BB->size();
+  uint64_t All = countInstructions(L);
+  uint64_t Own = count_if(
+      R.Accesses, [&](const RecordAccess &A) { return L.contains(A.I); });
   for (const Loop *Inner : L) {
     auto [MoreOfAll, MoreOwn] = weigh(R, *Inner);
     All = SaturatingMultiplyAdd(MoreOfAll, MoreIterations, All);

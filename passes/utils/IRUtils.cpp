@@ -79,6 +79,13 @@ bool canBeCopied(const Instruction &I) {
           (!Call->isInlineAsm() && !Call->cannotDuplicate()));
 }
 
+size_t countInstructions(const Loop &L) {
+  size_t Size = 0;
+  for (BasicBlock *BB : L.blocks())
+    Size += BB->size();
+  return Size;
+}
+
 bool isPointedTo(const Function &F) {
   return !isKernel(F) &&
          F.hasAddressTaken(nullptr, /*IgnoreCallbackUses=*/false,

@@ -57,6 +57,8 @@ bool isGlobalLoad(const llvm::Instruction &I);
 /// Inline PTX may declare a name, which must then stand once.
 bool canBeCopied(const llvm::Instruction &I);
 
+size_t countInstructions(const llvm::Loop &L);
+
 /// Whether a call through a pointer may reach \p F.
 bool isPointedTo(const llvm::Function &F);
 

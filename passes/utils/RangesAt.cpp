@@ -7,6 +7,23 @@ using namespace llvm;
 
 namespace ptxforge {
 
+std::optional<ConstantRange>
+rangeOfArithmetic(const Instruction &I,
+                  function_ref<ConstantRange(unsigned)> Operand) {
+  if (isa<SelectInst>(I))
+    return Operand(1).unionWith(Operand(2));
+  if (isa<MinMaxIntrinsic, SaturatingInst>(I))
+    return ConstantRange::intrinsic(cast<IntrinsicInst>(I).getIntrinsicID(),
+                                    {Operand(0), Operand(1)});
+  const auto *Operation = dyn_cast<BinaryOperator>(&I);
+  if (!Operation)
+    return std::nullopt;
+  if (const auto *Wraps = dyn_cast<OverflowingBinaryOperator>(&I))
+    return Operand(0).overflowingBinaryOp(Operation->getOpcode(), Operand(1),
+                                          Wraps->getNoWrapKind());
+  return Operand(0).binaryOp(Operation->getOpcode(), Operand(1));
+}
+
 RangesAt::RangesAt(BasicBlock &BB, const DominatorTree &DT)
     : DL(BB.getDataLayout()), Facts(factsAt(BB, DT)) {}
 
@@ -25,18 +42,8 @@ ConstantRange RangesAt::resultOf(Value *V, unsigned Depth) {
   if (isa<ZExtInst, SExtInst, TruncInst>(I))
     return Operand(0).castOp(cast<CastInst>(I)->getOpcode(),
                              I->getType()->getIntegerBitWidth());
-  if (isa<SelectInst>(I))
-    return Operand(1).unionWith(Operand(2));
-  if (isa<MinMaxIntrinsic, SaturatingInst>(I))
-    return ConstantRange::intrinsic(cast<IntrinsicInst>(I)->getIntrinsicID(),
-                                    {Operand(0), Operand(1)});
-  auto *Operation = dyn_cast<BinaryOperator>(I);
-  if (!Operation)
-    return rangeAnywhere(V);
-  if (auto *Wraps = dyn_cast<OverflowingBinaryOperator>(I))
-    return Operand(0).overflowingBinaryOp(Operation->getOpcode(), Operand(1),
-                                          Wraps->getNoWrapKind());
-  return Operand(0).binaryOp(Operation->getOpcode(), Operand(1));
+  std::optional<ConstantRange> Range = rangeOfArithmetic(*I, Operand);
+  return Range ? *Range : rangeAnywhere(V);
 }
 
 ConstantRange RangesAt::of(Value *V, unsigned Depth) {

@@ -14,6 +14,12 @@ class DataLayout;
 
 namespace ptxforge {
 
+/// The range of \p I, from that of each \p Operand, if it is a select or an
+/// operation on two integers.
+std::optional<llvm::ConstantRange>
+rangeOfArithmetic(const llvm::Instruction &I,
+                  llvm::function_ref<llvm::ConstantRange(unsigned)> Operand);
+
 /// The ranges of integers in one block, unless they are poison.
 class RangesAt {
 public:

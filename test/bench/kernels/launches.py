@@ -62,6 +62,11 @@ def output(*shape, dtype=np.float32):
     return Out(cp.zeros(shape, dtype))
 
 
+def table(rows, width, dtype=np.float32):
+    """An element of several fields is one number of its size."""
+    return Table(cp.zeros((rows, width), dtype))
+
+
 def record(*fields):
     """NumPy values, one after another, as a struct that is passed by value."""
     data = b"".join(field.tobytes() for field in fields)

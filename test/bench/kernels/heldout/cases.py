@@ -2,7 +2,7 @@
 
 import cupy as cp
 import numpy as np
-from launches import Count, Launch, Ref, Size, Table, cover, output, plane, record
+from launches import Count, Launch, Ref, Size, cover, output, plane, record, table
 from numpy import float16 as f16
 from numpy import float32 as f32
 from numpy import float64 as f64
@@ -35,11 +35,6 @@ def structs(*fields):
     """A row for each struct, from columns of 32-bit fields."""
     assert all(field.itemsize == 4 for field in fields)
     return np.stack([field.view(u32) for field in fields], 1)
-
-
-def table(rows, width, dtype=f32):
-    """An element of several fields is one number of its size."""
-    return Table(cp.zeros((rows, width), dtype))
 
 
 def shortest_paths():

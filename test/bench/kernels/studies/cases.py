@@ -10,13 +10,13 @@ from launches import (
     Out,
     Ref,
     Size,
-    Table,
     cover,
     floats,
     integers,
     output,
     plane,
     record,
+    table,
 )
 from numpy import float32 as f32
 from numpy import float64 as f64
@@ -32,11 +32,6 @@ MILLION = 1 << 20
 def between(n, *ranges, dtype=f32):
     low, high = np.array(ranges, dtype).T
     return floats(n, len(ranges)) * cp.asarray(high - low) + cp.asarray(low)
-
-
-def table(rows, width, dtype=f32):
-    """An element of several fields is one number of its size."""
-    return Table(cp.zeros((rows, width), dtype))
 
 
 def geodesics():
