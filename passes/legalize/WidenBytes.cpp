@@ -24,7 +24,9 @@ static bool readsAsUnsigned(const Instruction &I) {
     return false;
   if (const auto *Compare = dyn_cast<ICmpInst>(&I))
     return !Compare->isSigned();
-  return isa<ZExtInst>(I) || I.getOpcode() == Instruction::LShr ||
+  return isa<ZExtInst>(I) ||
+         is_contained({Instruction::LShr, Instruction::UDiv, Instruction::URem},
+                      I.getOpcode()) ||
          intrinsicOf(I) == Intrinsic::umin || intrinsicOf(I) == Intrinsic::umax;
 }
 

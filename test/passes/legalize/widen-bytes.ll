@@ -51,3 +51,17 @@ define ptx_kernel void @signed(ptr %in, ptr %out) {
   store i8 %byte, ptr %out
   ret void
 }
+
+; A quotient and a remainder need no mask either.
+; CHECK-LABEL: @divided(
+; CHECK:       urem i32 %{{.*}}, 3
+; CHECK-NOT:   and
+; CHECK:       udiv i32 200,
+; VALUES: divided fe -> 64
+define ptx_kernel void @divided(ptr %in, ptr %out) {
+  %x = load i8, ptr %in
+  %rest = urem i8 %x, 3
+  %quotient = udiv i8 200, %rest
+  store i8 %quotient, ptr %out
+  ret void
+}
