@@ -2,11 +2,15 @@
 // its test so as to turn a branch into a select. On a GPU it is a dozen, and a
 // call for just those operands that the test was to keep out, such as negative
 // ones. So one whose result counts only under a condition gets its branch back.
+//
+// LLVM also turns a choice among quotients into the quotient of a choice, even
+// if it thus takes them into a loop. They go back in front of it.
 
 #include "passes/Passes.h"
 #include "passes/branches/Speculation.h"
 #include "passes/utils/IRUtils.h"
 #include "llvm/Analysis/DomTreeUpdater.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
@@ -120,10 +124,56 @@ static bool guard(Instruction &Costly, DominatorTree &DT) {
   return false;
 }
 
+/// Whether \p V is one of a few invariants of \p L.
+static bool choosesInvariant(Value *V, const Loop &L, unsigned Depth = 3) {
+  auto *Choice = dyn_cast<SelectInst>(V);
+  return L.isLoopInvariant(V) ||
+         (Choice && Depth && Choice->hasOneUse() &&
+          all_of(drop_begin(Choice->operands()), [&](Value *Arm) {
+            return choosesInvariant(Arm, L, Depth - 1);
+          }));
+}
+
+/// Has \p Arm choose among the results of \p Costly, in place of its operands.
+static void applyToChoices(Use &Arm, Instruction &Costly, unsigned Operand,
+                           const Loop &L) {
+  if (!L.isLoopInvariant(Arm)) {
+    auto &Choice = *cast<SelectInst>(Arm);
+    Choice.copyFastMathFlags(FastMathFlags());
+    for (Use &Inner : drop_begin(Choice.operands()))
+      applyToChoices(Inner, Costly, Operand, L);
+    return;
+  }
+  Instruction *Copy = Costly.clone();
+  Copy->setOperand(Operand, Arm);
+  Copy->dropUBImplyingAttrsAndMetadata();
+  Copy->insertBefore(L.getLoopPredecessor()->getTerminator()->getIterator());
+  Arm = Copy;
+}
+
+static bool hoistChoices(Instruction &Costly, const Loop *L) {
+  if (!L || !L->getLoopPredecessor())
+    return false;
+  SmallVector<Use *, 2> Varying(make_pointer_range(make_filter_range(
+      Costly.operands(), [&](Value *V) { return !L->isLoopInvariant(V); })));
+  if (Varying.size() != 1 || !choosesInvariant(*Varying.front(), *L))
+    return false;
+  Use &Choice = *Varying.front();
+  applyToChoices(Choice, Costly, Choice.getOperandNo(), *L);
+  replaceAndErase(Costly, Choice);
+  return true;
+}
+
 bool guardCostly(Function &F, FunctionAnalysisManager &FAM) {
   SmallVector<Instruction *> Found(
       make_pointer_range(make_filter_range(instructions(F), isCostly)));
   bool Changed = false;
+  erase_if(Found, [&](Instruction *I) {
+    bool Hoisted = hoistChoices(
+        *I, FAM.getResult<LoopAnalysis>(F).getLoopFor(I->getParent()));
+    Changed |= Hoisted;
+    return Hoisted;
+  });
   for (Instruction *I : Found)
     Changed |= guard(*I, FAM.getResult<DominatorTreeAnalysis>(F));
   return Changed;

@@ -60,3 +60,35 @@ define ptx_kernel void @always(float %d, ptr %out) {
   store volatile float %s, ptr %out
   ret void
 }
+
+; The quotient of one of a few invariants is worked out for each, before the
+; loop. That of anything else stays in it.
+; CHECK-LABEL: @chosen(
+; CHECK:       [[A:%.*]] = fdiv float 1.000000e+00, %a
+; CHECK-NEXT:  [[B:%.*]] = fdiv float 1.000000e+00, %b
+; CHECK:       loop:
+; CHECK:       %side = select i1 %low, float [[A]], float [[B]]
+; CHECK-NOT:   fdiv
+; CHECK:       %share = fdiv float %a, %varying
+; VALUES: chosen 40000000 3f000000 -> 40400000 3f2aaaab
+define ptx_kernel void @chosen(ptr %in, ptr %out) {
+entry:
+  %in.1 = getelementptr float, ptr %in, i64 1
+  %out.1 = getelementptr float, ptr %out, i64 1
+  %a = load float, ptr %in
+  %b = load float, ptr %in.1
+  br label %loop
+loop:
+  %sum = phi float [0.0, %entry], [%next, %loop]
+  %low = fcmp olt float %sum, 1.0
+  %side = select ninf i1 %low, float %a, float %b
+  %step = fdiv float 1.0, %side
+  %next = fadd float %sum, %step
+  %varying = select i1 %low, float %a, float %next
+  %share = fdiv float %a, %varying
+  store float %share, ptr %out.1
+  br i1 %low, label %loop, label %done
+done:
+  store float %next, ptr %out
+  ret void
+}
