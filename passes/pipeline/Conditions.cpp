@@ -53,7 +53,8 @@ bool hasUnmarkedPointers(Function &F, FunctionAnalysisManager &) {
   return isKernel(F) &&
          any_of(make_second_range(findHostPointers(F)), [](auto &Copies) {
            return any_of(Copies, [](Value *Pointer) {
-             return none_of(Pointer->users(), IsaPred<AddrSpaceCastInst>);
+             return !all_of(Pointer->users(),
+                            IsaPred<AddrSpaceCastInst, ICmpInst>);
            });
          });
 }
