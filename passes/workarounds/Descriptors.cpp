@@ -38,8 +38,7 @@ void touchMemoryEarly(Module &M, PassContext &Ctx) {
     B.CreateCall(InlineAsm::get(
         FunctionType::get(B.getVoidTy(), false),
         "{ .reg .pred never; .reg .b32 n; .reg .b64 a; mov.u32 n, %nctaid.x; "
-        "setp.eq.u32 never, n, 0; mov.u64 a, 0; "
-        "@never ld.volatile.global.u32 n, [a]; }",
+        "setp.eq.u32 never, n, 0; @never ld.volatile.global.u32 n, [a]; }",
         "", /*hasSideEffects=*/true));
   }
 }
