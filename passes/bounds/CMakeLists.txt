@@ -15,7 +15,6 @@ ptxforge_add_sources(ptxforge_passes
   MarkCold.cpp
   MarkStopsAsReads.cpp
   MergeChecks.cpp
-  MergeHalts.cpp
   SettleFailures.cpp
   SinkBelowChecks.cpp
   SmallBranches.cpp

@@ -219,6 +219,8 @@ static void addShortcut(const Run &R) {
       *Head->getTerminator(),
       B.CreateCondBr(Test, Fast, Slow,
                      MDBuilder(B.getContext()).createLikelyBranchWeights()));
+  Head->getTerminator()->setMetadata(ShortcutTag,
+                                     MDNode::get(B.getContext(), {}));
 
   for (Instruction *I : R.Between)
     if (Value *Later = Again.lookup(I))

@@ -18,6 +18,7 @@
 #include "passes/bounds/CoveredChecks.h"
 #include "passes/bounds/LoopRanges.h"
 #include "passes/bounds/WideCounts.h"
+#include "passes/utils/Branches.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/Divergence.h"
 #include "passes/utils/FallbackLoop.h"
@@ -49,10 +50,27 @@ static bool isWorthCopying(const Loop &L, const DominatorTree &DT) {
          !isFallback(&L) && (holdsCheck(L) || storesToFixedPlace(L, DT));
 }
 
+/// The checks of an outer loop may be nothing beside the work of the inner
+/// ones.
+static bool savesMuch(const Loop &L, ArrayRef<Covered> All,
+                      const LoopInfo &Loops) {
+  constexpr uint64_t CostOfCheck = 3, Share = 100;
+  uint64_t Saved = 0, Work = 0;
+  for (const Covered &C : All) {
+    const BasicBlock &BB = *C.Block;
+    if (Loops.getLoopFor(&BB)->isInnermost())
+      return true;
+    Saved += CostOfCheck * weightOf(BB, Loops);
+  }
+  for (BasicBlock *BB : L.blocks())
+    Work += weightOf(*BB, Loops) * BB->size();
+  return Saved * Share >= Work;
+}
+
 static void version(const LoopContext &Ctx, LoopInfo &Loops, AAResults &AA) {
   auto [All, Votes] = coverChecks(Ctx);
   auto Sums = testAccumulations(Ctx, AA);
-  if (All.empty() && Sums.empty())
+  if (Sums.empty() && !savesMuch(Ctx.L, All, Loops))
     return;
   SmallVector<WideCount> Counts;
   if (!Ctx.Uniform)
@@ -68,7 +86,8 @@ static void version(const LoopContext &Ctx, LoopInfo &Loops, AAResults &AA) {
     Tests.push_back(B.CreateICmpULE(C.Rounds, B.getInt64(UINT32_MAX)));
   }
   Value *Passes = B.CreateAnd(Tests);
-  addFallback(Ctx.L, Votes ? emitVote(Passes, B) : Passes, Loops, Ctx.DT);
+  markAsFallback(addAlternative(Ctx.L, Votes ? emitVote(Passes, B) : Passes,
+                                Loops, Ctx.DT));
 
   Ctx.Expander.disableCanonicalMode();
   usePlainIndices(Ctx, All);

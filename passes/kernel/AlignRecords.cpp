@@ -6,6 +6,7 @@
 
 #include "passes/Passes.h"
 #include "passes/kernel/Transfers.h"
+#include "passes/utils/Branches.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/ParamOrigin.h"
@@ -13,9 +14,9 @@
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/MDBuilder.h"
 
 using namespace llvm;
 
@@ -28,13 +29,6 @@ struct HostBuffer {
 };
 
 } // namespace
-
-/// A guess at how often \p BB runs.
-static uint64_t weightOf(const BasicBlock &BB, const LoopInfo &Loops) {
-  return isFallback(Loops.getLoopFor(&BB)) || isDeadEnd(BB)
-             ? 0
-             : 1UL << (3 * std::min(Loops.getLoopDepth(&BB), 4U));
-}
 
 static MapVector<Value *, HostBuffer>
 findBuffers(Function &F, MutableArrayRef<Neighbours> All, ScalarEvolution &SE) {
@@ -55,22 +49,11 @@ findBuffers(Function &F, MutableArrayRef<Neighbours> All, ScalarEvolution &SE) {
   return Buffers;
 }
 
-/// Runs a copy of the body, as it is now, unless all \p Buffers are aligned.
-static void addPlainBody(Function &F,
-                         const MapVector<Value *, HostBuffer> &Buffers) {
-  BasicBlock &Entry = F.front();
-  SmallVector<Instruction *> Slots;
-  for (Instruction &I : Entry)
-    if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && Slot->isStaticAlloca())
-      Slots.push_back(Slot);
-  BasicBlock *Body = Entry.splitBasicBlock(Entry.begin(), "aligned");
-  IRBuilder<> B(Entry.getTerminator());
-  for (Instruction *Slot : Slots)
-    Slot->moveBefore(B.GetInsertPoint());
-  Tail Rest(from_range, make_pointer_range(drop_begin(F)));
+static Value *emitAligned(const MapVector<Value *, HostBuffer> &Buffers,
+                          IRBuilderBase &B, const Tail &Rest) {
   SmallMapVector<uint64_t, Value *, 4> BitsByMask;
   for (const auto &[Start, Buffer] : Buffers) {
-    moveOutOfTail(Start, Rest, *Entry.getTerminator());
+    moveOutOfTail(Start, Rest, *B.GetInsertPoint());
     // A pointer that is never used may be undefined.
     Value *Low = B.CreateFreeze(B.CreatePtrToInt(Start, B.getInt32Ty()));
     Value *&Bits = BitsByMask[Buffer.Needed.value() - 1];
@@ -79,11 +62,22 @@ static void addPlainBody(Function &F,
   Value *Stray = B.getInt32(0);
   for (auto [Mask, Bits] : BitsByMask)
     Stray = B.CreateOr(B.CreateAnd(Bits, Mask), Stray);
+  return B.CreateIsNull(Stray);
+}
 
-  Instruction *Old = Entry.getTerminator();
-  B.CreateCondBr(B.CreateIsNull(Stray), Body, copyTail(Rest, ".plain"),
-                 MDBuilder(B.getContext()).createLikelyBranchWeights());
-  Old->eraseFromParent();
+/// The blocks of \p F, the first in front. If it has a second body already,
+/// those of the usual one.
+static SmallVector<BasicBlock *> usualBody(Function &F,
+                                           const DominatorTree &DT) {
+  if (BasicBlock *First = usualStart(F)) {
+    auto Blocks = to_vector(ReversePostOrderTraversal<BasicBlock *>(First));
+    if (all_of(Blocks, [&](BasicBlock *BB) {
+          return DT.dominates(First, BB) || isDeadEnd(*BB) ||
+                 isa<ReturnInst>(BB->front());
+        }))
+      return Blocks;
+  }
+  return to_vector(ReversePostOrderTraversal<Function *>(&F));
 }
 
 bool alignRecords(Function &F, FunctionAnalysisManager &FAM) {
@@ -91,8 +85,12 @@ bool alignRecords(Function &F, FunctionAnalysisManager &FAM) {
   constexpr uint64_t MaxSize = 4000, CostOfAccess = 64;
   if (!isKernel(F) || F.hasOptSize() || F.getInstructionCount() > MaxSize)
     return false;
-  auto All =
-      findNeighbours(to_vector(ReversePostOrderTraversal<Function *>(&F)));
+  const DominatorTree &DT = FAM.getResult<DominatorTreeAnalysis>(F);
+  SmallVector<BasicBlock *> Body = usualBody(F, DT);
+  erase_if(Body, [&, First = Body.front()](BasicBlock *BB) {
+    return !DT.dominates(First, BB);
+  });
+  auto All = findNeighbours(Body);
   if (none_of(All, lieClose) || !all_of(instructions(F), canBeCopied))
     return false;
   const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
@@ -106,13 +104,16 @@ bool alignRecords(Function &F, FunctionAnalysisManager &FAM) {
       }
     }
   }
-  for (BasicBlock &BB : F)
-    Work += weightOf(BB, Loops) * BB.size();
+  for (BasicBlock *BB : Body)
+    Work += weightOf(*BB, Loops) * BB->size();
   if (Saved == 0 || Saved * CostOfAccess < Work)
     return false;
 
   Buffers.remove_if([](auto &Entry) { return Entry.second.Needed == 1; });
-  addPlainBody(F, Buffers);
+  addSecondBody(*Body.front()->getFirstNonPHIIt(), "aligned", ".plain",
+                [&](IRBuilderBase &B, const Tail &Rest) {
+                  return emitAligned(Buffers, B, Rest);
+                });
   for (auto &[Start, Buffer] : Buffers) {
     for (Neighbours &N : Buffer.Accesses) {
       N.Hoped = std::min(N.Hoped, Buffer.Needed);

@@ -3,7 +3,6 @@ ptxforge_add_sources(ptxforge_passes
   AlignRows.cpp
   BoundThreadIndices.cpp
   FindConstants.cpp
-  FindReadOnly.cpp
   HideSpaces.cpp
   MarkGlobalPointers.cpp
   PlaceMatrices.cpp

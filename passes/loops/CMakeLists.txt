@@ -8,8 +8,10 @@ ptxforge_add_sources(ptxforge_passes
   JoinLoops.cpp
   JoinReductions.cpp
   LeadingLoop.cpp
+  MostRounds.cpp
   NarrowIndices.cpp
   NarrowIntegers.cpp
+  NarrowPlan.cpp
   Narrowing.cpp
   NestLoops.cpp
   OrientBackEdges.cpp
@@ -19,8 +21,10 @@ ptxforge_add_sources(ptxforge_passes
   ShortenRemainders.cpp
   SimplifySteps.cpp
   SinkInvariants.cpp
+  Sizes.cpp
   SmallIndices.cpp
   StepPointers.cpp
+  TestedValues.cpp
   ThreadIterators.cpp
   UnrollFixedLoops.cpp
   UnrollLoops.cpp

@@ -1,34 +1,34 @@
 // A stencil has no loop, and half its instructions may go to working out and
 // checking indices such as `(z * ny + y) * nx + x` in 64 bits. Hardly any needs
 // them. So a thread first tests that the terms, the products and the lengths
-// are small. It then goes on in 32 bits, or else in a copy that is as before.
+// are small. It then goes on in 32 bits, or else in a copy that makes each
+// check in turn.
 //
 // The factors of a product are worked out before the test, already in 32 bits.
 // That goes wrong only after something that they are made of has proved too
 // large, and then the test fails for that.
 //
 // In a kernel with a barrier or a warp operation, the block votes on the test.
-// What fits without a test is narrowed in any function.
+// What fits without a test is narrowed in any function, as narrow-integers did
+// before the checks were merged.
 
 #include "passes/Passes.h"
+#include "passes/loops/NarrowPlan.h"
 #include "passes/loops/Narrowing.h"
 #include "passes/loops/SmallIndices.h"
-#include "passes/loops/ValueRanges.h"
 #include "passes/utils/Branches.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/Divergence.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/ParamOrigin.h"
-#include "passes/utils/RangesAt.h"
 #include "passes/utils/Tail.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
@@ -37,7 +37,7 @@ namespace ptxforge {
 /// A value that is poison spoils only what is made of it, so each is frozen
 /// alone.
 static Value *emitTest(const SmallIndices &Small, const Tail &Rest,
-                       IRBuilder<> &B) {
+                       IRBuilderBase &B) {
   auto Early = [&](Value *V) {
     moveOutOfTail(V, Rest, *B.GetInsertPoint());
     return V;
@@ -96,24 +96,31 @@ static bool isBlockWide(Value *Test) {
   return true;
 }
 
-static void addNarrowWay(SmallIndices &Small, bool Votes) {
-  BasicBlock *Head = Small.Start->getParent();
-  BasicBlock *Narrow = Head->splitBasicBlock(Small.Start, "narrow");
-  Small.Blocks.front() = Narrow;
-  Tail Rest(from_range, Small.Blocks);
-  BasicBlock *Wide = copyTail(Rest, ".wide");
-  IRBuilder<> B(Head->getTerminator());
-  Value *Test = emitTest(Small, Rest, B);
-  replaceAndErase(
-      *Head->getTerminator(),
-      B.CreateCondBr(Votes && !isBlockWide(Test) ? emitVote(Test, B) : Test,
-                     Narrow, Wide,
-                     MDBuilder(B.getContext()).createLikelyBranchWeights()));
+/// To work out many indices for one test takes registers, and a kernel has as
+/// many as its hungriest way.
+static void dropShortcuts(BasicBlock &First) {
+  for (BasicBlock *BB : to_vector(depth_first(&First))) {
+    Instruction *Fork = BB->getTerminator();
+    Fork->setMetadata(MustFailTag, nullptr);
+    if (!Fork->hasMetadata(ShortcutTag))
+      continue;
+    cast<BranchInst>(Fork)->setCondition(
+        ConstantInt::getFalse(BB->getContext()));
+    ConstantFoldTerminator(BB);
+  }
+}
 
+static void addNarrowWay(const SmallIndices &Small, bool Votes) {
+  dropShortcuts(addSecondBody(
+      *Small.Start, "narrow", ".wide", [&](IRBuilderBase &B, const Tail &Rest) {
+        Value *Test = emitTest(Small, Rest, B);
+        return Votes && !isBlockWide(Test) ? emitVote(Test, B) : Test;
+      }));
   for (auto [Address, Earlier, Distance] : Small.Neighbours) {
     Address->dropPoisonGeneratingFlags();
     Address->setOperand(0, Earlier);
-    Address->setOperand(1, B.getInt64(Distance));
+    Address->setOperand(
+        1, ConstantInt::getSigned(Address->getOperand(1)->getType(), Distance));
   }
   SmallVector<WeakVH> Results;
   for (auto [I, IsSigned] : Small.Fitting)
@@ -122,14 +129,6 @@ static void addNarrowWay(SmallIndices &Small, bool Votes) {
     if (auto *Extension = dyn_cast_or_null<CastInst>(Result);
         Extension && isWide(Extension))
       extendAtUses(*Extension);
-}
-
-/// Whether some threads of a warp may run a copy of \p I. A panic is one
-/// thread's affair, whatever its handler calls.
-static bool canPartWarp(const Instruction &I) {
-  const auto *Call = dyn_cast<CallBase>(&I);
-  return !isConvergent(I) || isHalt(I) ||
-         (Call->doesNotReturn() && Call->hasFnAttr(Attribute::Cold));
 }
 
 /// The first place for a test, or null if the kernel cannot have one.
@@ -187,34 +186,22 @@ static bool tryNarrowWay(Function &F, FunctionAnalysisManager &FAM) {
         (!Best || Small.Saved > Best->Saved))
       Best = std::move(Small);
   }
-  if (Best)
-    addNarrowWay(*Best, Votes);
-  return Best.has_value();
-}
-
-/// ptxas drops the upper halves that nothing looks at. So it is enough to
-/// narrow what does.
-static bool narrowWhatFits(Function &F, const DominatorTree &DT) {
-  SmallVector<std::pair<Instruction *, bool>> Fitting;
-  for (BasicBlock *BB : depth_first(&F)) {
-    std::optional<RangesAt> Ranges;
-    auto RangeOf = [&](Value *V) {
-      return (Ranges ? *Ranges : Ranges.emplace(*BB, DT)).of(V);
-    };
-    for (Instruction &I : *BB)
-      if (!ignoresHighBits(I))
-        if (bool Plain = fitsIn(unsignedWords(), I, RangeOf);
-            Plain || fitsIn(signedWords(), I, RangeOf))
-          Fitting.emplace_back(&I, !Plain);
-  }
-  for (auto [I, IsSigned] : Fitting)
-    narrow(*I, IsSigned);
-  return !Fitting.empty();
+  if (!Best)
+    return false;
+  addNarrowWay(*Best, Votes);
+  removeUnreachableBlocks(F);
+  return true;
 }
 
 bool narrowIndices(Function &F, FunctionAnalysisManager &FAM) {
-  return tryNarrowWay(F, FAM) ||
-         narrowWhatFits(F, FAM.getResult<DominatorTreeAnalysis>(F));
+  bool HasWay = tryNarrowWay(F, FAM);
+  dropTag(F, ShortcutTag);
+  if (HasWay)
+    FAM.invalidate(F, PreservedAnalyses::none());
+  // With loops, it has had its chance of a second body.
+  else if (all_of(FAM.getResult<LoopAnalysis>(F), isFallback) && !usualStart(F))
+    return narrowIntegers(F, FAM);
+  return NarrowPlan(F, {}, FAM).carryOut() || HasWay;
 }
 
 } // namespace ptxforge

@@ -53,6 +53,14 @@ bool fitsIn(const ConstantRange &Words, Instruction &I,
          OperandsFit(Words);
 }
 
+int savedByNarrowing(const Instruction &I) {
+  if (isa<PHINode>(I))
+    return 0;
+  if (I.isIntDivRem())
+    return 8;
+  return isa<IntrinsicInst>(I) ? 3 : I.getOpcode() == Instruction::Mul ? 2 : 1;
+}
+
 Value *lowHalf(Value *V, IRBuilderBase &B) {
   return isa<ZExtInst, SExtInst>(V)
              ? B.CreateIntCast(cast<User>(V)->getOperand(0), B.getInt32Ty(),

@@ -23,6 +23,9 @@ bool ignoresHighBits(const llvm::Instruction &I);
 bool fitsIn(const llvm::ConstantRange &Words, llvm::Instruction &I,
             llvm::function_ref<llvm::ConstantRange(llvm::Value *)> RangeOf);
 
+/// In instructions of the GPU.
+int savedByNarrowing(const llvm::Instruction &I);
+
 llvm::Value *lowHalf(llvm::Value *V, llvm::IRBuilderBase &B);
 
 /// Replaces \p I, which fits, and returns what is in its place.

@@ -214,12 +214,6 @@ ConstantRange Finder::resultOf(Instruction &I) {
   return All;
 }
 
-static int savedBy(const Instruction &I) {
-  if (isa<PHINode>(I))
-    return 0;
-  return isa<IntrinsicInst>(I) ? 3 : I.getOpcode() == Instruction::Mul ? 2 : 1;
-}
-
 /// ptxas finds these itself, but only in 64 bits.
 bool Finder::findNeighbour(GetElementPtrInst &Address) {
   auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(*Address.getFunction());
@@ -276,8 +270,8 @@ void Finder::visit(Instruction &I) {
   if (bool IsSigned = fitsIn(signedWords(), I, RangeOf);
       IsSigned || fitsIn(unsignedWords(), I, RangeOf)) {
     Found.Fitting.emplace_back(&I, IsSigned);
-    Found.Saved += Weight * savedBy(I);
-    Found.Size += Weight * savedBy(I);
+    Found.Saved += Weight * savedByNarrowing(I);
+    Found.Size += Weight * savedByNarrowing(I);
   }
 }
 

@@ -47,6 +47,7 @@ static bool checksIndex(Value *Term, bool PassesOn) {
     return any_of(V->users(), IsaPred<GetElementPtrInst>);
   };
   Value *Index = Form->Left;
+  match(Index, m_Trunc(m_Value(Index)));
   // The end of a subslice, whose start is the index.
   if (Value *Start = nullptr;
       !Indexes(Index) &&

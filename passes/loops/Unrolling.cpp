@@ -17,11 +17,17 @@ using namespace llvm;
 
 namespace ptxforge {
 
+/// A register is the lower half of a pair.
+static bool takesHalf(const Instruction &I) {
+  return isa<TruncInst, ZExtInst>(I) &&
+         (isa<TruncInst>(I) ? &I : I.getOperand(0))->getType()->isIntegerTy(32);
+}
+
 LoopBody measure(const Loop &L) {
   LoopBody Body;
   for (BasicBlock *BB : L.blocks()) {
     for (Instruction &I : *BB) {
-      if (isa<PHINode, GetElementPtrInst, FreezeInst>(I) ||
+      if (isa<PHINode, GetElementPtrInst, FreezeInst>(I) || takesHalf(I) ||
           isAssumeLikeIntrinsic(&I))
         continue;
       ++Body.Size;

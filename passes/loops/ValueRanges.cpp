@@ -1,13 +1,14 @@
 // Interval arithmetic at compile time. Scalar evolution bounds only what steps
 // evenly, and LazyValueInfo gives up at a cycle. Here a value that goes round a
 // loop starts with the range that it enters with, and is given the next larger
-// of a few ranges until it stays within one. The tests on the way are what keep
-// it there.
+// of a few ranges until it stays within one. What keeps it there is the tests
+// on the way, or that it grows only so much in each of so many rounds.
 
 #include "passes/loops/ValueRanges.h"
-#include "passes/utils/Comparisons.h"
+#include "passes/loops/MostRounds.h"
 #include "passes/utils/RangesAt.h"
-#include "llvm/Analysis/LoopIterator.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -17,6 +18,10 @@ using namespace llvm;
 using namespace llvm::PatternMatch;
 
 namespace ptxforge {
+
+/// After so many sweeps, what still grows may be anything. After twice as many,
+/// all may.
+static constexpr unsigned PatientSweeps = 12;
 
 ConstantRange unsignedWords() {
   return ConstantRange::getFull(32).zeroExtend(64);
@@ -28,82 +33,95 @@ ConstantRange signedWords() {
 
 ConstantRange smallWords() { return ConstantRange::getFull(31).zeroExtend(64); }
 
-TestedValues::TestedValues(Function &F) {
-  for (BasicBlock &BB : F)
-    if (auto *Branch = dyn_cast<BranchInst>(BB.getTerminator());
-        Branch && Branch->isConditional() && !BB.getUniqueSuccessor())
-      for (unsigned Way : {0, 1})
-        if (!succ_empty(Branch->getSuccessor(Way)))
-          note(Branch->getCondition(), Way == 0, BB,
-               *Branch->getSuccessor(Way));
+static unsigned bitsOf(const Value *V) {
+  return V->getType()->getIntegerBitWidth();
 }
 
-void TestedValues::note(Value *Condition, bool Holds, const BasicBlock &From,
-                        const BasicBlock &To, unsigned Depth) {
-  // Each use of a value goes through all its facts.
-  constexpr size_t MaxFacts = 16;
-  Value *First = nullptr, *Second = nullptr;
-  if (Depth &&
-      (Holds
-           ? match(Condition, m_LogicalAnd(m_Value(First), m_Value(Second)))
-           : match(Condition, m_LogicalOr(m_Value(First), m_Value(Second))))) {
-    note(First, Holds, From, To, Depth - 1);
-    return note(Second, Holds, From, To, Depth - 1);
-  }
-  std::optional<Comparison> Form = asLess(Condition, Holds);
-  if (!Form || !Form->Left->getType()->isIntegerTy(64))
-    return;
-  auto Add = [&](Value *V, CmpInst::Predicate Is, Value *Other) {
-    if (!isa<Constant>(V) && Facts[V].size() < MaxFacts)
-      Facts[V].push_back({&From, &To, Is, Other});
-  };
-  Add(Form->Left, Form->Predicate, Form->Right);
-  Add(Form->Right, CmpInst::getSwappedPredicate(Form->Predicate), Form->Left);
+static bool isFollowed(const Value *V) {
+  return V->getType()->isIntegerTy(32) || V->getType()->isIntegerTy(64);
 }
 
-ArrayRef<TestedValues::Fact> TestedValues::about(Value *V) const {
-  auto Found = Facts.find(V);
-  return Found == Facts.end() ? ArrayRef<Fact>() : ArrayRef(Found->second);
-}
-
-ValueRanges::ValueRanges(Loop &L, ArrayRef<Value *> Small,
-                         const TestedValues &Tested, LoopInfo &Loops,
-                         const DominatorTree &DT, ScalarEvolution &SE)
-    : Tested(Tested), DT(DT), SE(SE) {
-  LoopBlocksRPO Order(&L);
-  Order.perform(&Loops);
-  for (BasicBlock *BB : Order) {
-    Places[BB] = Blocks.size();
-    Blocks.push_back(BB);
-  }
+ValueRanges::ValueRanges(Function &F, ArrayRef<Value *> Small,
+                         FunctionAnalysisManager &FAM)
+    : Loops(FAM.getResult<LoopAnalysis>(F)),
+      SE(FAM.getResult<ScalarEvolutionAnalysis>(F)),
+      Tested(F, FAM.getResult<DominatorTreeAnalysis>(F)),
+      Given(from_range, Small) {
+  ReversePostOrderTraversal<Function *> Order(&F);
+  for (auto [Number, BB] : enumerate(Order))
+    Places[BB] = Number;
   for (Value *V : Small)
     Known.insert_or_assign(V, smallWords());
 
-  constexpr unsigned MaxSweeps = 12;
-  for (unsigned Sweeps = 1; sweep(/*Widens=*/true); ++Sweeps) {
-    if (Sweeps == MaxSweeps) {
+  auto Sweep = [&](function_ref<void(PHINode &)> GoRound) {
+    Unsettled = false;
+    for (auto [Number, BB] : enumerate(Order)) {
+      bool IsHeader =
+          any_of(predecessors(BB), [&, Own = Number](BasicBlock *From) {
+            return Places.contains(From) && Places[From] >= Own;
+          });
+      for (Instruction &I : *BB) {
+        if (!isFollowed(&I) || Given.contains(&I))
+          continue;
+        if (IsHeader && isa<PHINode>(I))
+          GoRound(cast<PHINode>(I));
+        else
+          Known.insert_or_assign(&I, resultOf(I));
+      }
+      Reached = std::max<unsigned>(Reached, Number + 1);
+    }
+  };
+  Sweep([&](PHINode &Phi) {
+    Known.insert_or_assign(&Phi, resultOf(Phi));
+    Unsettled = true;
+  });
+  if (!Unsettled)
+    return;
+  for (unsigned Sweeps = 0; Unsettled; ++Sweeps) {
+    if (Sweeps == 2 * PatientSweeps) {
       Known.clear();
+      WordFreezes.clear();
       return;
     }
+    Sweep([&](PHINode &Phi) { widen(Phi, Sweeps < PatientSweeps); });
   }
   // What follows from true ranges is true, and may be tighter.
-  sweep(/*Widens=*/false);
+  Settled = true;
+  Sweep([&](PHINode &Phi) {
+    Known.insert_or_assign(&Phi, resultOf(Phi).intersectWith(anywhere(&Phi)));
+  });
 }
 
-ConstantRange ValueRanges::anywhere(Value *V) {
+ConstantRange ValueRanges::anywhere(Value *V) const {
+  if (auto *Number = dyn_cast<ConstantInt>(V))
+    return Number->getValue();
+  // What is left undefined may as well be zero.
+  if (isa<UndefValue>(V))
+    return APInt::getZero(bitsOf(V));
   auto Found = Known.find(V);
-  return Found == Known.end() ? SE.getUnsignedRange(SE.getSCEV(V))
+  return Found == Known.end() ? ConstantRange::getFull(bitsOf(V))
                               : Found->second;
 }
 
-ConstantRange ValueRanges::at(Value *V, const BasicBlock *BB,
-                              const BasicBlock *Next) {
+ConstantRange ValueRanges::at(Value *V, Place Where, unsigned Depth) {
   ConstantRange Range = anywhere(V);
-  for (const TestedValues::Fact &F : Tested.about(V))
-    if ((F.From == BB && F.To == Next) ||
-        DT.dominates(BasicBlockEdge(F.From, F.To), BB))
-      Range = Range.intersectWith(
-          ConstantRange::makeAllowedICmpRegion(F.Is, anywhere(F.Other)));
+  // It may have been worked out before the tests of what it is made of.
+  if (auto *I = dyn_cast<Instruction>(V);
+      I && Depth && Range.getActiveBits() >= 32 &&
+      (I->getParent() != Where.Block || Where.Next))
+    Range = Range.intersectWith(resultAt(*I, Where, Depth - 1));
+  for (const TestedValues::Fact &F : Tested.about(V)) {
+    if (!Tested.holds(F, Where.Block, Where.Next))
+      continue;
+    ConstantRange Other =
+        Depth ? at(F.Other, Where, Depth - 1) : anywhere(F.Other);
+    Range =
+        Range.zextOrTrunc(Other.getBitWidth())
+            .intersectWith(ConstantRange::makeAllowedICmpRegion(F.Is, Other),
+                           F.Is == CmpInst::ICMP_NE ? ConstantRange::Unsigned
+                                                    : ConstantRange::Smallest)
+            .zextOrTrunc(bitsOf(V));
+  }
   return Range;
 }
 
@@ -146,22 +164,109 @@ static std::optional<std::pair<Value *, Value *>> startOfSearch(PHINode &Base) {
   return std::nullopt;
 }
 
-ConstantRange ValueRanges::resultOf(Instruction &I) {
+bool ValueRanges::isAtMost(Value *Less, Value *More, Place Where) const {
+  match(Less, m_ZExt(m_Value(Less)));
+  return any_of(Tested.about(Less), [&](const TestedValues::Fact &F) {
+    return (F.Is == CmpInst::ICMP_ULT || F.Is == CmpInst::ICMP_ULE) &&
+           match(More, m_ZExtOrSelf(m_Specific(F.Other))) &&
+           Tested.holds(F, Where.Block, Where.Next);
+  });
+}
+
+/// The range of \p I, from those that its operands have at \p Where.
+ConstantRange ValueRanges::resultAt(Instruction &I, Place Where,
+                                    unsigned Depth) {
   auto Operand = [&](unsigned Index) {
-    return at(I.getOperand(Index), I.getParent());
+    return at(I.getOperand(Index), Where, Depth);
   };
-  if (auto *Phi = dyn_cast<PHINode>(&I)) {
-    if (auto Start = startOfSearch(*Phi))
-      return anywhere(Start->first).add(upTo(anywhere(Start->second)));
-    ConstantRange All = ConstantRange::getEmpty(64);
-    for (auto [V, From] : zip(Phi->incoming_values(), Phi->blocks()))
-      if (!Places.contains(From) || Places[From] < Reached)
-        All = All.unionWith(at(V, From, Phi->getParent()));
-    return All;
+  if (isa<ZExtInst, SExtInst, TruncInst>(I))
+    return Operand(0).castOp(cast<CastInst>(I).getOpcode(), bitsOf(&I));
+  if (Value *Taken = nullptr;
+      wholeOf(&I, Taken) || (I.getOpcode() == Instruction::Sub &&
+                             isAtMost(I.getOperand(1), I.getOperand(0), Where)))
+    return Operand(0).usub_sat(Operand(1));
+  if (std::optional<ConstantRange> Range = rangeOfArithmetic(I, Operand))
+    return *Range;
+  if (match(&I, m_Intrinsic<Intrinsic::abs>()))
+    return Operand(0).abs();
+  if (isa<FreezeInst>(I) && Given.contains(I.getOperand(0)))
+    return smallWords();
+  if (isa<FreezeInst>(I) && WordFreezes.contains(&I))
+    return unsignedWords();
+  if (MDNode *Limits = I.getMetadata(LLVMContext::MD_range))
+    return getConstantRangeFromMetadata(*Limits);
+  auto *Call = dyn_cast<CallBase>(&I);
+  return (Call ? Call->getRange() : std::nullopt)
+      .value_or(ConstantRange::getFull(bitsOf(&I)));
+}
+
+ConstantRange ValueRanges::resultOfPhi(PHINode &Phi) {
+  if (auto Start = startOfSearch(Phi))
+    return at(Start->first, Phi.getParent())
+        .add(upTo(at(Start->second, Phi.getParent())));
+  ConstantRange All = ConstantRange::getEmpty(bitsOf(&Phi));
+  for (auto [V, From] : zip(Phi.incoming_values(), Phi.blocks()))
+    if (Places.contains(From) && Places[From] < Reached)
+      All = All.unionWith(at(V, From, Phi.getParent()));
+  return All;
+}
+
+ConstantRange ValueRanges::resultOf(Instruction &I) {
+  if (isa<FreezeInst>(I) && bitsOf(&I) == 64) {
+    if (unsignedWords().contains(at(I.getOperand(0), I.getParent())))
+      WordFreezes.insert(&I);
+    else if (!Settled)
+      WordFreezes.erase(&I);
   }
-  if (Value *Taken = nullptr; wholeOf(&I, Taken))
-    return upTo(Operand(0));
-  return rangeOfArithmetic(I, Operand).value_or(ConstantRange::getFull(64));
+  auto *Phi = dyn_cast<PHINode>(&I);
+  return Phi ? resultOfPhi(*Phi) : resultAt(I, {I.getParent()}, /*Depth=*/2);
+}
+
+/// By how much \p V exceeds \p Counter, of which it is made in the same round.
+ConstantRange ValueRanges::growth(Value *V, PHINode &Counter, unsigned Depth) {
+  if (V == &Counter)
+    return APInt::getZero(bitsOf(V));
+  auto *I = dyn_cast<Instruction>(V);
+  ConstantRange Unknown = ConstantRange::getFull(bitsOf(V));
+  if (!I || !Depth ||
+      Loops.getLoopFor(I->getParent()) != Loops.getLoopFor(Counter.getParent()))
+    return Unknown;
+  auto Of = [&](Value *Part) { return growth(Part, Counter, Depth - 1); };
+  if (Value *X = nullptr, *Y = nullptr;
+      match(I, m_AddLike(m_Value(X), m_Value(Y)))) {
+    if (ConstantRange First = Of(X); !First.isFullSet())
+      return First.add(at(Y, I->getParent()));
+    return Of(Y).add(at(X, I->getParent()));
+  }
+  if (!isa<SelectInst, PHINode>(I) || I->getNumOperands() > 4 ||
+      (isa<PHINode>(I) && Loops.isLoopHeader(I->getParent())))
+    return Unknown;
+  ConstantRange All = ConstantRange::getEmpty(bitsOf(V));
+  for (Value *Way : drop_begin(I->operands(), isa<SelectInst>(I)))
+    if (!All.isFullSet())
+      All = All.unionWith(Of(Way));
+  return All;
+}
+
+ConstantRange ValueRanges::boundOfCounter(PHINode &Counter) {
+  constexpr unsigned MaxSteps = 5;
+  ConstantRange Unknown = ConstantRange::getFull(bitsOf(&Counter));
+  const Loop *L = Loops.getLoopFor(Counter.getParent());
+  BasicBlock *Entry = nullptr, *Latch = nullptr;
+  if (!L || L->getHeader() != Counter.getParent() ||
+      !L->getIncomingAndBackEdge(Entry, Latch))
+    return Unknown;
+  ConstantRange Step =
+      growth(Counter.getIncomingValueForBlock(Latch), Counter, MaxSteps);
+  if (Step.isFullSet())
+    return Unknown;
+  auto OnEntry = [&](Value *V) { return at(V, Entry, L->getHeader()); };
+  std::optional<uint64_t> Rounds = mostRounds(*L, SE, OnEntry);
+  if (!Rounds || !isUIntN(bitsOf(&Counter), *Rounds))
+    return Unknown;
+  ConstantRange Total = Step.unionWith(APInt::getZero(bitsOf(&Counter)))
+                            .multiply(upTo(APInt(bitsOf(&Counter), *Rounds)));
+  return OnEntry(Counter.getIncomingValueForBlock(Entry)).add(Total);
 }
 
 /// A range that holds both. It starts where \p Old does if it can, since many a
@@ -169,49 +274,37 @@ ConstantRange ValueRanges::resultOf(Instruction &I) {
 /// value must not equal, such as the size of a stack.
 static ConstantRange widened(const ConstantRange &Old, const ConstantRange &New,
                              ArrayRef<TestedValues::Fact> Facts) {
+  unsigned Bits = Old.getBitWidth();
   ConstantRange Both = Old.unionWith(New);
+  APInt Least = Both.getUnsignedMin() == Old.getUnsignedMin()
+                    ? Old.getUnsignedMin()
+                    : APInt(Bits, !Both.getUnsignedMin().isZero());
   for (const TestedValues::Fact &F : Facts)
     if (const APInt *End = nullptr;
         F.Is == CmpInst::ICMP_NE && match(F.Other, m_APInt(End)) &&
-        End->isIntN(31) && End->uge(Both.getUnsignedMax()))
-      return {Both.getUnsignedMin() == Old.getUnsignedMin()
-                  ? Old.getUnsignedMin()
-                  : APInt::getZero(64),
-              *End + 1};
-  for (const ConstantRange &Step :
-       {ConstantRange::getNonEmpty(Old.getUnsignedMin(),
-                                   smallWords().getUpper())
-            .intersectWith(smallWords()),
-        smallWords(), unsignedWords(), signedWords()})
-    if (Step.contains(Both))
-      return Step;
-  return ConstantRange::getFull(64);
+        End->isIntN(31) && End->zextOrTrunc(Bits).uge(Both.getUnsignedMax()))
+      return {Least, End->zextOrTrunc(Bits) + 1};
+  for (uint64_t Most : {uint64_t(INT32_MAX), uint64_t(UINT32_MAX)})
+    if (Both.getUnsignedMax().ule(Most))
+      return ConstantRange::getNonEmpty(Least, APInt(Bits, Most) + 1);
+  return Bits == 64 && signedWords().contains(Both)
+             ? signedWords()
+             : ConstantRange::getFull(Bits);
 }
 
-/// Works all ranges out once. Returns whether another sweep might differ.
-bool ValueRanges::sweep(bool Widens) {
-  bool Unsettled = Reached == 0;
-  for (auto [Place, BB] : enumerate(Blocks)) {
-    bool IsHeader = any_of(predecessors(BB), [&, At = Place](BasicBlock *From) {
-      return Places.contains(From) && Places[From] >= At;
-    });
-    for (Instruction &I : *BB) {
-      if (!I.getType()->isIntegerTy(64))
-        continue;
-      ConstantRange Range =
-          resultOf(I).intersectWith(SE.getUnsignedRange(SE.getSCEV(&I)));
-      auto Old = Known.find(&I);
-      if (Widens && IsHeader && isa<PHINode>(I) && Old != Known.end()) {
-        if (Old->second.contains(Range))
-          continue;
-        Range = widened(Old->second, Range, Tested.about(&I));
-        Unsettled = true;
-      }
-      Known.insert_or_assign(&I, Range);
-    }
-    Reached = std::max<unsigned>(Reached, Place + 1);
-  }
-  return Unsettled;
+void ValueRanges::widen(PHINode &Phi, bool IsPatient) {
+  ConstantRange Old = anywhere(&Phi), Range = resultOf(Phi);
+  if (Old.contains(Range))
+    return;
+  ConstantRange Bound = boundOfCounter(Phi);
+  if (Old.contains(Bound))
+    return;
+  Range = widened(Old, Range, Tested.about(&Phi));
+  if (Range.contains(Bound))
+    Range = Old.unionWith(Bound);
+  Known.insert_or_assign(
+      &Phi, IsPatient ? Range : ConstantRange::getFull(bitsOf(&Phi)));
+  Unsettled = true;
 }
 
 } // namespace ptxforge

@@ -1,18 +1,17 @@
 #ifndef PTXFORGE_PASSES_LOOPS_VALUERANGES_H
 #define PTXFORGE_PASSES_LOOPS_VALUERANGES_H
 
-#include "llvm/ADT/DenseMap.h"
+#include "passes/Passes.h"
+#include "passes/loops/TestedValues.h"
+#include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/IR/ConstantRange.h"
 
 namespace llvm {
-class BasicBlock;
-class DominatorTree;
-class Function;
 class Instruction;
 class Loop;
 class LoopInfo;
+class PHINode;
 class ScalarEvolution;
-class Value;
 } // namespace llvm
 
 namespace ptxforge {
@@ -22,52 +21,53 @@ llvm::ConstantRange unsignedWords();
 llvm::ConstantRange signedWords();
 llvm::ConstantRange smallWords();
 
-/// What the branches of a function say of its 64-bit integers.
-class TestedValues {
-public:
-  /// On the way from From to To, the value has the relation Is to Other.
-  struct Fact {
-    const llvm::BasicBlock *From, *To;
-    llvm::CmpInst::Predicate Is;
-    llvm::Value *Other;
-  };
-
-  explicit TestedValues(llvm::Function &F);
-  llvm::ArrayRef<Fact> about(llvm::Value *V) const;
-
-private:
-  void note(llvm::Value *Condition, bool Holds, const llvm::BasicBlock &From,
-            const llvm::BasicBlock &To, unsigned Depth = 4);
-
-  llvm::DenseMap<llvm::Value *, llvm::SmallVector<Fact, 2>> Facts;
-};
-
-/// The ranges of the 64-bit integers that a loop computes or uses, unless they
-/// are poison.
+/// The ranges of a function's integers, unless they are poison.
 class ValueRanges {
 public:
-  /// Takes the invariants \p Small to be among smallWords().
-  ValueRanges(llvm::Loop &L, llvm::ArrayRef<llvm::Value *> Small,
-              const TestedValues &Tested, llvm::LoopInfo &Loops,
-              const llvm::DominatorTree &DT, llvm::ScalarEvolution &SE);
+  /// Takes the 64-bit values \p Small to be among smallWords().
+  ValueRanges(llvm::Function &F, llvm::ArrayRef<llvm::Value *> Small,
+              llvm::AnalysisManager<llvm::Function> &FAM);
 
   /// The range of \p V in \p BB, and on the way from there to \p Next.
   llvm::ConstantRange at(llvm::Value *V, const llvm::BasicBlock *BB,
-                         const llvm::BasicBlock *Next = nullptr);
+                         const llvm::BasicBlock *Next = nullptr) {
+    return at(V, {BB, Next}, /*Depth=*/2);
+  }
+
+  /// A freeze may turn poison into any number. If its operand is otherwise a
+  /// word, the ranges take it to be one too, and it has to be narrowed.
+  bool isWordFreeze(const llvm::Instruction &I) const {
+    return WordFreezes.contains(&I);
+  }
 
 private:
-  llvm::ConstantRange anywhere(llvm::Value *V);
-  llvm::ConstantRange resultOf(llvm::Instruction &I);
-  bool sweep(bool Widens);
+  struct Place {
+    const llvm::BasicBlock *Block, *Next = nullptr;
+  };
 
-  const TestedValues &Tested;
-  const llvm::DominatorTree &DT;
+  llvm::ConstantRange at(llvm::Value *V, Place Where, unsigned Depth);
+  llvm::ConstantRange anywhere(llvm::Value *V) const;
+  bool isAtMost(llvm::Value *Less, llvm::Value *More, Place Where) const;
+  llvm::ConstantRange resultAt(llvm::Instruction &I, Place Where,
+                               unsigned Depth);
+  llvm::ConstantRange resultOf(llvm::Instruction &I);
+  llvm::ConstantRange resultOfPhi(llvm::PHINode &Phi);
+  llvm::ConstantRange growth(llvm::Value *V, llvm::PHINode &Counter,
+                             unsigned Depth);
+  llvm::ConstantRange boundOfCounter(llvm::PHINode &Counter);
+  void widen(llvm::PHINode &Phi, bool IsPatient);
+
+  const llvm::LoopInfo &Loops;
   llvm::ScalarEvolution &SE;
-  /// The blocks in reverse post-order, and the place of each.
-  llvm::SmallVector<llvm::BasicBlock *> Blocks;
+  TestedValues Tested;
+  llvm::SmallPtrSet<llvm::Value *, 8> Given;
+  /// The place of each block in reverse post-order.
   llvm::DenseMap<const llvm::BasicBlock *, unsigned> Places;
   /// How many of them have been reached.
   unsigned Reached = 0;
+  /// Whether this sweep has changed a range, and whether the last did not.
+  bool Unsettled = false, Settled = false;
+  llvm::SmallPtrSet<const llvm::Instruction *, 8> WordFreezes;
   llvm::DenseMap<llvm::Value *, llvm::ConstantRange> Known;
 };
 

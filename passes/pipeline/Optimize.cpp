@@ -3,9 +3,9 @@
 //
 // It inlines first, with little clean-up, and then works once on what is left.
 // Loop passes run only where there are loops, and cold code gets the clean-up
-// alone. No pass here merges functions. Only version-loops, align-records
-// and narrow-indices put a barrier in two arms of a branch, and then the whole
-// block takes the same one.
+// alone. No pass here merges functions. Only version-loops, align-records,
+// narrow-integers and narrow-indices put a barrier in two arms of a branch, and
+// then the whole block takes the same one.
 //
 // LLVM's passes think of one thread. docs/passes.md says what each assumes, and
 // why that holds here; a pass that is added needs a row there.
@@ -312,8 +312,8 @@ static FunctionPassManager speedUpLoops() {
   // LLVM's pass is left the loops with a pragma, or a small upper bound.
   return sequence(LoopUnrollPass(LoopUnrollOptions(3)), toRegisters(),
                   InferAlignmentPass(), Own<mergeLoads>(), Own<countTakes>(),
-                  Own<stepPointers>(), ADCEPass(), Own<unrollLoops>(),
-                  EarlyCSEPass(), simplifyCFG(), Own<narrowIntegers>());
+                  Own<stepPointers>(), ADCEPass(), Own<narrowIntegers>(),
+                  Own<unrollLoops>(), EarlyCSEPass(), simplifyCFG());
 }
 
 /// Works each address out from the one before it, which takes fewer registers.
@@ -349,7 +349,7 @@ static FunctionPassManager inferSpaces() {
   return sequence(Own<markGlobalPointers>(), Own<hideNulls>(),
                   Own<placeMatrices>(), Own<hideCopiedLocals>(),
                   InferAddressSpacesPass(NVPTXAS::ADDRESS_SPACE_GENERIC),
-                  Own<showCopiedLocals>(), Own<findReadOnly>());
+                  Own<showCopiedLocals>());
 }
 
 /// Simplifies loops, and brings into registers what can be there.
@@ -378,8 +378,7 @@ static FunctionPassManager finishFunction() {
       IfChanged(sequence(Own<foldChecks>()), sequence(simplifyCFG())),
       IfChanged(sequence(Own<flattenSwitches>(), Own<mergeConditions>()),
                 sequence(simplifyCFG(), combine())),
-      When(hasLoopsToSpeedUp, speedUpLoops()),
-      IfChanged(sequence(Own<sinkBelowChecks>()), sequence(Own<mergeHalts>())),
+      When(hasLoopsToSpeedUp, speedUpLoops()), Own<sinkBelowChecks>(),
       Own<alignRecords>(), When(hasLoopsToSpeedUp, sequence(Own<alignRows>())),
       InferAlignmentPass(), Own<mergeStores>(), combine(),
       // InstCombine would sink these loads again.

@@ -1,4 +1,5 @@
 #include "passes/utils/Branches.h"
+#include "passes/utils/Checks.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/ProfDataUtils.h"
@@ -27,6 +28,12 @@ BasicBlock *likelySuccessor(BasicBlock &BB) {
                  Taken > 1000 * Other
              ? BB.getTerminator()->getSuccessor(0)
              : nullptr;
+}
+
+uint64_t weightOf(const BasicBlock &BB, const LoopInfo &Loops) {
+  return isFallback(Loops.getLoopFor(&BB)) || isDeadEnd(BB)
+             ? 0
+             : 1UL << (3 * std::min(Loops.getLoopDepth(&BB), 4U));
 }
 
 void countDown(Loop &L, BasicBlock &Exiting, Value *Rounds) {

@@ -35,6 +35,12 @@ bool isTrap(const Instruction &I) {
              : Call->getIntrinsicID() == Intrinsic::trap;
 }
 
+bool canPartWarp(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return !isConvergent(I) || isHalt(I) ||
+         (Call->doesNotReturn() && Call->hasFnAttr(Attribute::Cold));
+}
+
 bool isInvisible(const Instruction &I) {
   auto OnStack = [](const Value *Pointer) {
     return isa<AllocaInst>(getUnderlyingObject(Pointer));

@@ -19,7 +19,8 @@ class Value;
 
 namespace ptxforge {
 
-/// Tags the copy of a loop that runs only when a check may be about to fail.
+/// Tags the copy of a loop that hardly ever runs: when a check may be about to
+/// fail, or a size is huge.
 inline constexpr llvm::StringLiteral FallbackLoopTag = "ptxforge.loop.fallback";
 
 /// Tags a load from an array that is known to be there in whole.
@@ -28,6 +29,9 @@ inline constexpr llvm::StringLiteral ArrayReadTag = "ptxforge.array_read";
 /// Tags a load that may run before the checks of earlier iterations. The loads
 /// of one loop share a node.
 inline constexpr llvm::StringLiteral ReadAheadTag = "ptxforge.read_ahead";
+
+/// Tags a branch whose second way does all that the first does, but slowly.
+inline constexpr llvm::StringLiteral ShortcutTag = "ptxforge.shortcut";
 
 /// Tags a check that is reached only if it is going to fail.
 inline constexpr llvm::StringLiteral MustFailTag = "ptxforge.must_fail";
@@ -49,6 +53,10 @@ bool isTrap(const llvm::Instruction &I);
 
 /// A trap, or a call that ends in one.
 bool isHalt(const llvm::Instruction &I);
+
+/// Whether some threads of a warp may run a copy of \p I. A panic is one
+/// thread's affair, whatever its handler calls.
+bool canPartWarp(const llvm::Instruction &I);
 
 /// Whether nobody could tell that \p I ran, if the thread then traps.
 bool isInvisible(const llvm::Instruction &I);
@@ -77,8 +85,7 @@ std::optional<Check> findCheck(llvm::BasicBlock &BB);
 /// the loop has loaded or computed from such.
 bool checksCounter(const llvm::Loop &L, llvm::ScalarEvolution &SE);
 
-/// Whether \p L, which may be null, runs only when a check may be about to
-/// fail.
+/// Whether \p L, which may be null, has that tag.
 bool isFallback(const llvm::Loop *L);
 
 } // namespace ptxforge

@@ -1,12 +1,17 @@
 #include "passes/utils/Tail.h"
-#include "llvm/IR/Instructions.h"
+#include "passes/utils/Branches.h"
+#include "passes/utils/Checks.h"
+#include "passes/utils/IRUtils.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
 namespace ptxforge {
 
-BasicBlock *copyTail(const Tail &Blocks, StringRef Suffix) {
+static BasicBlock *copyTail(const Tail &Blocks, StringRef Suffix) {
   ValueToValueMapTy Copies;
   SmallVector<BasicBlock *> All;
   for (BasicBlock *BB : Blocks) {
@@ -19,6 +24,35 @@ BasicBlock *copyTail(const Tail &Blocks, StringRef Suffix) {
   }
   remapInstructionsInBlocks(All, Copies);
   return All.front();
+}
+
+BasicBlock &
+addSecondBody(Instruction &Start, StringRef Name, StringRef CopySuffix,
+              function_ref<Value *(IRBuilderBase &, const Tail &)> EmitTest) {
+  BasicBlock &Head = *Start.getParent();
+  SmallVector<Instruction *> Slots;
+  for (Instruction &I : make_range(Start.getIterator(), Head.end()))
+    if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && Slot->isStaticAlloca())
+      Slots.push_back(Slot);
+  BasicBlock *Body = Head.splitBasicBlock(&Start, Name);
+  IRBuilder<> B(Head.getTerminator());
+  for (Instruction *Slot : Slots)
+    Slot->moveBefore(B.GetInsertPoint());
+  Tail Rest(from_range, ReversePostOrderTraversal<BasicBlock *>(Body));
+  BasicBlock *Copy = copyTail(Rest, CopySuffix);
+  Value *Test = EmitTest(B, Rest);
+  replaceAndErase(
+      *Head.getTerminator(),
+      B.CreateCondBr(Test, Body, Copy,
+                     MDBuilder(B.getContext()).createLikelyBranchWeights()));
+  return *Copy;
+}
+
+BasicBlock *usualStart(Function &F) {
+  BasicBlock *First = likelySuccessor(F.front());
+  return First && First->getSinglePredecessor() && !findCheck(F.front())
+             ? First
+             : nullptr;
 }
 
 void moveOutOfTail(Value *V, const Tail &Blocks, Instruction &Place) {

@@ -1,11 +1,14 @@
 #ifndef PTXFORGE_PASSES_UTILS_TAIL_H
 #define PTXFORGE_PASSES_UTILS_TAIL_H
 
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringRef.h"
 
 namespace llvm {
 class BasicBlock;
+class Function;
+class IRBuilderBase;
 class Instruction;
 class Value;
 } // namespace llvm
@@ -16,8 +19,16 @@ namespace ptxforge {
 /// test in front chooses between them and a copy.
 using Tail = llvm::SmallSetVector<llvm::BasicBlock *, 16>;
 
-/// Returns the copy of the first block.
-llvm::BasicBlock *copyTail(const Tail &Blocks, llvm::StringRef Suffix);
+/// Has \p Start and all that follows run only if a test passes, and a copy of
+/// it otherwise. \p Start is in no cycle. Returns the copy's first block.
+llvm::BasicBlock &addSecondBody(
+    llvm::Instruction &Start, llvm::StringRef Name, llvm::StringRef CopySuffix,
+    llvm::function_ref<llvm::Value *(llvm::IRBuilderBase &, const Tail &)>
+        EmitTest);
+
+/// If \p F starts by choosing between two bodies, the first block of the one
+/// that it nearly always takes.
+llvm::BasicBlock *usualStart(llvm::Function &F);
 
 /// Moves \p V and what it is made of before \p Place, as far as they are in
 /// \p Blocks. They must be safe to run there.

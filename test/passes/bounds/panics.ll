@@ -1,6 +1,6 @@
 ; RUN: ptxopt collapse-traps %s | FileCheck --check-prefix=TRAP %s
 ; RUN: ptxopt mark-cold -O3 %s | FileCheck --check-prefix=COLD %s
-; RUN: ptxopt sink-below-checks,merge-halts %s | FileCheck --check-prefix=GATHER %s
+; RUN: ptxopt sink-below-checks %s | FileCheck --check-prefix=GATHER %s
 ; RUN: %ptxld -O3 %s -o %t.ptx && %ptxas -arch=sm_80 %t.ptx
 
 @message = internal global i64 0
@@ -69,12 +69,12 @@ fine:
 }
 
 ; A load and its use sink below the next check, but a store does not, nor a load
-; that comes before a store. The two traps become one.
+; that comes before a store.
 ; GATHER-LABEL: @checks(
 ; GATHER:       %early = load i32, ptr %y
 ; GATHER-NEXT:  store i32 0, ptr %x
 ; GATHER-NEXT:  %second = icmp
-; GATHER-NEXT:  br i1 %second, label %body, label %fail1
+; GATHER-NEXT:  br i1 %second, label %body, label %fail2
 ; GATHER:       body:
 ; GATHER-NEXT:  %a = load
 ; GATHER-NEXT:  %b = mul
@@ -142,41 +142,6 @@ silent:
   unreachable
 loud:
   call void @for_printer(i64 %i)
-  unreachable
-fine:
-  ret void
-}
-
-; Equal halts become one. Other inline PTX may hold a barrier, and stays apart.
-; GATHER-LABEL: @other_halts(
-; GATHER:       i64 1, label %call1
-; GATHER-NEXT:  i64 2, label %call1
-; GATHER-NEXT:  i64 3, label %trap1
-; GATHER-NEXT:  i64 4, label %trap1
-; GATHER-NEXT:  i64 5, label %sync1
-; GATHER-NEXT:  i64 6, label %sync2
-define ptx_kernel void @other_halts(i64 %i, i1 %ok) {
-  br i1 %ok, label %choose, label %call1
-choose:
-  switch i64 %i, label %fine [i64 1, label %call1  i64 2, label %call2  i64 3, label %trap1
-                              i64 4, label %trap2  i64 5, label %sync1  i64 6, label %sync2]
-call1:
-  call void @prints(ptr null)
-  unreachable
-call2:
-  call void @prints(ptr null)
-  unreachable
-trap1:
-  call void asm sideeffect "trap;", ""() convergent
-  unreachable
-trap2:
-  call void asm sideeffect "trap;", ""() convergent
-  unreachable
-sync1:
-  call void asm sideeffect "bar.sync 0; exit;", ""() convergent
-  unreachable
-sync2:
-  call void asm sideeffect "bar.sync 0; exit;", ""() convergent
   unreachable
 fine:
   ret void

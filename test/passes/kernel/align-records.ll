@@ -117,3 +117,26 @@ failed:
   call void @llvm.trap()
   unreachable
 }
+
+; Of two bodies, only the usual one is copied, and only it relies on the test.
+; CHECK-LABEL: @two_bodies(
+; CHECK:       usual:
+; CHECK:       label %aligned, label %aligned.plain
+; CHECK:       store i32 1, ptr %to, align 16
+; CHECK:       store i32 3, ptr %to, align 4
+; CHECK-NOT:   store i32 3
+; CHECK:       store i32 1, ptr %to, align 4
+define ptx_kernel void @two_bodies(ptr %to, i1 %small) {
+  %to.1 = getelementptr i8, ptr %to, i64 4
+  br i1 %small, label %usual, label %rare, !prof !{!"branch_weights", i32 2000, i32 1}
+usual:
+  store i32 1, ptr %to
+  store i32 2, ptr %to.1
+  br label %done
+rare:
+  store i32 3, ptr %to
+  store i32 4, ptr %to.1
+  br label %done
+done:
+  ret void
+}

@@ -1,0 +1,104 @@
+// Scalar evolution has a formula for a loop's count, but knows little of the
+// values in it. This works the formula out on better ranges.
+
+#include "passes/loops/MostRounds.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+namespace {
+
+struct Evaluator {
+  ConstantRange of(const SCEV *S);
+  ConstantRange ofParts(const SCEV *S);
+  std::optional<ConstantRange> ofDifference(const SCEVAddExpr &Sum);
+
+  const Loop &L;
+  ScalarEvolution &SE;
+  function_ref<ConstantRange(Value *)> OnEntry;
+  unsigned Budget = 32; ///< Expressions share operands, and may be huge.
+};
+
+} // namespace
+
+/// `end - start - 1` does not wrap, if the loop is entered only when the start
+/// is below the end.
+std::optional<ConstantRange> Evaluator::ofDifference(const SCEVAddExpr &Sum) {
+  SmallVector<const SCEV *> Added;
+  for (const SCEV *Term : Sum.operands())
+    if (!Term->isNonConstantNegative() && !isa<SCEVConstant>(Term))
+      Added.push_back(Term);
+  if (Added.empty() || Added.size() == Sum.getNumOperands())
+    return std::nullopt;
+  const SCEV *End = SE.getAddExpr(Added);
+  const SCEV *Start = SE.getMinusSCEV(End, SE.getAddExpr(&Sum, SE.getOne(Sum.getType())));
+  if (!SE.isLoopEntryGuardedByCond(&L, CmpInst::ICMP_ULT, Start, End))
+    return std::nullopt;
+  return ConstantRange::makeAllowedICmpRegion(CmpInst::ICMP_ULT, of(End));
+}
+
+ConstantRange Evaluator::ofParts(const SCEV *S) {
+  unsigned Bits = SE.getTypeSizeInBits(S->getType());
+  auto Fold = [&](auto Combine) {
+    ConstantRange All = of(S->operands().front());
+    for (const SCEV *Part : drop_begin(S->operands()))
+      All = (All.*Combine)(of(Part));
+    return All;
+  };
+  switch (S->getSCEVType()) {
+  case scUnknown:
+    return OnEntry(cast<SCEVUnknown>(S)->getValue());
+  case scZeroExtend:
+    return of(S->operands().front()).zeroExtend(Bits);
+  case scSignExtend:
+    return of(S->operands().front()).signExtend(Bits);
+  case scTruncate:
+    return of(S->operands().front()).truncate(Bits);
+  case scAddExpr:
+    if (ConstantRange Sum = Fold(&ConstantRange::add); Sum.isAllNonNegative())
+      return Sum;
+    return ofDifference(*cast<SCEVAddExpr>(S))
+        .value_or(ConstantRange::getFull(Bits));
+  case scMulExpr:
+    return Fold(&ConstantRange::smul_fast);
+  case scUDivExpr:
+    return Fold(&ConstantRange::udiv);
+  case scUMaxExpr:
+    return Fold(&ConstantRange::umax);
+  case scSMaxExpr:
+    return Fold(&ConstantRange::smax);
+  case scUMinExpr:
+  case scSequentialUMinExpr:
+    return Fold(&ConstantRange::umin);
+  case scSMinExpr:
+    return Fold(&ConstantRange::smin);
+  default:
+    return ConstantRange::getFull(Bits);
+  }
+}
+
+ConstantRange Evaluator::of(const SCEV *S) {
+  ConstantRange Range = SE.getUnsignedRange(S);
+  if (Budget == 0 || isa<SCEVConstant>(S) || !S->getType()->isIntegerTy())
+    return Range;
+  --Budget;
+  // The counter of an outer loop has been tested as a value.
+  if (const auto *Counter = dyn_cast<SCEVAddRecExpr>(S))
+    for (PHINode &Phi : Counter->getLoop()->getHeader()->phis())
+      if (Phi.getType() == S->getType() && SE.getSCEV(&Phi) == S)
+        return OnEntry(&Phi);
+  return ofParts(S).intersectWith(Range, ConstantRange::Unsigned);
+}
+
+std::optional<uint64_t>
+mostRounds(const Loop &L, ScalarEvolution &SE,
+           function_ref<ConstantRange(Value *)> OnEntry) {
+  const SCEV *Count = SE.getSymbolicMaxBackedgeTakenCount(&L);
+  if (isa<SCEVCouldNotCompute>(Count))
+    return std::nullopt;
+  return Evaluator{L, SE, OnEntry}.of(Count).getUnsignedMax().tryZExtValue();
+}
+
+} // namespace ptxforge

@@ -1,0 +1,100 @@
+#include "passes/loops/NarrowPlan.h"
+#include "passes/loops/Narrowing.h"
+#include "passes/loops/ValueRanges.h"
+#include "passes/utils/Branches.h"
+#include "passes/utils/IRUtils.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
+
+using namespace llvm;
+
+namespace ptxforge {
+
+NarrowPlan::NarrowPlan(Function &F, ArrayRef<Value *> Small,
+                       FunctionAnalysisManager &FAM) {
+  const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
+  ValueRanges Ranges(F, Small, FAM);
+  for (BasicBlock *BB : ReversePostOrderTraversal<Function *>(&F)) {
+    uint64_t Weight = weightOf(*BB, Loops);
+    for (Instruction &I : *BB) {
+      Work += Weight;
+      if (Ranges.isWordFreeze(I))
+        Fitting.emplace_back(&I, false);
+      else if (Weight)
+        Saved += Weight * add(I, Ranges);
+    }
+  }
+  keepCountersWhole(Loops);
+}
+
+/// A counter that changed its width in each round could not be counted.
+void NarrowPlan::keepCountersWhole(const LoopInfo &Loops) {
+  SmallPtrSet<Value *, 32> Narrowed(from_range, make_first_range(Fitting));
+  for (const Loop *L : Loops.getLoopsInPreorder())
+    for (PHINode &Phi : L->getHeader()->phis()) {
+      BinaryOperator *Next = nullptr;
+      if (Value *Start = nullptr, *Step = nullptr;
+          matchSimpleRecurrence(&Phi, Next, Start, Step) &&
+          Narrowed.contains(&Phi) != Narrowed.contains(Next)) {
+        Narrowed.erase(&Phi);
+        Narrowed.erase(Next);
+      }
+    }
+  erase_if(Fitting,
+           [&](auto &Entry) { return !Narrowed.contains(Entry.first); });
+}
+
+/// One instruction multiplies two words, if both have a sign or neither has.
+unsigned NarrowPlan::addFactors(Instruction &Product, ValueRanges &Ranges) {
+  auto IsAmong = [&](const ConstantRange &Words, Value *V) {
+    return Words.contains(Ranges.at(V, Product.getParent()));
+  };
+  bool IsSigned = any_of(Product.operand_values(), [&](Value *V) {
+    return IsAmong(signedWords(), V) && !IsAmong(unsignedWords(), V);
+  });
+  size_t Before = Factors.size();
+  for (Use &U : Product.operands())
+    if (!isa<Constant>(U) &&
+        !(IsSigned ? isa<SExtInst>(U) : isa<ZExtInst>(U)) &&
+        IsAmong(IsSigned ? signedWords() : unsignedWords(), U))
+      Factors.emplace_back(&U, IsSigned);
+  return Factors.size() - Before;
+}
+
+/// Returns how many instructions that saves.
+unsigned NarrowPlan::add(Instruction &I, ValueRanges &Ranges) {
+  auto RangeOf = [&](Value *V) { return Ranges.at(V, I.getParent()); };
+  if (auto *Compare = dyn_cast<ICmpInst>(&I);
+      Compare && isWide(I.getOperand(0))) {
+    ConstantRange Left = RangeOf(I.getOperand(0)),
+                  Right = RangeOf(I.getOperand(1));
+    if (bool Holds = Left.icmp(Compare->getPredicate(), Right);
+        Holds || Left.icmp(Compare->getInversePredicate(), Right)) {
+      Settled.emplace_back(&I, Holds);
+      return 2;
+    }
+  }
+  if (bool Plain = fitsIn(unsignedWords(), I, RangeOf);
+      Plain || fitsIn(signedWords(), I, RangeOf)) {
+    Fitting.emplace_back(&I, !Plain);
+    return savedByNarrowing(I);
+  }
+  return isWide(&I) && I.getOpcode() == Instruction::Mul ? addFactors(I, Ranges)
+                                                         : 0;
+}
+
+bool NarrowPlan::carryOut() const {
+  for (auto [U, IsSigned] : Factors) {
+    IRBuilder<> B(cast<Instruction>(U->getUser()));
+    U->set(B.CreateIntCast(lowHalf(*U, B), B.getInt64Ty(), IsSigned));
+  }
+  for (auto [I, Holds] : Settled)
+    replaceAndErase(*I, ConstantInt::getBool(I->getType(), Holds));
+  for (auto [I, IsSigned] : Fitting)
+    narrow(*I, IsSigned);
+  return !Factors.empty() || !Settled.empty() || !Fitting.empty();
+}
+
+} // namespace ptxforge
