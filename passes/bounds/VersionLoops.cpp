@@ -86,8 +86,7 @@ static void version(const LoopContext &Ctx, LoopInfo &Loops, AAResults &AA) {
     Tests.push_back(B.CreateICmpULE(C.Rounds, B.getInt64(UINT32_MAX)));
   }
   Value *Passes = B.CreateAnd(Tests);
-  markAsFallback(addAlternative(Ctx.L, Votes ? emitVote(Passes, B) : Passes,
-                                Loops, Ctx.DT));
+  addFallback(Ctx.L, Votes ? emitVote(Passes, B) : Passes, Loops, Ctx.DT);
 
   Ctx.Expander.disableCanonicalMode();
   usePlainIndices(Ctx, All);

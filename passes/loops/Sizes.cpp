@@ -1,11 +1,9 @@
 #include "passes/loops/Sizes.h"
 #include "passes/loops/Narrowing.h"
-#include "passes/utils/FallbackLoop.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/ParamOrigin.h"
 #include "passes/utils/Tail.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -84,14 +82,7 @@ void requireSmall(Function &F, ArrayRef<Value *> Sizes) {
     }
     return B.CreateICmpULE(Bits, B.getInt64(INT32_MAX));
   };
-  BasicBlock &Large =
-      addSecondBody(F.front().front(), "small", ".large", EmitTest);
-  // Unrolled, its loops would decide how many registers the kernel takes.
-  DominatorTree DT(F);
-  LoopInfo Loops(DT);
-  for (Loop *L : Loops)
-    if (DT.dominates(&Large, L->getHeader()))
-      markAsFallback(*L);
+  addSecondBody(F.front().front(), "small", ".large", EmitTest);
 }
 
 } // namespace ptxforge

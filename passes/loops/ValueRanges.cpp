@@ -6,11 +6,15 @@
 
 #include "passes/loops/ValueRanges.h"
 #include "passes/loops/MostRounds.h"
+#include "passes/utils/Checks.h"
 #include "passes/utils/RangesAt.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -37,8 +41,25 @@ static unsigned bitsOf(const Value *V) {
   return V->getType()->getIntegerBitWidth();
 }
 
-static bool isFollowed(const Value *V) {
-  return V->getType()->isIntegerTy(32) || V->getType()->isIntegerTy(64);
+/// The 64-bit integers of \p F, and the words that they are made of or tested
+/// against.
+static SmallSetVector<Value *, 32> findFollowed(Function &F,
+                                                const TestedValues &Tested) {
+  SmallSetVector<Value *, 32> All;
+  for (Instruction &I : instructions(F))
+    if (I.getType()->isIntegerTy(64))
+      All.insert(&I);
+  auto AddWord = [&](Value *V) {
+    if (isa<Instruction>(V) && V->getType()->isIntegerTy(32))
+      All.insert(V);
+  };
+  for (size_t Next = 0; Next < All.size(); ++Next) {
+    auto &I = *cast<Instruction>(All[Next]);
+    for_each(I.operand_values(), AddWord);
+    for (const TestedValues::Fact &Found : Tested.about(&I))
+      AddWord(Found.Other);
+  }
+  return All;
 }
 
 ValueRanges::ValueRanges(Function &F, ArrayRef<Value *> Small,
@@ -47,49 +68,74 @@ ValueRanges::ValueRanges(Function &F, ArrayRef<Value *> Small,
       SE(FAM.getResult<ScalarEvolutionAnalysis>(F)),
       Tested(F, FAM.getResult<DominatorTreeAnalysis>(F)),
       Given(from_range, Small) {
-  ReversePostOrderTraversal<Function *> Order(&F);
-  for (auto [Number, BB] : enumerate(Order))
-    Places[BB] = Number;
   for (Value *V : Small)
     Known.insert_or_assign(V, smallWords());
+  auto Followed = findFollowed(F, Tested);
+  // Each nest of loops is settled by itself, and so is each other block.
+  MapVector<const BasicBlock *, SmallVector<Instruction *>> Regions;
+  for (BasicBlock *BB : ReversePostOrderTraversal<Function *>(&F)) {
+    Places.try_emplace(BB, Places.size());
+    const Loop *L = Loops.getLoopFor(BB);
+    auto &Region = Regions[L ? L->getOutermostLoop()->getHeader() : BB];
+    for (Instruction &I : *BB)
+      if (Followed.contains(&I) && !Given.contains(&I) && !isFallback(L))
+        Region.push_back(&I);
+  }
+  for (auto &[First, Region] : Regions) {
+    if (Loops.isLoopHeader(First))
+      settle(Region);
+    else
+      for_each(Region, [&](Instruction *I) { update(*I); });
+  }
+}
 
+void ValueRanges::update(Instruction &I) {
+  if (isa<FreezeInst>(I) && bitsOf(&I) == 64 && !isIdleFreeze(I) &&
+      unsignedWords().contains(at(I.getOperand(0), I.getParent())))
+    WordFreezes.insert(&I);
+  auto *Phi = dyn_cast<PHINode>(&I);
+  Known.insert_or_assign(&I, Phi ? resultOfPhi(*Phi)
+                                 : resultAt(I, {I.getParent()}, /*Depth=*/2));
+}
+
+bool ValueRanges::leadsBack(const BasicBlock *From,
+                            const BasicBlock *To) const {
+  return Places.lookup(From) >= Places.lookup(To);
+}
+
+void ValueRanges::settle(ArrayRef<Instruction *> Nest) {
   auto Sweep = [&](function_ref<void(PHINode &)> GoRound) {
-    Unsettled = false;
-    for (auto [Number, BB] : enumerate(Order)) {
-      bool IsHeader =
-          any_of(predecessors(BB), [&, Own = Number](BasicBlock *From) {
-            return Places.contains(From) && Places[From] >= Own;
-          });
-      for (Instruction &I : *BB) {
-        if (!isFollowed(&I) || Given.contains(&I))
-          continue;
-        if (IsHeader && isa<PHINode>(I))
-          GoRound(cast<PHINode>(I));
-        else
-          Known.insert_or_assign(&I, resultOf(I));
-      }
-      Reached = std::max<unsigned>(Reached, Number + 1);
+    for (Instruction *I : Nest) {
+      if (isa<PHINode>(I) &&
+          any_of(cast<PHINode>(I)->blocks(), [&](BasicBlock *From) {
+            return leadsBack(From, I->getParent());
+          }))
+        GoRound(*cast<PHINode>(I));
+      else
+        update(*I);
     }
   };
+  auto Forget = [&] {
+    for (Instruction *I : Nest)
+      WordFreezes.erase(I);
+  };
   Sweep([&](PHINode &Phi) {
-    Known.insert_or_assign(&Phi, resultOf(Phi));
-    Unsettled = true;
+    Known.insert_or_assign(&Phi, resultOfPhi(Phi, /*OnEntry=*/true));
   });
-  if (!Unsettled)
-    return;
-  for (unsigned Sweeps = 0; Unsettled; ++Sweeps) {
-    if (Sweeps == 2 * PatientSweeps) {
-      Known.clear();
-      WordFreezes.clear();
-      return;
-    }
-    Sweep([&](PHINode &Phi) { widen(Phi, Sweeps < PatientSweeps); });
+  for (unsigned Sweeps = 0; Sweeps < 2 * PatientSweeps; ++Sweeps) {
+    bool Grew = false;
+    Forget();
+    Sweep([&](PHINode &Phi) { Grew |= widen(Phi, Sweeps < PatientSweeps); });
+    // What follows from true ranges is true, and may be tighter.
+    if (!Grew)
+      return Sweep([&](PHINode &Phi) {
+        Known.insert_or_assign(&Phi,
+                               resultOfPhi(Phi).intersectWith(anywhere(&Phi)));
+      });
   }
-  // What follows from true ranges is true, and may be tighter.
-  Settled = true;
-  Sweep([&](PHINode &Phi) {
-    Known.insert_or_assign(&Phi, resultOf(Phi).intersectWith(anywhere(&Phi)));
-  });
+  Forget();
+  for (Instruction *I : Nest)
+    Known.erase(I);
 }
 
 ConstantRange ValueRanges::anywhere(Value *V) const {
@@ -173,6 +219,12 @@ bool ValueRanges::isAtMost(Value *Less, Value *More, Place Where) const {
   });
 }
 
+bool ValueRanges::isIdleFreeze(const Instruction &I) const {
+  return isa<FreezeInst>(I) &&
+         (Given.contains(I.getOperand(0)) ||
+          isGuaranteedNotToBeUndefOrPoison(I.getOperand(0)));
+}
+
 /// The range of \p I, from those that its operands have at \p Where.
 ConstantRange ValueRanges::resultAt(Instruction &I, Place Where,
                                     unsigned Depth) {
@@ -189,10 +241,10 @@ ConstantRange ValueRanges::resultAt(Instruction &I, Place Where,
     return *Range;
   if (match(&I, m_Intrinsic<Intrinsic::abs>()))
     return Operand(0).abs();
-  if (isa<FreezeInst>(I) && Given.contains(I.getOperand(0)))
-    return smallWords();
-  if (isa<FreezeInst>(I) && WordFreezes.contains(&I))
+  if (WordFreezes.contains(&I))
     return unsignedWords();
+  if (isIdleFreeze(I))
+    return Operand(0);
   if (MDNode *Limits = I.getMetadata(LLVMContext::MD_range))
     return getConstantRangeFromMetadata(*Limits);
   auto *Call = dyn_cast<CallBase>(&I);
@@ -200,26 +252,15 @@ ConstantRange ValueRanges::resultAt(Instruction &I, Place Where,
       .value_or(ConstantRange::getFull(bitsOf(&I)));
 }
 
-ConstantRange ValueRanges::resultOfPhi(PHINode &Phi) {
+ConstantRange ValueRanges::resultOfPhi(PHINode &Phi, bool OnEntry) {
   if (auto Start = startOfSearch(Phi))
     return at(Start->first, Phi.getParent())
         .add(upTo(at(Start->second, Phi.getParent())));
   ConstantRange All = ConstantRange::getEmpty(bitsOf(&Phi));
   for (auto [V, From] : zip(Phi.incoming_values(), Phi.blocks()))
-    if (Places.contains(From) && Places[From] < Reached)
+    if (Places.contains(From) && !(OnEntry && leadsBack(From, Phi.getParent())))
       All = All.unionWith(at(V, From, Phi.getParent()));
   return All;
-}
-
-ConstantRange ValueRanges::resultOf(Instruction &I) {
-  if (isa<FreezeInst>(I) && bitsOf(&I) == 64) {
-    if (unsignedWords().contains(at(I.getOperand(0), I.getParent())))
-      WordFreezes.insert(&I);
-    else if (!Settled)
-      WordFreezes.erase(&I);
-  }
-  auto *Phi = dyn_cast<PHINode>(&I);
-  return Phi ? resultOfPhi(*Phi) : resultAt(I, {I.getParent()}, /*Depth=*/2);
 }
 
 /// By how much \p V exceeds \p Counter, of which it is made in the same round.
@@ -292,19 +333,20 @@ static ConstantRange widened(const ConstantRange &Old, const ConstantRange &New,
              : ConstantRange::getFull(Bits);
 }
 
-void ValueRanges::widen(PHINode &Phi, bool IsPatient) {
-  ConstantRange Old = anywhere(&Phi), Range = resultOf(Phi);
+/// Returns whether the range has grown.
+bool ValueRanges::widen(PHINode &Phi, bool IsPatient) {
+  ConstantRange Old = anywhere(&Phi), Range = resultOfPhi(Phi);
   if (Old.contains(Range))
-    return;
+    return false;
   ConstantRange Bound = boundOfCounter(Phi);
   if (Old.contains(Bound))
-    return;
+    return false;
   Range = widened(Old, Range, Tested.about(&Phi));
   if (Range.contains(Bound))
     Range = Old.unionWith(Bound);
   Known.insert_or_assign(
       &Phi, IsPatient ? Range : ConstantRange::getFull(bitsOf(&Phi)));
-  Unsettled = true;
+  return true;
 }
 
 } // namespace ptxforge

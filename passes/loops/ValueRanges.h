@@ -48,14 +48,18 @@ private:
   llvm::ConstantRange at(llvm::Value *V, Place Where, unsigned Depth);
   llvm::ConstantRange anywhere(llvm::Value *V) const;
   bool isAtMost(llvm::Value *Less, llvm::Value *More, Place Where) const;
+  bool isIdleFreeze(const llvm::Instruction &I) const;
   llvm::ConstantRange resultAt(llvm::Instruction &I, Place Where,
                                unsigned Depth);
-  llvm::ConstantRange resultOf(llvm::Instruction &I);
-  llvm::ConstantRange resultOfPhi(llvm::PHINode &Phi);
+  llvm::ConstantRange resultOfPhi(llvm::PHINode &Phi, bool OnEntry = false);
   llvm::ConstantRange growth(llvm::Value *V, llvm::PHINode &Counter,
                              unsigned Depth);
   llvm::ConstantRange boundOfCounter(llvm::PHINode &Counter);
-  void widen(llvm::PHINode &Phi, bool IsPatient);
+  bool widen(llvm::PHINode &Phi, bool IsPatient);
+  bool leadsBack(const llvm::BasicBlock *From,
+                 const llvm::BasicBlock *To) const;
+  void update(llvm::Instruction &I);
+  void settle(llvm::ArrayRef<llvm::Instruction *> Nest);
 
   const llvm::LoopInfo &Loops;
   llvm::ScalarEvolution &SE;
@@ -63,10 +67,6 @@ private:
   llvm::SmallPtrSet<llvm::Value *, 8> Given;
   /// The place of each block in reverse post-order.
   llvm::DenseMap<const llvm::BasicBlock *, unsigned> Places;
-  /// How many of them have been reached.
-  unsigned Reached = 0;
-  /// Whether this sweep has changed a range, and whether the last did not.
-  bool Unsettled = false, Settled = false;
   llvm::SmallPtrSet<const llvm::Instruction *, 8> WordFreezes;
   llvm::DenseMap<llvm::Value *, llvm::ConstantRange> Known;
 };

@@ -19,8 +19,7 @@ class Value;
 
 namespace ptxforge {
 
-/// Tags the copy of a loop that hardly ever runs: when a check may be about to
-/// fail, or a size is huge.
+/// Tags the copy of a loop that runs only when a check may be about to fail.
 inline constexpr llvm::StringLiteral FallbackLoopTag = "ptxforge.loop.fallback";
 
 /// Tags a load from an array that is known to be there in whole.
@@ -85,7 +84,8 @@ std::optional<Check> findCheck(llvm::BasicBlock &BB);
 /// the loop has loaded or computed from such.
 bool checksCounter(const llvm::Loop &L, llvm::ScalarEvolution &SE);
 
-/// Whether \p L, which may be null, has that tag.
+/// Whether \p L, which may be null, runs only when a check may be about to
+/// fail.
 bool isFallback(const llvm::Loop *L);
 
 } // namespace ptxforge

@@ -63,8 +63,8 @@ Loop &addAlternative(Loop &L, Value *Guard, LoopInfo &Loops,
   return *Fallback;
 }
 
-void markAsFallback(Loop &L) {
-  for (Loop *Part : L.getLoopsInPreorder()) {
+void addFallback(Loop &L, Value *Guard, LoopInfo &Loops, DominatorTree &DT) {
+  for (Loop *Part : addAlternative(L, Guard, Loops, DT).getLoopsInPreorder()) {
     addStringMetadataToLoop(Part, FallbackLoopTag.data(), 1);
     Part->setLoopAlreadyUnrolled();
   }

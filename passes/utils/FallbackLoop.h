@@ -20,8 +20,9 @@ bool prepareForCopy(llvm::Loop &L, llvm::LoopInfo &Loops,
 llvm::Loop &addAlternative(llvm::Loop &L, llvm::Value *Guard,
                            llvm::LoopInfo &Loops, llvm::DominatorTree &DT);
 
-/// Marks \p L and the loops in it as not worth any more work.
-void markAsFallback(llvm::Loop &L);
+/// The same, with a copy that is not worth any more work.
+void addFallback(llvm::Loop &L, llvm::Value *Guard, llvm::LoopInfo &Loops,
+                 llvm::DominatorTree &DT);
 
 } // namespace ptxforge
 

@@ -3,7 +3,7 @@
 
 target triple = "nvptx64-nvidia-cuda"
 
-; Sizes below 2^31 get a body in 32 bits. The other one is not unrolled.
+; Sizes below 2^31 get a body in 32 bits.
 ; CHECK-LABEL: @search(
 ; CHECK:       [[SMALL:%.*]] = icmp ule i64 %{{.*}}, 2147483647
 ; CHECK-NEXT:  br i1 [[SMALL]], label %small, label %small.large
@@ -12,7 +12,6 @@ target triple = "nvptx64-nvidia-cuda"
 ; CHECK:       br i1 %{{.*}}, label %loop, label %done{{$}}
 ; CHECK:       {{^}}loop.large:
 ; CHECK:       lshr i64
-; CHECK:       label %done.large, !llvm.loop [[FALLBACK:![0-9]+]]
 define internal void @search(ptr %table, i64 %first, i64 %last, ptr %out) noinline {
 entry:
   %back = sub i64 0, %first
@@ -233,6 +232,3 @@ define i64 @frozen(i32 %a, i32 %b) {
   %quotient = udiv i64 %fixed, 7
   ret i64 %quotient
 }
-
-; CHECK: [[FALLBACK]] = distinct !{[[FALLBACK]], [[TAG:![0-9]+]],
-; CHECK: [[TAG]] = !{!"ptxforge.loop.fallback"
