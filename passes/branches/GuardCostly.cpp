@@ -167,14 +167,13 @@ static bool hoistChoices(Instruction &Costly, const Loop *L) {
 bool guardCostly(Function &F, FunctionAnalysisManager &FAM) {
   SmallVector<Instruction *> Found(
       make_pointer_range(make_filter_range(instructions(F), isCostly)));
-  bool Changed = false;
-  erase_if(Found, [&](Instruction *I) {
-    bool Hoisted = hoistChoices(
-        *I, FAM.getResult<LoopAnalysis>(F).getLoopFor(I->getParent()));
-    Changed |= Hoisted;
-    return Hoisted;
-  });
+  SmallVector<Instruction *> Left;
   for (Instruction *I : Found)
+    if (!hoistChoices(
+            *I, FAM.getResult<LoopAnalysis>(F).getLoopFor(I->getParent())))
+      Left.push_back(I);
+  bool Changed = Left.size() < Found.size();
+  for (Instruction *I : Left)
     Changed |= guard(*I, FAM.getResult<DominatorTreeAnalysis>(F));
   return Changed;
 }

@@ -65,19 +65,19 @@ static Value *emitAligned(const MapVector<Value *, HostBuffer> &Buffers,
   return B.CreateIsNull(Stray);
 }
 
-/// The blocks of \p F, the first in front. If it has a second body already,
-/// those of the usual one.
+/// The blocks that only the usual body of \p F has, the first in front. None if
+/// it shares one in which threads may wait for each other.
 static SmallVector<BasicBlock *> usualBody(Function &F,
                                            const DominatorTree &DT) {
-  if (BasicBlock *First = usualStart(F)) {
-    auto Blocks = to_vector(ReversePostOrderTraversal<BasicBlock *>(First));
-    if (all_of(Blocks, [&](BasicBlock *BB) {
-          return DT.dominates(First, BB) || isDeadEnd(*BB) ||
-                 isa<ReturnInst>(BB->front());
-        }))
-      return Blocks;
+  BasicBlock *First = &usualStart(F);
+  SmallVector<BasicBlock *> Blocks;
+  for (BasicBlock *BB : ReversePostOrderTraversal<BasicBlock *>(First)) {
+    if (DT.dominates(First, BB))
+      Blocks.push_back(BB);
+    else if (!succ_empty(BB) || !all_of(*BB, canPartWarp))
+      return {};
   }
-  return to_vector(ReversePostOrderTraversal<Function *>(&F));
+  return Blocks;
 }
 
 bool alignRecords(Function &F, FunctionAnalysisManager &FAM) {
@@ -85,11 +85,7 @@ bool alignRecords(Function &F, FunctionAnalysisManager &FAM) {
   constexpr uint64_t MaxSize = 4000, CostOfAccess = 64;
   if (!isKernel(F) || F.hasOptSize() || F.getInstructionCount() > MaxSize)
     return false;
-  const DominatorTree &DT = FAM.getResult<DominatorTreeAnalysis>(F);
-  SmallVector<BasicBlock *> Body = usualBody(F, DT);
-  erase_if(Body, [&, First = Body.front()](BasicBlock *BB) {
-    return !DT.dominates(First, BB);
-  });
+  auto Body = usualBody(F, FAM.getResult<DominatorTreeAnalysis>(F));
   auto All = findNeighbours(Body);
   if (none_of(All, lieClose) || !all_of(instructions(F), canBeCopied))
     return false;

@@ -9,12 +9,12 @@
 
 #include "passes/Passes.h"
 #include "passes/kernel/Transfers.h"
-#include "passes/utils/Branches.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/Divergence.h"
 #include "passes/utils/FallbackLoop.h"
 #include "passes/utils/IRUtils.h"
 #include "passes/utils/Intrinsics.h"
+#include "passes/utils/Tail.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/LoopIterator.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
@@ -169,14 +169,13 @@ bool alignRows(Function &F, FunctionAnalysisManager &FAM) {
   Planner Rows(F, SE);
   SmallVector<Plan, 0> Plans;
   // What align-records has found unaligned is not worth another try.
-  BasicBlock *Usual = likelySuccessor(F.front());
+  BasicBlock &Usual = usualStart(F);
   bool Changed = false;
   for (Loop *L : Loops.getLoopsInPreorder()) {
-    std::optional<Plan> P =
-        Plans.size() < MaxCopies && mayGetCopy(*L) &&
-                (!Usual || DT.dominates(Usual, L->getHeader()))
-            ? Rows.plan(*L, Loops)
-            : std::nullopt;
+    std::optional<Plan> P = Plans.size() < MaxCopies && mayGetCopy(*L) &&
+                                    DT.dominates(&Usual, L->getHeader())
+                                ? Rows.plan(*L, Loops)
+                                : std::nullopt;
     Changed |= P.has_value();
     if (P && P->Needed.empty())
       for_each(P->Accesses, std::mem_fn(&Neighbours::relyOnHope));

@@ -8,7 +8,7 @@ ptxforge_add_sources(ptxforge_passes
   JoinLoops.cpp
   JoinReductions.cpp
   LeadingLoop.cpp
-  MostRounds.cpp
+  LoopCounts.cpp
   NarrowIndices.cpp
   NarrowIntegers.cpp
   NarrowPlan.cpp

@@ -194,14 +194,17 @@ static bool tryNarrowWay(Function &F, FunctionAnalysisManager &FAM) {
 }
 
 bool narrowIndices(Function &F, FunctionAnalysisManager &FAM) {
+  // With loops, it has had its chance of a body for small sizes.
+  bool MayTestSizes = all_of(FAM.getResult<LoopAnalysis>(F), isFallback) &&
+                      usualStart(F).isEntryBlock();
   bool HasWay = tryNarrowWay(F, FAM);
   dropTag(F, ShortcutTag);
-  if (HasWay)
-    FAM.invalidate(F, PreservedAnalyses::none());
-  // With loops, it has had its chance of a second body.
-  else if (all_of(FAM.getResult<LoopAnalysis>(F), isFallback) && !usualStart(F))
-    return narrowIntegers(F, FAM);
-  return NarrowPlan(F, {}, FAM).carryOut() || HasWay;
+  if (!HasWay)
+    return MayTestSizes ? narrowIntegers(F, FAM)
+                        : NarrowPlan(F, {}, FAM).carryOut();
+  FAM.invalidate(F, PreservedAnalyses::none());
+  NarrowPlan(F, {}, FAM).carryOut();
+  return true;
 }
 
 } // namespace ptxforge

@@ -11,6 +11,7 @@
 #include "passes/loops/Sizes.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -21,6 +22,7 @@ namespace ptxforge {
 static bool mayGetSecondBody(Function &F) {
   constexpr unsigned MaxSize = 4000;
   return !F.hasOptSize() && F.getInstructionCount() <= MaxSize &&
+         size_t(range_size(depth_first(&F))) == F.size() &&
          all_of(instructions(F), [&](const Instruction &I) {
            return canBeCopied(I) && (isKernel(F) || canPartWarp(I));
          });

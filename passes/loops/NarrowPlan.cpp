@@ -20,6 +20,7 @@ NarrowPlan::NarrowPlan(Function &F, ArrayRef<Value *> Small,
     uint64_t Weight = weightOf(*BB, Loops);
     for (Instruction &I : *BB) {
       Work += Weight;
+      addUndefined(I, Ranges);
       if (Ranges.isWordFreeze(I))
         Fitting.emplace_back(&I, false);
       else if (Weight)
@@ -27,6 +28,14 @@ NarrowPlan::NarrowPlan(Function &F, ArrayRef<Value *> Small,
     }
   }
   keepCountersWhole(Loops);
+}
+
+void NarrowPlan::addUndefined(Instruction &I, ValueRanges &Ranges) {
+  for (Use &U : I.operands())
+    if (isa<UndefValue>(U) && !isa<PoisonValue>(U) &&
+        U->getType()->isIntegerTy() && I.getType()->isIntegerTy() &&
+        !(isa<PHINode>(I) && Ranges.at(&I, I.getParent()).isFullSet()))
+      Undefined.push_back(&U);
 }
 
 /// A counter that changed its width in each round could not be counted.
@@ -37,6 +46,8 @@ void NarrowPlan::keepCountersWhole(const LoopInfo &Loops) {
       BinaryOperator *Next = nullptr;
       if (Value *Start = nullptr, *Step = nullptr;
           matchSimpleRecurrence(&Phi, Next, Start, Step) &&
+          is_contained({Instruction::Add, Instruction::Sub},
+                       Next->getOpcode()) &&
           Narrowed.contains(&Phi) != Narrowed.contains(Next)) {
         Narrowed.erase(&Phi);
         Narrowed.erase(Next);
@@ -86,6 +97,8 @@ unsigned NarrowPlan::add(Instruction &I, ValueRanges &Ranges) {
 }
 
 bool NarrowPlan::carryOut() const {
+  for (Use *U : Undefined)
+    U->set(Constant::getNullValue(U->get()->getType()));
   for (auto [U, IsSigned] : Factors) {
     IRBuilder<> B(cast<Instruction>(U->getUser()));
     U->set(B.CreateIntCast(lowHalf(*U, B), B.getInt64Ty(), IsSigned));
@@ -94,7 +107,8 @@ bool NarrowPlan::carryOut() const {
     replaceAndErase(*I, ConstantInt::getBool(I->getType(), Holds));
   for (auto [I, IsSigned] : Fitting)
     narrow(*I, IsSigned);
-  return !Factors.empty() || !Settled.empty() || !Fitting.empty();
+  return !Undefined.empty() || !Factors.empty() || !Settled.empty() ||
+         !Fitting.empty();
 }
 
 } // namespace ptxforge

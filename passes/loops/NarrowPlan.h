@@ -33,6 +33,7 @@ public:
 private:
   unsigned add(llvm::Instruction &I, ValueRanges &Ranges);
   unsigned addFactors(llvm::Instruction &Product, ValueRanges &Ranges);
+  void addUndefined(llvm::Instruction &I, ValueRanges &Ranges);
   void keepCountersWhole(const llvm::LoopInfo &Loops);
 
   /// The instructions that 32 bits will do for, and whether each has a sign.
@@ -41,6 +42,8 @@ private:
   llvm::SmallVector<std::pair<llvm::Use *, bool>> Factors;
   /// Comparisons that can go only one way, and which.
   llvm::SmallVector<std::pair<llvm::Instruction *, bool>> Settled;
+  /// What the ranges have taken for zero.
+  llvm::SmallVector<llvm::Use *> Undefined;
   uint64_t Saved = 0, Work = 0;
 };
 

@@ -53,11 +53,12 @@ static const Loop *loopOfDivisor(Instruction &I, FunctionAnalysisManager &FAM) {
     return nullptr;
   // The backend divides small numbers of 64 bits as 32, and counters are small.
   auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(*I.getFunction());
-  if (T->isIntegerTy(64) &&
-      !SCEVExprContains(SE.getSCEV(I.getOperand(0)), [&](const SCEV *S) {
-        return isa<SCEVUnknown>(S) && !SE.isLoopInvariant(S, L) &&
-               S->getType() == T;
-      }))
+  if (const SCEV *Dividend = SE.getSCEV(I.getOperand(0));
+      T->isIntegerTy(64) && (SE.getUnsignedRangeMax(Dividend).isIntN(32) ||
+                             !SCEVExprContains(Dividend, [&](const SCEV *S) {
+                               return isa<SCEVUnknown>(S) &&
+                                      !SE.isLoopInvariant(S, L);
+                             })))
     return nullptr;
   while (L->getParentLoop() &&
          L->getParentLoop()->isLoopInvariant(I.getOperand(1)))

@@ -5,7 +5,6 @@
 // on the way, or that it grows only so much in each of so many rounds.
 
 #include "passes/loops/ValueRanges.h"
-#include "passes/loops/MostRounds.h"
 #include "passes/utils/Checks.h"
 #include "passes/utils/RangesAt.h"
 #include "llvm/ADT/MapVector.h"
@@ -65,7 +64,7 @@ static SmallSetVector<Value *, 32> findFollowed(Function &F,
 ValueRanges::ValueRanges(Function &F, ArrayRef<Value *> Small,
                          FunctionAnalysisManager &FAM)
     : Loops(FAM.getResult<LoopAnalysis>(F)),
-      SE(FAM.getResult<ScalarEvolutionAnalysis>(F)),
+      Counts(FAM.getResult<ScalarEvolutionAnalysis>(F)),
       Tested(F, FAM.getResult<DominatorTreeAnalysis>(F)),
       Given(from_range, Small) {
   for (Value *V : Small)
@@ -95,7 +94,7 @@ void ValueRanges::update(Instruction &I) {
     WordFreezes.insert(&I);
   auto *Phi = dyn_cast<PHINode>(&I);
   Known.insert_or_assign(&I, Phi ? resultOfPhi(*Phi)
-                                 : resultAt(I, {I.getParent()}, /*Depth=*/2));
+                                 : resultAt(I, {I.getParent()}, MaxDepth));
 }
 
 bool ValueRanges::leadsBack(const BasicBlock *From,
@@ -141,7 +140,6 @@ void ValueRanges::settle(ArrayRef<Instruction *> Nest) {
 ConstantRange ValueRanges::anywhere(Value *V) const {
   if (auto *Number = dyn_cast<ConstantInt>(V))
     return Number->getValue();
-  // What is left undefined may as well be zero.
   if (isa<UndefValue>(V))
     return APInt::getZero(bitsOf(V));
   auto Found = Known.find(V);
@@ -160,7 +158,7 @@ ConstantRange ValueRanges::at(Value *V, Place Where, unsigned Depth) {
     if (!Tested.holds(F, Where.Block, Where.Next))
       continue;
     ConstantRange Other =
-        Depth ? at(F.Other, Where, Depth - 1) : anywhere(F.Other);
+        Depth == MaxDepth ? at(F.Other, Where, Depth - 1) : anywhere(F.Other);
     Range =
         Range.zextOrTrunc(Other.getBitWidth())
             .intersectWith(ConstantRange::makeAllowedICmpRegion(F.Is, Other),
@@ -253,9 +251,11 @@ ConstantRange ValueRanges::resultAt(Instruction &I, Place Where,
 }
 
 ConstantRange ValueRanges::resultOfPhi(PHINode &Phi, bool OnEntry) {
-  if (auto Start = startOfSearch(Phi))
-    return at(Start->first, Phi.getParent())
-        .add(upTo(at(Start->second, Phi.getParent())));
+  if (auto Start = startOfSearch(Phi)) {
+    // The size may be poison, and the base never move.
+    ConstantRange Base = at(Start->first, Phi.getParent());
+    return Base.unionWith(Base.add(upTo(at(Start->second, Phi.getParent()))));
+  }
   ConstantRange All = ConstantRange::getEmpty(bitsOf(&Phi));
   for (auto [V, From] : zip(Phi.incoming_values(), Phi.blocks()))
     if (Places.contains(From) && !(OnEntry && leadsBack(From, Phi.getParent())))
@@ -302,7 +302,7 @@ ConstantRange ValueRanges::boundOfCounter(PHINode &Counter) {
   if (Step.isFullSet())
     return Unknown;
   auto OnEntry = [&](Value *V) { return at(V, Entry, L->getHeader()); };
-  std::optional<uint64_t> Rounds = mostRounds(*L, SE, OnEntry);
+  std::optional<uint64_t> Rounds = Counts.mostRounds(*L, OnEntry);
   if (!Rounds || !isUIntN(bitsOf(&Counter), *Rounds))
     return Unknown;
   ConstantRange Total = Step.unionWith(APInt::getZero(bitsOf(&Counter)))

@@ -2,6 +2,7 @@
 #define PTXFORGE_PASSES_LOOPS_VALUERANGES_H
 
 #include "passes/Passes.h"
+#include "passes/loops/LoopCounts.h"
 #include "passes/loops/TestedValues.h"
 #include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/IR/ConstantRange.h"
@@ -11,7 +12,6 @@ class Instruction;
 class Loop;
 class LoopInfo;
 class PHINode;
-class ScalarEvolution;
 } // namespace llvm
 
 namespace ptxforge {
@@ -21,7 +21,8 @@ llvm::ConstantRange unsignedWords();
 llvm::ConstantRange signedWords();
 llvm::ConstantRange smallWords();
 
-/// The ranges of a function's integers, unless they are poison.
+/// The ranges of a function's integers, unless they are poison. They take
+/// `undef` for zero.
 class ValueRanges {
 public:
   /// Takes the 64-bit values \p Small to be among smallWords().
@@ -31,7 +32,7 @@ public:
   /// The range of \p V in \p BB, and on the way from there to \p Next.
   llvm::ConstantRange at(llvm::Value *V, const llvm::BasicBlock *BB,
                          const llvm::BasicBlock *Next = nullptr) {
-    return at(V, {BB, Next}, /*Depth=*/2);
+    return at(V, {BB, Next}, MaxDepth);
   }
 
   /// A freeze may turn poison into any number. If its operand is otherwise a
@@ -41,6 +42,9 @@ public:
   }
 
 private:
+  /// How many steps back a range is worked out anew for a place.
+  static constexpr unsigned MaxDepth = 2;
+
   struct Place {
     const llvm::BasicBlock *Block, *Next = nullptr;
   };
@@ -62,7 +66,7 @@ private:
   void settle(llvm::ArrayRef<llvm::Instruction *> Nest);
 
   const llvm::LoopInfo &Loops;
-  llvm::ScalarEvolution &SE;
+  LoopCounts Counts;
   TestedValues Tested;
   llvm::SmallPtrSet<llvm::Value *, 8> Given;
   /// The place of each block in reverse post-order.

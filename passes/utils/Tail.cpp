@@ -1,6 +1,5 @@
 #include "passes/utils/Tail.h"
 #include "passes/utils/Branches.h"
-#include "passes/utils/Checks.h"
 #include "passes/utils/IRUtils.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/IRBuilder.h"
@@ -10,6 +9,9 @@
 using namespace llvm;
 
 namespace ptxforge {
+
+/// Tags the branch between two bodies.
+static constexpr StringLiteral BodiesTag = "ptxforge.bodies";
 
 static BasicBlock *copyTail(const Tail &Blocks, StringRef Suffix) {
   ValueToValueMapTy Copies;
@@ -45,14 +47,19 @@ addSecondBody(Instruction &Start, StringRef Name, StringRef CopySuffix,
       *Head.getTerminator(),
       B.CreateCondBr(Test, Body, Copy,
                      MDBuilder(B.getContext()).createLikelyBranchWeights()));
+  Head.getTerminator()->setMetadata(BodiesTag, MDNode::get(B.getContext(), {}));
   return *Copy;
 }
 
-BasicBlock *usualStart(Function &F) {
-  BasicBlock *First = likelySuccessor(F.front());
-  return First && First->getSinglePredecessor() && !findCheck(F.front())
-             ? First
-             : nullptr;
+BasicBlock &usualStart(Function &F) {
+  BasicBlock *Start = &F.front();
+  while (BasicBlock *Next = likelySuccessor(*Start)) {
+    if (!Start->getTerminator()->hasMetadata(BodiesTag) ||
+        !Next->getSinglePredecessor())
+      break;
+    Start = Next;
+  }
+  return *Start;
 }
 
 void moveOutOfTail(Value *V, const Tail &Blocks, Instruction &Place) {

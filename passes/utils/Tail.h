@@ -26,9 +26,8 @@ llvm::BasicBlock &addSecondBody(
     llvm::function_ref<llvm::Value *(llvm::IRBuilderBase &, const Tail &)>
         EmitTest);
 
-/// If \p F starts by choosing between two bodies, the first block of the one
-/// that it nearly always takes.
-llvm::BasicBlock *usualStart(llvm::Function &F);
+/// The first block of \p F, or of the usual one of its bodies.
+llvm::BasicBlock &usualStart(llvm::Function &F);
 
 /// Moves \p V and what it is made of before \p Place, as far as they are in
 /// \p Blocks. They must be safe to run there.

@@ -128,7 +128,7 @@ failed:
 ; CHECK:       store i32 1, ptr %to, align 4
 define ptx_kernel void @two_bodies(ptr %to, i1 %small) {
   %to.1 = getelementptr i8, ptr %to, i64 4
-  br i1 %small, label %usual, label %rare, !prof !{!"branch_weights", i32 2000, i32 1}
+  br i1 %small, label %usual, label %rare, !prof !{!"branch_weights", i32 2000, i32 1}, !ptxforge.bodies !{}
 usual:
   store i32 1, ptr %to
   store i32 2, ptr %to.1
@@ -139,4 +139,26 @@ rare:
   br label %done
 done:
   ret void
+}
+
+; Threads that have parted on a likely branch must meet at one barrier.
+; CHECK-LABEL: @parted(
+; CHECK-NEXT:  ptrtoint
+define ptx_kernel void @parted(ptr %to, i32 %n) {
+  %thread = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %inside = icmp ult i32 %thread, %n
+  br i1 %inside, label %work, label %meet, !prof !{!"branch_weights", i32 2000, i32 1}
+work:
+  %to.1 = getelementptr i8, ptr %to, i64 4
+  store i32 1, ptr %to
+  store i32 2, ptr %to.1
+  %first = icmp eq i32 %thread, 0
+  br i1 %first, label %more, label %meet
+more:
+  store volatile i32 3, ptr %to
+  br label %meet
+meet:
+  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  call void @llvm.nvvm.exit()
+  unreachable
 }

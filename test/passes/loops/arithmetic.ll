@@ -124,3 +124,28 @@ define ptx_kernel void @comparisons(ptr %p, i64 %a, i64 %b, i64 %n, i32 %c, i32 
   store volatile i1 %narrow, ptr %p
   ret void
 }
+
+; The product of two words is no counter, and gets a reciprocal too.
+; REM-LABEL: @squares(
+; REM:       udiv i64 -1,
+; REM-NOT:   urem
+; VALUES: squares fffffffb 10000 -> 19
+define ptx_kernel void @squares(ptr %in, ptr %out) {
+entry:
+  %in.1 = getelementptr i32, ptr %in, i64 1
+  %short = load i32, ptr %in
+  %first = load i32, ptr %in.1
+  %modulus = zext i32 %short to i64
+  br label %loop
+loop:
+  %x = phi i32 [%first, %entry], [%next, %loop]
+  %wide = zext i32 %x to i64
+  %square = mul i64 %wide, %wide
+  %rest = urem i64 %square, %modulus
+  %next = trunc i64 %rest to i32
+  %again = icmp ult i32 %next, 9
+  br i1 %again, label %loop, label %done
+done:
+  store i32 %next, ptr %out
+  ret void
+}

@@ -196,39 +196,3 @@ loop:
 done:
   ret void
 }
-
-; The bits that are set in an undefined number count.
-; CHECK-LABEL: @tagged(
-; CHECK:       %is.set = icmp eq i64
-; VALUES: tagged 3 -> 3 0
-define ptx_kernel void @tagged(ptr %in, ptr %out) {
-entry:
-  br label %loop
-loop:
-  %old = phi i64 [undef, %entry], [%new, %loop]
-  %byte = load volatile i8, ptr %in
-  %tag = zext i8 %byte to i64
-  %high = shl i64 %tag, 40
-  %rest = and i64 %old, 4294967295
-  %new = or i64 %rest, %high
-  %field = and i64 %new, -4294967296
-  %is.set = icmp eq i64 %field, 3298534883328
-  br i1 %is.set, label %done, label %loop
-done:
-  store i64 %tag, ptr %out
-  ret void
-}
-
-; A frozen word may have been poison, so it is made a word before it counts as
-; one.
-; CHECK-LABEL: @frozen(
-; CHECK:       [[FIXED:%.*]] = freeze i32
-; CHECK:       udiv i32 [[FIXED]], 7
-define i64 @frozen(i32 %a, i32 %b) {
-  %wide.a = zext i32 %a to i64
-  %wide.b = zext i32 %b to i64
-  %gap = sub nuw i64 %wide.a, %wide.b
-  %fixed = freeze i64 %gap
-  %quotient = udiv i64 %fixed, 7
-  ret i64 %quotient
-}

@@ -1,31 +1,41 @@
 // Scalar evolution has a formula for a loop's count, but knows little of the
 // values in it. This works the formula out on better ranges.
 
-#include "passes/loops/MostRounds.h"
+#include "passes/loops/LoopCounts.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 
 using namespace llvm;
 
 namespace ptxforge {
-namespace {
 
-struct Evaluator {
+struct LoopCounts::Evaluator {
   ConstantRange of(const SCEV *S);
   ConstantRange ofParts(const SCEV *S);
   std::optional<ConstantRange> ofDifference(const SCEVAddExpr &Sum);
+  std::optional<ConstantRange> ofCounter(const SCEVAddRecExpr &Counter);
 
-  const Loop &L;
+  LoopCounts &Counts;
   ScalarEvolution &SE;
-  function_ref<ConstantRange(Value *)> OnEntry;
+  const Loop &L;
+  Ranges OnEntry;
   unsigned Budget = 32; ///< Expressions share operands, and may be huge.
 };
 
-} // namespace
+bool LoopCounts::isBelowOnEntry(const Loop &L, const SCEV *Start,
+                                const SCEV *End) {
+  // Each question goes through all the branches above the loop.
+  constexpr size_t MaxQuestions = 64;
+  std::tuple Key(&L, Start, End);
+  if (!Below.contains(Key) && Below.size() < MaxQuestions)
+    Below[Key] = SE.isLoopEntryGuardedByCond(&L, CmpInst::ICMP_ULT, Start, End);
+  return Below.lookup(Key);
+}
 
 /// `end - start - 1` does not wrap, if the loop is entered only when the start
 /// is below the end.
-std::optional<ConstantRange> Evaluator::ofDifference(const SCEVAddExpr &Sum) {
+std::optional<ConstantRange>
+LoopCounts::Evaluator::ofDifference(const SCEVAddExpr &Sum) {
   SmallVector<const SCEV *> Added;
   for (const SCEV *Term : Sum.operands())
     if (!Term->isNonConstantNegative() && !isa<SCEVConstant>(Term))
@@ -33,13 +43,26 @@ std::optional<ConstantRange> Evaluator::ofDifference(const SCEVAddExpr &Sum) {
   if (Added.empty() || Added.size() == Sum.getNumOperands())
     return std::nullopt;
   const SCEV *End = SE.getAddExpr(Added);
-  const SCEV *Start = SE.getMinusSCEV(End, SE.getAddExpr(&Sum, SE.getOne(Sum.getType())));
-  if (!SE.isLoopEntryGuardedByCond(&L, CmpInst::ICMP_ULT, Start, End))
+  const SCEV *Start =
+      SE.getMinusSCEV(End, SE.getAddExpr(&Sum, SE.getOne(Sum.getType())));
+  if (!Counts.isBelowOnEntry(L, Start, End))
     return std::nullopt;
   return ConstantRange::makeAllowedICmpRegion(CmpInst::ICMP_ULT, of(End));
 }
 
-ConstantRange Evaluator::ofParts(const SCEV *S) {
+/// That of an outer loop, as in `for j in 0..i`.
+std::optional<ConstantRange>
+LoopCounts::Evaluator::ofCounter(const SCEVAddRecExpr &Counter) {
+  const SCEV *Count = SE.getSymbolicMaxBackedgeTakenCount(Counter.getLoop());
+  if (!Counter.isAffine() || Count->getSCEVType() == scCouldNotCompute ||
+      Count->getType() != Counter.getType())
+    return std::nullopt;
+  ConstantRange Rounds =
+      ConstantRange::makeAllowedICmpRegion(CmpInst::ICMP_ULE, of(Count));
+  return of(Counter.getStart()).add(of(Counter.getOperand(1)).multiply(Rounds));
+}
+
+ConstantRange LoopCounts::Evaluator::ofParts(const SCEV *S) {
   unsigned Bits = SE.getTypeSizeInBits(S->getType());
   auto Fold = [&](auto Combine) {
     ConstantRange All = of(S->operands().front());
@@ -61,6 +84,9 @@ ConstantRange Evaluator::ofParts(const SCEV *S) {
       return Sum;
     return ofDifference(*cast<SCEVAddExpr>(S))
         .value_or(ConstantRange::getFull(Bits));
+  case scAddRecExpr:
+    return ofCounter(*cast<SCEVAddRecExpr>(S))
+        .value_or(ConstantRange::getFull(Bits));
   case scMulExpr:
     return Fold(&ConstantRange::smul_fast);
   case scUDivExpr:
@@ -79,26 +105,22 @@ ConstantRange Evaluator::ofParts(const SCEV *S) {
   }
 }
 
-ConstantRange Evaluator::of(const SCEV *S) {
+ConstantRange LoopCounts::Evaluator::of(const SCEV *S) {
   ConstantRange Range = SE.getUnsignedRange(S);
   if (Budget == 0 || isa<SCEVConstant>(S) || !S->getType()->isIntegerTy())
     return Range;
   --Budget;
-  // The counter of an outer loop has been tested as a value.
-  if (const auto *Counter = dyn_cast<SCEVAddRecExpr>(S))
-    for (PHINode &Phi : Counter->getLoop()->getHeader()->phis())
-      if (Phi.getType() == S->getType() && SE.getSCEV(&Phi) == S)
-        return OnEntry(&Phi);
   return ofParts(S).intersectWith(Range, ConstantRange::Unsigned);
 }
 
-std::optional<uint64_t>
-mostRounds(const Loop &L, ScalarEvolution &SE,
-           function_ref<ConstantRange(Value *)> OnEntry) {
+std::optional<uint64_t> LoopCounts::mostRounds(const Loop &L, Ranges OnEntry) {
   const SCEV *Count = SE.getSymbolicMaxBackedgeTakenCount(&L);
   if (isa<SCEVCouldNotCompute>(Count))
     return std::nullopt;
-  return Evaluator{L, SE, OnEntry}.of(Count).getUnsignedMax().tryZExtValue();
+  return Evaluator{*this, SE, L, OnEntry}
+      .of(Count)
+      .getUnsignedMax()
+      .tryZExtValue();
 }
 
 } // namespace ptxforge
