@@ -129,6 +129,7 @@ define ptx_kernel void @comparisons(ptr %p, i64 %a, i64 %b, i64 %n, i32 %c, i32 
 ; REM-LABEL: @squares(
 ; REM:       udiv i64 -1,
 ; REM-NOT:   urem
+; PTX-LABEL:  .entry squares(
 ; VALUES: squares fffffffb 10000 -> 19
 define ptx_kernel void @squares(ptr %in, ptr %out) {
 entry:
