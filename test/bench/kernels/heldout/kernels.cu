@@ -1,11 +1,13 @@
 // The twins of src/: the same algorithms and layouts, with int indices, no
 // checks, and __restrict__.
 
-#include "../programs/common.cuh"
+#include "sums.cuh"
 
-#include <climits>
-
+#include "algebra.cuh"
+#include "finance.cuh"
+#include "graphics.cuh"
 #include "graphs.cuh"
+#include "imaging.cuh"
+#include "learning.cuh"
 #include "records.cuh"
-#include "science.cuh"
-#include "signals.cuh"
+#include "simulation.cuh"

@@ -1,215 +1,113 @@
-// Text, dates, prices and puzzles.
+// Tables and text.
 
-struct Census {
-  unsigned valid_bytes, characters, utf16_units, words;
-};
-
-// The length of the first code point, or 0 at a fault.
-__device__ inline int decode(const uint8_t *__restrict__ bytes, int left,
-                             unsigned &code) {
-  unsigned lead = bytes[0], least;
-  int more;
-  if (lead < 0x80) {
-    code = lead;
-    return 1;
-  }
-  if ((lead & 0xe0) == 0xc0)
-    more = 1, code = lead & 0x1f, least = 0x80;
-  else if ((lead & 0xf0) == 0xe0)
-    more = 2, code = lead & 0x0f, least = 0x800;
-  else if ((lead & 0xf8) == 0xf0)
-    more = 3, code = lead & 0x07, least = 0x10000;
-  else
-    return 0;
-  if (more >= left)
-    return 0;
-  for (int k = 1; k <= more; k++) {
-    unsigned byte = bytes[k];
-    if ((byte & 0xc0) != 0x80)
-      return 0;
-    code = code << 6 | (byte & 0x3f);
-  }
-  if (code < least || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
-    return 0;
-  return more + 1;
-}
-
-KERNEL utf8_census(const uint8_t *__restrict__ text,
-                   const int *__restrict__ offsets,
-                   Census *__restrict__ results, int n) {
-  int row = blockIdx.x * blockDim.x + threadIdx.x;
-  if (row >= n)
+// Joins each event to the last reading of its sensor, unless that is too old.
+KERNEL as_of_join(const int *R offsets, const int64_t *R reading_times,
+                  const uint16_t *R sensors, const int64_t *R event_times,
+                  int64_t tolerance, int *R matches, int n) {
+  int event = GLOBAL(x);
+  if (event >= n)
     return;
-  int begin = offsets[row], end = offsets[row + 1], at = begin;
-  Census census = {};
-  bool in_word = false;
-  while (at < end) {
-    unsigned code;
-    int length = decode(text + at, end - at, code);
-    if (length == 0)
-      break;
-    bool blank = (code >= 9 && code <= 13) || code == 0x20 || code == 0xa0 ||
-                 code == 0x3000;
-    census.characters++;
-    census.utf16_units += code > 0xffff ? 2 : 1;
-    if (!blank && !in_word)
-      census.words++;
-    in_word = !blank;
-    at += length;
+  int sensor = sensors[event];
+  int64_t now = event_times[event];
+  int first = offsets[sensor], low = first, high = offsets[sensor + 1];
+  while (low < high) {
+    int middle = (low + high) >> 1;
+    if (reading_times[middle] <= now)
+      low = middle + 1;
+    else
+      high = middle;
   }
-  census.valid_bytes = at - begin;
-  results[row] = census;
+  bool found = low > first && now - reading_times[low - 1] <= tolerance;
+  matches[event] = found ? low - 1 : -1;
 }
 
-struct Transition {
-  long long at;
-  int offset;
-  unsigned summer;
-};
+DEVICE uint64_t scramble(uint64_t key) {
+  key = (key ^ key >> 30) * 0xbf58476d1ce4e5b9;
+  key = (key ^ key >> 27) * 0x94d049bb133111eb;
+  return key ^ key >> 31;
+}
 
-struct Civil {
-  int16_t year;
-  uint8_t month, day, hour, minute, second, weekday;
-};
-
-KERNEL local_calendar(const long long *__restrict__ times,
-                      const Transition *__restrict__ zone, int transitions,
-                      Civil *__restrict__ civil, int n) {
-  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n;
-       i += gridDim.x * blockDim.x) {
-    long long time = times[i];
-    int low = 0, high = transitions;
-    while (low < high) {
-      int middle = (low + high) >> 1;
-      if (zone[middle].at <= time)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-    long long local = time + (low > 0 ? zone[low - 1].offset : 0);
-    int days = local / 86400, rest = local % 86400;
-    if (rest < 0)
-      rest += 86400, days--;
-    unsigned seconds = rest;
-    int shifted = days + 719468;
-    int era = (shifted >= 0 ? shifted : shifted - 146096) / 146097;
-    unsigned of_era = shifted - era * 146097;
-    unsigned year =
-        (of_era - of_era / 1460 + of_era / 36524 - of_era / 146096) / 365;
-    unsigned of_year = of_era - (365 * year + year / 4 - year / 100);
-    unsigned from_march = (5 * of_year + 2) / 153;
-    unsigned month = from_march < 10 ? from_march + 3 : from_march - 9;
-    int weekday = (days + 4) % 7;
-    Civil out;
-    out.year = (int)year + era * 400 + (month <= 2);
-    out.month = month;
-    out.day = of_year - (153 * from_march + 2) / 5 + 1;
-    out.hour = seconds / 3600;
-    out.minute = seconds / 60 % 60;
-    out.second = seconds % 60;
-    out.weekday = weekday < 0 ? weekday + 7 : weekday;
-    civil[i] = out;
+// HyperLogLog sketches of the distinct keys of each group.
+KERNEL distinct_keys(const uint64_t *R values, const uint8_t *R validity,
+                     const uint16_t *R groups, int precision,
+                     unsigned *R sketches, int n) {
+  for (int row = GLOBAL(x); row < n; row += gridDim.x * blockDim.x) {
+    if (!(validity[row >> 3] >> (row & 7) & 1))
+      continue;
+    uint64_t hash = scramble(values[row]);
+    int slot = (groups[row] << precision) + (int)(hash >> (64 - precision));
+    unsigned zeros = min(__clzll(hash << precision), 64 - precision);
+    atomicMax(&sketches[slot], zeros + 1);
   }
 }
 
-struct Strategy {
-  int fast, slow, stop, fee;
-};
-
-struct Report {
-  int profit, drawdown;
-};
-
-KERNEL backtest(const int *__restrict__ prices, int days,
-                const Strategy *__restrict__ strategies,
-                Report *__restrict__ reports, int count, int assets) {
-  int which = blockIdx.x * blockDim.x + threadIdx.x;
-  int asset = blockIdx.y * blockDim.y + threadIdx.y;
-  if (which >= count || asset >= assets)
-    return;
-  Strategy s = strategies[which];
-  prices += asset * days;
-  int fast_sum = 0, slow_sum = 0;
-  for (int day = s.slow - s.fast; day < s.slow; day++)
-    fast_sum += prices[day];
-  for (int day = 0; day < s.slow; day++)
-    slow_sum += prices[day];
-  enum { FLAT, LONG, SHORT } position = FLAT;
-  Report report = {};
-  int peak = 0, entry = 0, extreme = 0;
-  for (int day = s.slow; day < days; day++) {
-    int price = prices[day], gain = 0;
-    fast_sum += price - prices[day - s.fast];
-    slow_sum += price - prices[day - s.slow];
-    bool rising = fast_sum * s.slow > slow_sum * s.fast, close = false;
-    if (position == FLAT) {
-      position = rising ? LONG : SHORT;
-      entry = extreme = price;
-    } else if (position == LONG) {
-      extreme = max(extreme, price);
-      close = !rising || extreme - price > s.stop;
-      gain = price - entry;
-    } else {
-      extreme = min(extreme, price);
-      close = rising || price - extreme > s.stop;
-      gain = entry - price;
-    }
-    if (close) {
-      position = FLAT;
-      report.profit += gain - s.fee;
-      peak = max(peak, report.profit);
-      report.drawdown = max(report.drawdown, peak - report.profit);
-    }
-  }
-  reports[asset * count + which] = report;
+DEVICE int sextet(int symbol) {
+  if (symbol >= 'A' && symbol <= 'Z')
+    return symbol - 'A';
+  if (symbol >= 'a' && symbol <= 'z')
+    return symbol - 'a' + 26;
+  if (symbol >= '0' && symbol <= '9')
+    return symbol - '0' + 52;
+  return symbol == '+' ? 62 : symbol == '/' ? 63 : -1;
 }
 
-struct Board {
-  uint8_t cells[9][9];
-};
-
-struct Taken {
-  uint16_t rows[9], columns[9], boxes[9];
-
-  __device__ void mark(int row, int column, int digit) {
-    uint16_t bit = 1 << (digit - 1);
-    rows[row] |= bit;
-    columns[column] |= bit;
-    boxes[row / 3 * 3 + column / 3] |= bit;
+DEVICE bool decode_group(const uint8_t *symbols, uint8_t *bytes) {
+  unsigned bits = 0;
+  for (int k = 0; k < 4; k++) {
+    int value = sextet(symbols[k]);
+    if (value < 0)
+      return false;
+    bits = bits << 6 | value;
   }
+  bytes[0] = bits >> 16;
+  bytes[1] = bits >> 8;
+  bytes[2] = bits;
+  return true;
+}
 
-  __device__ unsigned candidates(int row, int column) const {
-    return ~(rows[row] | columns[column] | boxes[row / 3 * 3 + column / 3]) &
-           0x1ff;
-  }
-};
+// Decodes Base64 without padding, and counts the groups that are invalid.
+KERNEL base64_decode(const uint8_t *R text, uint8_t *R decoded,
+                     unsigned *R errors, int n) {
+  for (int group = GLOBAL(x); group < n; group += gridDim.x * blockDim.x)
+    if (!decode_group(text + 4 * group, decoded + 3 * group))
+      atomicAdd(errors, 1u);
+}
 
-KERNEL sudoku_singles(const Board *__restrict__ puzzles,
-                      Board *__restrict__ filled, int n) {
-  int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i >= n)
-    return;
-  Board board = puzzles[i];
-  Taken taken = {};
-  for (int row = 0; row < 9; row++)
-    for (int column = 0; column < 9; column++)
-      if (board.cells[row][column])
-        taken.mark(row, column, board.cells[row][column]);
-  bool progress = true;
-  while (progress) {
-    progress = false;
-    for (int row = 0; row < 9; row++)
-      for (int column = 0; column < 9; column++) {
-        if (board.cells[row][column])
-          continue;
-        unsigned candidates = taken.candidates(row, column);
-        if (__popc(candidates) == 1) {
-          int digit = __ffs(candidates);
-          board.cells[row][column] = digit;
-          taken.mark(row, column, digit);
-          progress = true;
-        }
+DEVICE float jaro(const uint8_t *a, int m, const uint8_t *b, int n) {
+  int reach = max(max(m, n) / 2 - 1, 0);
+  unsigned in_a = 0, in_b = 0;
+  for (int i = 0; i < m; i++) {
+    uint8_t letter = a[i];
+    for (int j = max(i - reach, 0), end = min(n, i + reach + 1); j < end; j++)
+      if (b[j] == letter && !(in_b >> j & 1)) {
+        in_a |= 1u << i;
+        in_b |= 1u << j;
+        break;
       }
   }
-  filled[i] = board;
+  if (!in_a)
+    return 0;
+  float common = __popc(in_a);
+  int unequal = 0;
+  for (; in_a; in_a &= in_a - 1, in_b &= in_b - 1)
+    unequal += a[__ffs(in_a) - 1] != b[__ffs(in_b) - 1];
+  return (common / m + common / n + (common - unequal / 2) / common) / 3;
+}
+
+// The Jaro-Winkler similarity of the first names to all.
+KERNEL name_similarity(const int *R offsets, const uint8_t *R letters,
+                       float *R scores, int names, int queries) {
+  int candidate = GLOBAL(x), query = GLOBAL(y);
+  if (candidate >= names || query >= queries)
+    return;
+  const uint8_t *a = letters + offsets[query],
+                *b = letters + offsets[candidate];
+  int m = offsets[query + 1] - offsets[query];
+  int n = offsets[candidate + 1] - offsets[candidate];
+  int prefix = 0, longest = min(min(m, n), 4);
+  while (prefix < longest && a[prefix] == b[prefix])
+    prefix++;
+  float similarity = jaro(a, m, b, n);
+  scores[query * names + candidate] =
+      similarity + 0.1f * prefix * (1 - similarity);
 }

@@ -12,7 +12,7 @@
 #define GLOBAL(axis) (blockIdx.axis * blockDim.axis + threadIdx.axis)
 constexpr unsigned ALL = 0xffffffffu;
 
-DEVICE float warp_sum(float v) {
+template <class T> DEVICE T warp_sum(T v) {
   for (int bits = 16; bits > 0; bits >>= 1)
     v += __shfl_xor_sync(ALL, v, bits);
   return v;
@@ -31,4 +31,7 @@ DEVICE float3 operator*(float3 a, float s) {
 }
 DEVICE float dot(float3 a, float3 b) {
   return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+DEVICE float3 cross(float3 a, float3 b) {
+  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }

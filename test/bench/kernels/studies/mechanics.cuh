@@ -1,7 +1,3 @@
-DEVICE float3 cross(float3 a, float3 b) {
-  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
 DEVICE float length(float3 a) { return sqrtf(dot(a, a)); }
 
 struct Quaternion {

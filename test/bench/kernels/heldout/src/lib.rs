@@ -3,10 +3,14 @@
 
 #![no_std]
 
+pub mod algebra;
+pub mod finance;
+pub mod graphics;
 pub mod graphs;
+pub mod imaging;
+pub mod learning;
 pub mod records;
-pub mod science;
-pub mod signals;
+pub mod simulation;
 
 #[cfg(not(feature = "report"))]
 ptxforge::panic_handler!(trap);
