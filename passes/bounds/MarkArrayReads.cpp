@@ -55,8 +55,15 @@ static void tagIteratedReads(Value *Next, Value *End) {
   if (!Cursor || Cursor->getNumIncomingValues() != 2 || !Array ||
       !Array->isInBounds())
     return;
+  // The end of a range may be counted from the start of the whole array.
+  auto StartsArray = [&](Value *First) {
+    auto *Range = dyn_cast<GetElementPtrInst>(First);
+    return First == Array->getPointerOperand() ||
+           (Range && Range->isInBounds() &&
+            Range->getPointerOperand() == Array->getPointerOperand());
+  };
   for (unsigned Entry : {0, 1})
-    if (Cursor->getIncomingValue(Entry) == Array->getPointerOperand() &&
+    if (StartsArray(Cursor->getIncomingValue(Entry)) &&
         Cursor->getIncomingValue(!Entry)->stripInBoundsConstantOffsets() ==
             Cursor)
       for_each(Cursor->users(), tagAsArrayRead);

@@ -5,6 +5,7 @@
 #include "passes/utils/IRUtils.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 
@@ -13,7 +14,8 @@ using namespace llvm;
 namespace ptxforge {
 
 NarrowPlan::NarrowPlan(Function &F, ArrayRef<Value *> Small,
-                       FunctionAnalysisManager &FAM) {
+                       FunctionAnalysisManager &FAM)
+    : SE(FAM.getResult<ScalarEvolutionAnalysis>(F)) {
   const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
   ValueRanges Ranges(F, Small, FAM);
   for (BasicBlock *BB : ReversePostOrderTraversal<Function *>(&F)) {
@@ -74,16 +76,43 @@ unsigned NarrowPlan::addFactors(Instruction &Product, ValueRanges &Ranges) {
   return Factors.size() - Before;
 }
 
+static std::optional<bool> outcomeOf(CmpInst::Predicate Is,
+                                     const ConstantRange &Left,
+                                     const ConstantRange &Right) {
+  if (Left.icmp(Is, Right))
+    return true;
+  if (Left.icmp(CmpInst::getInversePredicate(Is), Right))
+    return false;
+  return std::nullopt;
+}
+
+static std::optional<bool> outcomeOf(ICmpInst &Compare, ValueRanges &Ranges,
+                                     ScalarEvolution &SE) {
+  auto RangeOf = [&](Value *V) { return Ranges.at(V, Compare.getParent()); };
+  Value *X = Compare.getOperand(0), *Y = Compare.getOperand(1);
+  ConstantRange Left = RangeOf(X), Right = RangeOf(Y);
+  std::optional<bool> Holds = outcomeOf(Compare.getPredicate(), Left, Right);
+  if (Holds || !isa<BinaryOperator>(X) || !isa<BinaryOperator>(Y) ||
+      !Left.isAllNonNegative() || !Right.isAllNonNegative())
+    return Holds;
+  // The two ends of `x[i * n..(i + 1) * n]` are n apart.
+  auto GapOf = [&](Value *From, Value *To) {
+    const SCEV *Gap = SE.getMinusSCEV(SE.getSCEV(To), SE.getSCEV(From));
+    const auto *Whole = dyn_cast<SCEVUnknown>(Gap);
+    return Whole ? RangeOf(Whole->getValue()) : SE.getSignedRange(Gap);
+  };
+  CmpInst::Predicate Is = Compare.getSignedPredicate();
+  Holds = outcomeOf(Is, GapOf(Y, X), APInt::getZero(64));
+  return Holds ? Holds : outcomeOf(Is, APInt::getZero(64), GapOf(X, Y));
+}
+
 /// Returns how many instructions that saves.
 unsigned NarrowPlan::add(Instruction &I, ValueRanges &Ranges) {
   auto RangeOf = [&](Value *V) { return Ranges.at(V, I.getParent()); };
   if (auto *Compare = dyn_cast<ICmpInst>(&I);
       Compare && isWide(I.getOperand(0))) {
-    ConstantRange Left = RangeOf(I.getOperand(0)),
-                  Right = RangeOf(I.getOperand(1));
-    if (bool Holds = Left.icmp(Compare->getPredicate(), Right);
-        Holds || Left.icmp(Compare->getInversePredicate(), Right)) {
-      Settled.emplace_back(&I, Holds);
+    if (std::optional<bool> Holds = outcomeOf(*Compare, Ranges, SE)) {
+      Settled.emplace_back(&I, *Holds);
       return 2;
     }
   }

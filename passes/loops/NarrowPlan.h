@@ -9,6 +9,7 @@
 namespace llvm {
 class Instruction;
 class LoopInfo;
+class ScalarEvolution;
 class Use;
 class Value;
 } // namespace llvm
@@ -36,6 +37,7 @@ private:
   void addUndefined(llvm::Instruction &I, ValueRanges &Ranges);
   void keepCountersWhole(const llvm::LoopInfo &Loops);
 
+  llvm::ScalarEvolution &SE;
   /// The instructions that 32 bits will do for, and whether each has a sign.
   llvm::SmallVector<std::pair<llvm::Instruction *, bool>> Fitting;
   /// The same for the factors of products that need more.

@@ -48,11 +48,6 @@ static bool checksIndex(Value *Term, bool PassesOn) {
   };
   Value *Index = Form->Left;
   match(Index, m_Trunc(m_Value(Index)));
-  // The end of a subslice, whose start is the index.
-  if (Value *Start = nullptr;
-      !Indexes(Index) &&
-      match(Index, m_NUWAddLike(m_Value(Start), m_ConstantInt())))
-    Index = Start;
   return !isa<Constant>(Index) &&
          (Indexes(Index) || any_of(Index->users(), [&](User *U) {
             return isa<CastInst>(U) && Indexes(U);
@@ -69,30 +64,74 @@ static bool checksEnd(Value *Term, const Check &C) {
          });
 }
 
+/// Whether \p Term bounds the end of a subslice, which lies a fixed way after
+/// an index in \p L.
+static bool checksRow(Value *Term, const Check &C, const Loop &L,
+                      ScalarEvolution &SE) {
+  std::optional<Comparison> Form = asLess(Term, C.PassesOn);
+  if (!Form || !CmpInst::isUnsigned(Form->Predicate) ||
+      !Form->Left->getType()->isIntegerTy() || L.isLoopInvariant(Form->Left))
+    return false;
+  const SCEV *End = SE.getSCEV(Form->Left);
+  auto IsStart = [&](Value *Index) {
+    return Index->getType()->isIntegerTy(64) &&
+           SE.isLoopInvariant(
+               SE.getMinusSCEV(End, SE.getTruncateOrZeroExtend(
+                                        SE.getSCEV(Index), End->getType())),
+               &L);
+  };
+  return any_of(L.blocks(), [&](BasicBlock *BB) {
+    return any_of(*BB, [&](Instruction &I) {
+      return isa<GetElementPtrInst>(I) && any_of(I.operand_values(), IsStart);
+    });
+  });
+}
+
 /// Or on the other end of a subslice, or on a NaN, as
 /// `partial_cmp(..).unwrap()` does.
-static bool leavesOnlyOnBadIndex(const Loop &L) {
+static bool leavesOnlyOnBadIndex(const Loop &L, ScalarEvolution &SE) {
   return all_of(L.blocks(), [&](BasicBlock *BB) {
     std::optional<Check> C = findCheck(*BB);
     if (BB == L.getLoopLatch() || !L.isLoopExiting(BB))
       return !C;
     return C && C->traps() && all_of(C->Terms, [&](Value *Term) {
-             return isa<FCmpInst>(Term) || checksIndex(Term, C->PassesOn) ||
-                    checksEnd(Term, *C);
+             return isa<FCmpInst, Constant>(Term) ||
+                    checksIndex(Term, C->PassesOn) || checksEnd(Term, *C) ||
+                    checksRow(Term, *C, L, SE);
            });
   });
 }
 
 /// Marks the array reads that each iteration makes before its first check, at
-/// an address that follows from its number. Only a trap can keep one from
-/// running.
+/// an address that follows from its number, and those of the same records after
+/// it. Only a trap can keep one from running.
 static void markReadAhead(const Loop &L, ScalarEvolution &SE) {
   MDNode *Tag = MDNode::getDistinct(L.getHeader()->getContext(), {});
-  for (Instruction &I : *L.getHeader())
-    if (auto *Load = dyn_cast<LoadInst>(&I);
-        Load && Load->isSimple() && Load->hasMetadata(ArrayReadTag) &&
-        isa<SCEVAddRecExpr>(SE.getSCEV(Load->getPointerOperand())))
-      Load->setMetadata(ReadAheadTag, Tag);
+  SmallVector<const SCEVAddRecExpr *> Records;
+  auto IsOfRecord = [&](const SCEV *Address) {
+    return any_of(Records, [&](const SCEVAddRecExpr *Record) {
+      std::optional<APInt> Gap = SE.computeConstantDifference(Address, Record);
+      const auto *Size = dyn_cast<SCEVConstant>(Record->getOperand(1));
+      return Gap && Size && Gap->abs().ult(Size->getAPInt().abs());
+    });
+  };
+  for (BasicBlock *BB = L.getHeader();;) {
+    for (Instruction &I : *BB) {
+      auto *Load = dyn_cast<LoadInst>(&I);
+      const auto *Address =
+          Load && Load->isSimple() && Load->hasMetadata(ArrayReadTag)
+              ? dyn_cast<SCEVAddRecExpr>(SE.getSCEV(Load->getPointerOperand()))
+              : nullptr;
+      if (Address && BB == L.getHeader())
+        Records.push_back(Address);
+      if (Address && (BB == L.getHeader() || IsOfRecord(Address)))
+        Load->setMetadata(ReadAheadTag, Tag);
+    }
+    std::optional<Check> C = findCheck(*BB);
+    if (!C || !C->passed()->getSinglePredecessor())
+      return;
+    BB = C->passed();
+  }
 }
 
 /// How many times a front end has unrolled \p L. LLVM counts such a loop in
@@ -288,7 +327,7 @@ static void unrollCounted(Loop &L, FunctionAnalysisManager &FAM) {
   }
 
   // A check on a counter may be what keeps the next load in bounds.
-  if (Body.Writes || !leavesOnlyOnBadIndex(L) || checksCounter(L, SE))
+  if (Body.Writes || !leavesOnlyOnBadIndex(L, SE) || checksCounter(L, SE))
     return;
   markReadAhead(L, SE);
   // ptxas will not unroll this one further, so a small one gets two steps.

@@ -4,6 +4,7 @@
 // REQUIRES: rust
 // RUN: %ptxcc %s -arch=sm_90 -o %t.ptx && %ptxas -arch=sm_90 %t.ptx
 // DEFINE: %{ahead} = grep -E 'ld.global.b32.*\+28\]'
+// DEFINE: %{eight} = awk '/ld.global.b32/ { if (++loads == 8) seen = 1 } /bra/ { loads = 0 } END { exit !seen }'
 // RUN: sed -n '/entry indexed(/,/^}/p' %t.ptx | %{ahead}
 // RUN: sed -n '/entry iterated(/,/^}/p' %t.ptx | %{ahead}
 //
@@ -14,6 +15,9 @@
 // RUN: sed -n '/entry indexed(/,/^}/p' %t.ptx | not %{in-turn}
 // RUN: sed -n '/entry folded(/,/^}/p' %t.ptx | not %{in-turn}
 // RUN: sed -n '/entry zipped(/,/^}/p' %t.ptx | %{ahead}
+// RUN: sed -n '/entry ranged(/,/^}/p' %t.ptx | %{eight}
+// RUN: sed -n '/entry records(/,/^}/p' %t.ptx | %{eight}
+// RUN: sed -n '/entry rows(/,/^}/p' %t.ptx | %{ahead} | sed 1d | grep .
 // RUN: sed -n '/entry subslices(/,/^}/p' %t.ptx | not %{in-turn}
 
 #![no_std]
@@ -54,6 +58,33 @@ pub extern "ptx-kernel" fn zipped(list: &[u32], weights: &[u64], x: &[u64], out:
 pub extern "ptx-kernel" fn subslices(list: &[u32], x: &[u64], out: &mut u64) {
     let pairs = list.iter().map(|&j| &x[2 * j as usize..2 * j as usize + 2]);
     *out = pairs.map(|pair| pair[0] ^ pair[1]).sum();
+}
+
+fn row(list: &[u32], [from, to]: [u32; 2]) -> impl Iterator<Item = usize> {
+    list[from as usize..to as usize].iter().map(|&j| j as usize)
+}
+
+#[unsafe(no_mangle)]
+pub extern "ptx-kernel" fn ranged(list: &[u32], ends: &[u32; 2], x: &[u64], out: &mut u64) {
+    let mut sum = 0;
+    for j in row(list, *ends) {
+        sum ^= x[j];
+    }
+    *out = sum;
+}
+
+/// The second index is read after the first one's check.
+#[unsafe(no_mangle)]
+pub extern "ptx-kernel" fn records(list: &[[u32; 3]], x: &[u64], out: &mut u64) {
+    let products = list.iter().map(|e| x[e[0] as usize] * x[e[2] as usize]);
+    *out = products.sum();
+}
+
+/// Both bodies read ahead, though the one for small sizes has fewer checks.
+#[unsafe(no_mangle)]
+pub extern "ptx-kernel" fn rows(list: &[u32], width: usize, x: &[u64], out: &mut u64) {
+    let row = |j: usize| &x[j * width..(j + 1) * width];
+    *out = list.iter().map(|&j| row(j as usize)[0]).sum();
 }
 
 #[unsafe(no_mangle)]

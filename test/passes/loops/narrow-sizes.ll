@@ -196,3 +196,29 @@ loop:
 done:
   ret void
 }
+
+; The ends of a row are in order if their products cannot wrap, and only then.
+; CHECK-LABEL: @rows(
+; CHECK:       %maybe = icmp ult i64
+; CHECK:       store i1 false, ptr %out
+; VALUES: rows ffffffff ffffffff -> 0 1
+; VALUES: rows 5 0 -> 0 0
+define ptx_kernel void @rows(ptr %in, ptr %out) {
+  %in.1 = getelementptr i32, ptr %in, i64 1
+  %out.1 = getelementptr i32, ptr %out, i64 1
+  %index = load i32, ptr %in
+  %any = load i64, ptr %in
+  %short = load i16, ptr %in.1
+  %row = zext i32 %index to i64
+  %next = add i64 %row, 1
+  %width = zext i16 %short to i64
+  %start = mul i64 %row, %width
+  %end = mul i64 %next, %width
+  %never = icmp ult i64 %end, %start
+  %far.start = mul i64 %row, %any
+  %far.end = mul i64 %next, %any
+  %maybe = icmp ult i64 %far.end, %far.start
+  store i1 %never, ptr %out
+  store i1 %maybe, ptr %out.1
+  ret void
+}

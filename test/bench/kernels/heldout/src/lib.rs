@@ -1,5 +1,5 @@
-//! Held-out kernels that nobody tuned for, written without a look at the optimizer or at
-//! what it makes of them. Each module has its twins in the header of its name.
+//! Held-out kernels, written without a look at the optimizer or at what it makes of them.
+//! Each module has its twins in the header of its name.
 
 #![no_std]
 
