@@ -1,5 +1,6 @@
 #include "passes/loops/TestedValues.h"
 #include "passes/utils/Comparisons.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/Instructions.h"
