@@ -36,13 +36,12 @@ bool LoopCounts::isBelowOnEntry(const Loop &L, const SCEV *Start,
 /// is below the end.
 std::optional<ConstantRange>
 LoopCounts::Evaluator::ofDifference(const SCEVAddExpr &Sum) {
-  SmallVector<const SCEV *> Added;
+  const SCEV *End = SE.getZero(Sum.getType());
   for (const SCEV *Term : Sum.operands())
     if (!Term->isNonConstantNegative() && !isa<SCEVConstant>(Term))
-      Added.push_back(Term);
-  if (Added.empty() || Added.size() == Sum.getNumOperands())
+      End = SE.getAddExpr(End, Term);
+  if (End->isZero() || End == &Sum)
     return std::nullopt;
-  const SCEV *End = SE.getAddExpr(Added);
   const SCEV *Start =
       SE.getMinusSCEV(End, SE.getAddExpr(&Sum, SE.getOne(Sum.getType())));
   if (!Counts.isBelowOnEntry(L, Start, End))
