@@ -168,7 +168,7 @@ bool alignRows(Function &F, FunctionAnalysisManager &FAM) {
   auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
   Planner Rows(F, SE);
   SmallVector<Plan, 0> Plans;
-  // What align-records has found unaligned is not worth another try.
+  // A body for unaligned buffers, or for huge sizes, is not worth more copies.
   BasicBlock &Usual = usualStart(F);
   bool Changed = false;
   for (Loop *L : Loops.getLoopsInPreorder()) {

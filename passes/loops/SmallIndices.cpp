@@ -43,6 +43,8 @@ private:
   FunctionAnalysisManager &FAM;
   const DominatorTree &DT;
   const LoopInfo &Loops;
+  /// Those that may follow the start, from its own on, in reverse post-order.
+  SmallVector<BasicBlock *> Blocks;
   SmallPtrSet<const BasicBlock *, 16> Usual;
   /// What indices are made of or compared with, and how many bits each may
   /// have.
@@ -90,7 +92,7 @@ bool Finder::isAfterStart(const Value *V) const {
 
 void Finder::findUsualWay() {
   Usual.insert(Found.Start->getParent());
-  for (BasicBlock *BB : Found.Blocks) {
+  for (BasicBlock *BB : Blocks) {
     if (!Usual.contains(BB))
       continue;
     BasicBlock *Likely = likelySuccessor(*BB);
@@ -111,7 +113,7 @@ void Finder::findIndices() {
       Work.push_back(V);
     }
   };
-  for (BasicBlock *BB : Found.Blocks)
+  for (BasicBlock *BB : Blocks)
     for (Instruction &I : *BB)
       if (isa<GetElementPtrInst>(I) && Usual.contains(BB) && isAfterStart(&I))
         for (Value *Index : I.operands())
@@ -276,11 +278,11 @@ void Finder::visit(Instruction &I) {
 }
 
 void Finder::run() {
-  append_range(Found.Blocks, ReversePostOrderTraversal<BasicBlock *>(
-                                 Found.Start->getParent()));
+  append_range(Blocks, ReversePostOrderTraversal<BasicBlock *>(
+                           Found.Start->getParent()));
   findUsualWay();
   findIndices();
-  for (BasicBlock *BB : Found.Blocks)
+  for (BasicBlock *BB : Blocks)
     for (Instruction &I : *BB)
       if (isAfterStart(&I) && !Loops.getLoopFor(BB))
         visit(I);

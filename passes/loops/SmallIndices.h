@@ -9,7 +9,6 @@
 #include "llvm/ADT/SetVector.h"
 
 namespace llvm {
-class BasicBlock;
 class GetElementPtrInst;
 class Instruction;
 class Value;
@@ -29,8 +28,6 @@ struct SmallIndices {
 
   /// All that is to be tested can be worked out in front of this.
   llvm::Instruction *Start;
-  /// Those that may follow the start, from its own on, in reverse post-order.
-  llvm::SmallVector<llvm::BasicBlock *> Blocks;
   /// The values to test, and how many bits each may have.
   llvm::MapVector<llvm::Value *, unsigned> Tested;
   /// The products to test: for each factor, those that it is multiplied by.
