@@ -58,6 +58,15 @@ def integers(limit, *shape, dtype=np.uint32):
     return cp.random.randint(0, limit, shape).astype(dtype)
 
 
+def device(array, dtype=None):
+    return cp.asarray(np.ascontiguousarray(array, dtype))
+
+
+def repeated(array, times, dtype=None):
+    """So many copies, along the first axis."""
+    return cp.concatenate([device(array, dtype)] * times)
+
+
 def output(*shape, dtype=np.float32):
     return Out(cp.zeros(shape, dtype))
 

@@ -3,7 +3,6 @@
 import math
 import string
 
-import cupy as cp
 import numpy as np
 from launches import (
     Count,
@@ -12,9 +11,11 @@ from launches import (
     Size,
     Table,
     cover,
+    device,
     output,
     plane,
     record,
+    repeated,
     table,
 )
 from numpy import float16 as f16
@@ -29,15 +30,6 @@ from numpy import uint64 as u64
 
 TWINS_TAKE_LENGTHS = False
 MILLION = 1 << 20
-
-
-def device(array, dtype=None):
-    return cp.asarray(np.ascontiguousarray(array, dtype))
-
-
-def repeated(array, times, dtype=None):
-    """So many copies, along the first axis."""
-    return cp.concatenate([device(array, dtype)] * times)
 
 
 def offsets_of(counts, times=1):

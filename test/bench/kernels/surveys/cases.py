@@ -1,8 +1,19 @@
 """The inputs of each kernel. Most are made with NumPy, and repeated on the GPU."""
 
-import cupy as cp
 import numpy as np
-from launches import Count, Launch, Ref, Size, cover, output, plane, record, table
+from launches import (
+    Count,
+    Launch,
+    Ref,
+    Size,
+    cover,
+    device,
+    output,
+    plane,
+    record,
+    repeated,
+    table,
+)
 from numpy import float16 as f16
 from numpy import float32 as f32
 from numpy import float64 as f64
@@ -14,15 +25,6 @@ from numpy import uint32 as u32
 
 TWINS_TAKE_LENGTHS = False
 MILLION = 1 << 20
-
-
-def device(array, dtype=None):
-    return cp.asarray(np.ascontiguousarray(array, dtype))
-
-
-def repeated(array, times, dtype=None):
-    """So many copies, along the first axis."""
-    return cp.concatenate([device(array, dtype)] * times)
 
 
 def offsets_of(counts):
